@@ -1,0 +1,9 @@
+name: dex
+version: "0.1.0"
+config-version: 2
+require-dbt-version: [">=1.10.0", "<2.0.0"]
+
+macro-paths: ["macros"]
+
+# dbt's default is `tests`, which would turn this repository's fixtures into users' tests.
+test-paths: []

@@ -1,0 +1,46 @@
+{# The only file that touches the disk. Jinja has no file access, but an agate table can read and
+   write CSV; with a delimiter that never occurs and quoting off, a row is exactly a line. #}
+
+{% macro baseline_path() %}
+  {{ return('.dex/snapshot.json') }}
+{% endmacro %}
+
+
+{% macro read_baseline() %}
+  {% set disk = dex.disk() %}
+  {% set table = try_or_compiler_error(
+    'dex: There is no readable baseline at ' ~ dex.baseline_path() ~ '. After a good build, take one with `dbt run-operation dex_snapshot`.',
+    disk.table.from_csv, disk.root ~ dex.baseline_path(), column_names=['line'], column_types=[disk.text], header=false,
+    encoding='utf-8-sig', delimiter='\x1f', quoting=3, field_size_limit=2 ** 30,
+  ) %}
+  {{ return(dex.parse_baseline(table.columns[0].values() | select | join('\n'))) }}
+{% endmacro %}
+
+
+{% macro write_baseline(lines) %}
+  {% set disk = dex.disk() %}
+  {% for path, content in [['.dex/.gitignore', dex.gitignore_lines()], [dex.baseline_path(), lines]] %}
+    {% set rows = [] %}
+    {% for line in content[1:] %}
+      {% do rows.append({content[0]: line}) %}
+    {% endfor %}
+    {% do disk.table.from_object(rows, column_types=[disk.text]).to_csv(disk.root ~ path, delimiter='\x1f', quoting=3, quotechar=none) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{% macro gitignore_lines() %}
+  {{ return(['# Written by dex. Everything else in this folder is meant to be committed.', 'local/', 'plans/', 'spend.jsonl']) }}
+{% endmacro %}
+
+
+{# {table, text, root}: an agate table made with no query, agate's text type, and the project's folder. #}
+{% macro disk() %}
+  {% do store_result('dex_disk', response=none) %}
+  {% set table = load_result('dex_disk').table %}
+  {{ return({
+    'table': table,
+    'text': table.from_object([{'line': 'some text'}]).column_types[0],
+    'root': (invocation_args_dict.get('project_dir') or '.') ~ '/',
+  }) }}
+{% endmacro %}

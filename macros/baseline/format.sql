@@ -1,0 +1,66 @@
+{# The baseline's format: JSON with one record a line. docs/baseline.md describes each field. #}
+{% macro baseline_format() %}
+  {{ return({
+    'name': 'dex-snapshot',
+    'version': 1,
+    'header': {'created_at': 'string', 'project': 'string', 'target': 'mapping', 'salt': 'string'},
+    'sections': {
+      'relations': {
+        'required': {'identifier': 'string', 'schema': 'string', 'name': 'string', 'type': 'string', 'grains': 'sequence'},
+        'optional': ['database', 'rows', 'measured_at', 'clock', 'cursor', 'newest', 'history'],
+      },
+      'columns': {
+        'required': {'relation': 'string', 'name': 'string', 'type': 'string', 'nullable': 'boolean'},
+        'optional': ['pii', 'nulls', 'distinct', 'cardinality', 'min', 'max', 'length', 'nonzero', 'log_mean', 'log_spread', 'newest', 'categories'],
+      },
+      'joins': {
+        'required': {
+          'id': 'string', 'child': 'string', 'columns': 'sequence', 'parent': 'string', 'parent_columns': 'sequence',
+          'rows': 'number', 'orphans': 'number', 'joined': 'number',
+        },
+        'optional': [],
+      },
+      'nodes': {
+        'required': {'id': 'string', 'kind': 'string', 'name': 'string', 'tests': 'sequence'},
+        'optional': ['identifier', 'code', 'config', 'macros'],
+      },
+      'definitions': {
+        'required': {'id': 'string', 'kind': 'string', 'name': 'string', 'node': 'string', 'fields': 'mapping', 'reads': 'sequence'},
+        'optional': [],
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
+{# The lines of the file. Records are sorted, and a relation's columns keep their order. #}
+{% macro baseline_lines(baseline) %}
+  {% set format = dex.baseline_format() %}
+  {% set lines = ['{"format": "' ~ format.name ~ '", "format_version": ' ~ format.version ~ ','] %}
+  {% for key in format.header %}
+    {% do lines.append(tojson(key) ~ ': ' ~ tojson(baseline[key]) ~ ',') %}
+  {% endfor %}
+
+  {% set columns = [] %}
+  {% for identifier, relation in baseline.relations | dictsort(true) %}
+    {% for column in relation.columns.values() %}
+      {% do columns.append(dict(column, relation=identifier) if relation.rows is number and not relation.unreadable
+        else {'relation': identifier, 'name': column.name, 'type': column.type, 'nullable': column.nullable, 'pii': column.get('pii')}) %}
+    {% endfor %}
+  {% endfor %}
+
+  {% for section, shape in format.sections.items() %}
+    {% set keys = shape.required | list + shape.optional %}
+    {% do lines.append(tojson(section) ~ ': [') %}
+    {% for source in columns if section == 'columns' else baseline[section] | dictsort(true) | map('last') | list %}
+      {% set record = {} %}
+      {% for key in keys if source.get(key) is not none %}
+        {% do record.update({key: source[key]}) %}
+      {% endfor %}
+      {% do record.update({'rows': source.rows, 'unreadable': true} if source.unreadable else {'rows': source.rows}) if section == 'relations' %}
+      {% do lines.append(tojson(record) ~ ('' if loop.last else ',')) %}
+    {% endfor %}
+    {% do lines.append(']}' if loop.last else '],') %}
+  {% endfor %}
+  {{ return(lines) }}
+{% endmacro %}

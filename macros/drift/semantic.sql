@@ -1,0 +1,70 @@
+{# Semantic axis: definitions that came, went or changed. #}
+{% macro definition_drift(survey) %}
+  {% set before, now, found = survey.baseline.definitions, survey.definitions, [] %}
+  {% for id, old in before.items() if id not in now %}
+    {% set metrics = dex.metrics_reading(before, id) %}
+    {% do found.append(dex.definition_finding(
+      'definition_removed', 'high' if metrics | reject('eq', old.name) | first and old.kind == 'measure' else 'medium', old, 'was removed', {}, metrics,
+    )) %}
+  {% endfor %}
+  {% for id, new in now.items() %}
+    {% if id not in before %}
+      {% do found.append(dex.definition_finding('definition_added', 'low', new, 'was added', {}, [])) %}
+    {% elif new.fields != before[id].fields %}
+      {% set changes, words = {}, [] %}
+      {% for field in dex.changed_keys(before[id].fields, new.fields) %}
+        {% set was, is_now = before[id].fields.get(field), new.fields.get(field) %}
+        {% do changes.update({field: {'before': was, 'after': is_now}}) %}
+        {% do words.append(field ~ ' from ' ~ dex.shown_code(was) ~ ' to ' ~ dex.shown_code(is_now)) %}
+      {% endfor %}
+      {% do found.append(dict(dex.definition_finding(
+        'definition_changed', 'medium', new, 'changed its ' ~ dex.listed(words), {'fields': changes | list, 'changes': changes}, dex.metrics_reading(now, id),
+      ), variant=[new.kind, new.fields])) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(found + dex.broken_relationships(survey)) }}
+{% endmacro %}
+
+
+{% macro definition_finding(code, severity, definition, what, data, metrics, column=none) %}
+  {{ return(dex.finding(
+    code, severity, definition.name, 'The ' ~ definition.kind | replace('_', ' ') ~ ' ' ~ definition.name ~ ' ' ~ what ~ '.', dict(data, kind=definition.kind),
+    column=column, subject=definition.id, node=definition.node, variant=definition.kind, metrics=metrics,
+    symptom=code ~ ('_whole' if definition.kind == 'semantic_model' and code != 'definition_changed' else ''),
+  )) }}
+{% endmacro %}
+
+
+{# The names of the metrics that a definition reaches, itself included. An entity or a dimension also
+   reaches every metric of its semantic model, since any of them can be grouped by it. #}
+{% macro metrics_reading(definitions, id) %}
+  {% set reached = [id] + (definitions[id].reads[:1] if definitions[id].kind in ['entity', 'dimension'] else []) %}
+  {% for read in reached %}
+    {% for other in definitions.values() if read in other.reads and other.id not in reached and other.kind in ['measure', 'metric'] %}
+      {% do reached.append(other.id) %}
+    {% endfor %}
+  {% endfor %}
+  {% set names = [] %}
+  {% for other in reached if other.startswith('metric.') %}
+    {% do names.append(definitions[other].name) %}
+  {% endfor %}
+  {{ return(names | sort) }}
+{% endmacro %}
+
+
+{# A foreign entity that some semantic model answered at the baseline, and none does now. #}
+{% macro broken_relationships(survey) %}
+  {% set then, now, found = [], [], [] %}
+  {% for definitions, answered in [[survey.baseline.definitions, then], [survey.definitions, now]] %}
+    {% for entity in definitions.values() if entity.kind == 'entity' and entity.fields.type != 'foreign' %}
+      {% do answered.append(entity.name.split('.')[-1]) %}
+    {% endfor %}
+  {% endfor %}
+  {% for entity in survey.definitions.values() if entity.kind == 'entity' and entity.element in then and entity.element not in now %}
+    {% do found.append(dex.definition_finding(
+      'broken_relationship', 'high', entity, 'no longer joins to anything: no semantic model has ' ~ entity.element ~ ' as its key', {},
+      dex.metrics_reading(survey.definitions, entity.id),
+    )) %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}

@@ -1,0 +1,54 @@
+{# Semantic axis: definitions that name a relation, a column or a dimension that does not exist. #}
+{% macro reference_drift(survey) %}
+  {% set found = [] %}
+  {% for id, definition in survey.definitions.items() %}
+    {% set identifier = survey.nodes[definition.model].identifier if definition.model else none %}
+    {% set relation = survey.relations.get(identifier) %}
+    {% set missing = [] %}
+    {% if identifier and not relation and definition.kind == 'semantic_model' %}
+      {% do missing.append(['the relation ' ~ identifier, none]) %}
+    {% endif %}
+    {% for column in definition.columns if relation and not dex.find_column(relation, column) %}
+      {% do missing.append(['the column ' ~ relation.name ~ '.' ~ column, column]) %}
+    {% endfor %}
+    {% for dimension in definition.unresolved %}
+      {% do missing.append(['the dimension ' ~ dimension, dimension]) %}
+    {% endfor %}
+    {% for what, column in missing %}
+      {% do found.append(dex.definition_finding(
+        'dangling_reference', 'high', definition, 'reads ' ~ what ~ ', which does not exist', {'relation': identifier},
+        dex.metrics_reading(survey.definitions, id), column=column,
+      )) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{# Semantic axis: categorical dimensions whose values changed. Where the baseline holds only how many
+   there were, more of them is ordinary growth unless the list was short or has doubled. #}
+{% macro dimension_drift(survey) %}
+  {% set found, dimensions = [], dex.dimension_columns(survey) if survey.scans else {} %}
+  {% for before, now in dex.measured_pairs(survey) if now.rows %}
+    {% set settings = dex.settings_of(survey, now.identifier) %}
+    {% for name, readers in dimensions.get(now.identifier, {}).items() if name in before.columns %}
+      {% set old, new = before.columns[name], now.columns[name] %}
+      {% set change = dex.category_change(old, new) if new.categories is mapping else none %}
+      {% if new.cardinality is number and new.cardinality != old.cardinality %}
+        {% set fell = new.cardinality <= old.cardinality * (1 - settings.rows_fall_medium) %}
+        {% set change = {
+          'words': 'went from ' ~ dex.counted(old.cardinality, 'value') ~ ' to ' ~ dex.counted(new.cardinality),
+          'data': {'distinct_before': old.cardinality, 'distinct_after': new.cardinality},
+          'mild': not fell,
+        } if fell or old.cardinality <= settings.max_categories or new.cardinality >= old.cardinality * settings.rows_spike else none %}
+      {% endif %}
+      {% for dimension in readers if change %}
+        {% do found.append(dict(dex.definition_finding(
+          'dimension_cardinality_changed', 'low' if change.mild else 'medium', dimension, change.words, dict(change.data, relation=now.identifier),
+          dex.metrics_reading(survey.definitions, dimension.id), column=name,
+        ), subject=now.identifier, variant=change.get('labels', change.mild))) %}
+      {% endfor %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}

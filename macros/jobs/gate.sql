@@ -1,0 +1,20 @@
+{# Whether a job may scan rows. On a metered warehouse only the user can say so. #}
+{% macro may_scan(survey, options) %}
+  {% if options.scan is sameas false or not survey.dialect.metered %}
+    {{ return(options.scan is not sameas false) }}
+  {% elif options.scan %}
+    {% if not options.driven and env_var('DEX_SESSION_CEILING_CAP', '') %}
+      {% do dex.refuse('guard', 'DEX_SESSION_CEILING_CAP is set, and a run-operation cannot price its scans. Use the dex command.') %}
+    {% endif %}
+    {% do survey.warnings.append('The scans on ' ~ adapter.type() ~ ' were not priced or capped.') %}
+  {% endif %}
+  {{ return(true if options.scan else false) }}
+{% endmacro %}
+
+
+{% macro how_to_scan(options) %}
+  {% if options.scan is sameas false %}
+    {{ return('Scans were turned off.') }}
+  {% endif %}
+  {{ return('Scans on ' ~ adapter.type() ~ ' need ' ~ ('--confirm.' if options.driven else '`scan: true`.')) }}
+{% endmacro %}

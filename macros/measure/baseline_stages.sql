@@ -1,0 +1,89 @@
+{# The stages that measure a warehouse from nothing. Each reads what the one before it found, and
+   returns its own probes. #}
+
+{% macro list_column_statistics(survey) %}
+  {% do dex.adopt_view_columns(survey) %}
+  {% set probes = [] %}
+  {% for relation in dex.readable_relations(survey) %}
+    {% set wanted = [] %}
+    {% for column in relation.columns.values() %}
+      {% do column.update({'pii': dex.personal_by_name(relation, column)}) %}
+      {% do wanted.append([column, dex.statistics_for(column)]) %}
+    {% endfor %}
+    {% do probes.extend(dex.statistics_probes(survey, relation, wanted)) %}
+  {% endfor %}
+  {{ return(probes) }}
+{% endmacro %}
+
+
+{% macro list_keys_and_categories(survey) %}
+  {% set probes, dimensions = [], dex.dimension_columns(survey) %}
+  {% for relation in dex.readable_relations(survey) %}
+    {% set settings = dex.settings_of(survey, relation.identifier) %}
+    {% for column in relation.columns.values() %}
+      {% do dex.flag_by_shape(relation, column) %}
+      {% set is_dimension = column.name in dimensions.get(relation.identifier, {}) %}
+      {% if dex.is_category(relation, column, settings, is_dimension) %}
+        {% do probes.append(dex.category_probe(survey, relation, column, settings.max_categories + 1)) %}
+      {% endif %}
+      {% do probes.append(dex.cardinality_probe(survey, relation, column)) if is_dimension %}
+    {% endfor %}
+
+    {% set declared = dex.declared_grains(survey, relation) | map(attribute='columns') | list %}
+    {% for names in declared + dex.candidate_keys(relation) | reject('in', declared) | list %}
+      {% do probes.append(dex.grain_probe(survey, relation, names)) %}
+    {% endfor %}
+    {% do relation.update({'clock': dex.choose_clock(survey, relation) if relation.rows else none}) %}
+    {% do probes.append(dex.clock_probe(survey, relation)) if relation.clock %}
+  {% endfor %}
+
+  {% for join in dex.declared_joins(survey).values() if dex.in_scope(survey, join.child) and dex.can_join(survey, join) %}
+    {% do probes.append(dex.join_probe(survey, join)) %}
+  {% endfor %}
+  {{ return(probes) }}
+{% endmacro %}
+
+
+{% macro list_history_and_newest(survey) %}
+  {% set probes = [] %}
+  {% for relation in dex.readable_relations(survey) if relation.rows %}
+    {% if not relation.grains | selectattr('duplicates', 'eq', 0) | list %}
+      {% set tried = relation.grains | map(attribute='columns') | list %}
+      {% for names in dex.candidate_pairs(relation) if names not in tried %}
+        {% do probes.append(dex.grain_probe(survey, relation, names)) %}
+      {% endfor %}
+    {% endif %}
+
+    {% if relation.clock and relation.clock.last and not relation.clock.moves %}
+      {% do relation.update({'history': dex.settled_span(relation.clock, dex.settings_of(survey, relation.identifier))}) %}
+      {% do probes.append(dex.history_probe(survey, relation)) if relation.history %}
+    {% endif %}
+
+    {% do relation.update({'cursor': dex.choose_cursor(relation)}) %}
+    {% if relation.cursor %}
+      {% set wanted = [] %}
+      {% for column in relation.columns.values() %}
+        {% do wanted.append([column, dex.statistics_like(column, column)]) %}
+      {% endfor %}
+      {% do probes.extend(dex.statistics_probes(survey, relation, wanted, dex.newest_window(survey, relation, relation.cursor))) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(probes) }}
+{% endmacro %}
+
+
+{# After the last stage: forgets the candidates that failed, and the categories that were too many. #}
+{% macro settle_measurements(survey) %}
+  {% for relation in dex.readable_relations(survey) if relation.rows is number %}
+    {% set declared = dex.declared_grains(survey, relation) | map(attribute='columns') | list %}
+    {% set kept = [] %}
+    {% for grain in relation.grains if grain.columns in declared or dex.is_proven(grain) %}
+      {% do kept.append(grain) %}
+    {% endfor %}
+    {% do relation.update({'grains': kept | sort(attribute='columns')}) %}
+    {% set most = dex.settings_of(survey, relation.identifier).max_categories %}
+    {% for column in relation.columns.values() if column.get('categories', {}) | length > most %}
+      {% do column.pop('categories') %}
+    {% endfor %}
+  {% endfor %}
+{% endmacro %}

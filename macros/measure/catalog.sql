@@ -1,0 +1,79 @@
+{# The relations in `schemas` ([database, schema] pairs) as {identifier: relation}, nothing measured yet. #}
+{% macro read_catalog(dialect, schemas) %}
+  {% set by_database = {} %}
+  {% for database, schema in schemas %}
+    {% do by_database.setdefault(database | lower, [database, {}])[1].setdefault(dex.text_literal(schema | lower)) %}
+  {% endfor %}
+
+  {% set relations, columns = {}, {} %}
+  {% for wanted, literals in by_database.values() %}
+    {% for database, schema, name, type, readable, column, column_type, nullable in dex.fetch_rows(dex.catalog_sql(wanted, literals | sort)) %}
+      {% if (database, schema, name) not in columns %}
+        {% set identifier = dex.identifier_of(database, schema, name) %}
+        {% set quoted = [] %}
+        {% for part in [database, schema, name] if part %}
+          {% do quoted.append(dex.quote_name(dialect, part)) %}
+        {% endfor %}
+        {% do relations.update({identifier: {
+          'identifier': identifier, 'database': database, 'schema': schema, 'name': name, 'type': type,
+          'sql': quoted | join('.'), 'rows': none, 'grains': [],
+          'unreadable': none if readable else 'the warehouse does not let this user select from it',
+        }}) %}
+      {% endif %}
+      {% do columns.setdefault((database, schema, name), []).append([column, column_type, nullable]) %}
+    {% endfor %}
+  {% endfor %}
+  {% for relation in relations.values() %}
+    {% do relation.update({'columns': dex.build_columns(dialect, columns[(relation.database, relation.schema, relation.name)])}) %}
+  {% endfor %}
+  {{ return(relations) }}
+{% endmacro %}
+
+
+{# {name: column} from rows of [name, type, nullable]. #}
+{% macro build_columns(dialect, rows) %}
+  {% set types = dialect.setdefault('types', {}) %}
+  {% set columns = {} %}
+  {% for name, spelling, nullable in rows %}
+    {% set type = types.get(spelling) or types.setdefault(spelling, dex.read_type(spelling)) %}
+    {% do columns.update({name: {
+      'name': name, 'type': type.name, 'family': type.family, 'nullable': true if nullable else false,
+      'sql': dex.quote_name(dialect, name),
+    }}) %}
+  {% endfor %}
+  {{ return(columns) }}
+{% endmacro %}
+
+
+{# Probes for the columns that views have now, on a warehouse whose catalog can be behind. #}
+{% macro list_view_columns(survey) %}
+  {% set probes = [] %}
+  {% for view in dex.readable_relations(survey) if view.type == 'view' and survey.dialect.view_columns %}
+    {% do probes.append(dex.probe(survey, [view], [[view, 'bound_columns', 'json', survey.dialect.view_columns % view.sql]], none)) %}
+  {% endfor %}
+  {{ return(probes) }}
+{% endmacro %}
+
+
+{% macro adopt_view_columns(survey) %}
+  {% for view in survey.relations.values() if view.bound_columns %}
+    {% set rows = [] %}
+    {% for name, type in view.pop('bound_columns') %}
+      {% do rows.append([name, type, true]) %}
+    {% endfor %}
+    {% do view.update({'columns': dex.build_columns(survey.dialect, rows)}) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# The column that the project means by `name`, which may be quoted or in another case; else none. #}
+{% macro find_column(relation, name) %}
+  {% if name in relation.columns %}
+    {{ return(relation.columns[name]) }}
+  {% endif %}
+  {% set bare = dex.bare_column(name) or name | string | trim('"') %}
+  {% for column in relation.columns.values() if column.name == bare or (bare not in relation.columns and column.name | lower == bare | lower) %}
+    {{ return(column) }}
+  {% endfor %}
+  {{ return(none) }}
+{% endmacro %}

@@ -1,0 +1,46 @@
+{# Whether a measured column holds a short list of repeated labels. #}
+{% macro is_category(relation, column, settings, is_dimension) %}
+  {% if column.pii or not column.distinct or column.distinct > settings.max_categories * 1.5 %}
+    {{ return(false) }}
+  {% endif %}
+  {% set words = dex.name_words(column.name) %}
+  {% set labels = column.family in ['text', 'boolean'] and not modules.re.search('(^|_)(id|key|uuid|guid|sku)$', words) %}
+  {% set codes = column.family == 'integer' and modules.re.search('(^|_)(status|state|type|kind|category|tier|code)$', words) %}
+  {{ return(true if (labels or codes) and (is_dimension or relation.rows - column.nulls >= 2 * column.distinct) else false) }}
+{% endmacro %}
+
+
+{# The probe for {salted hash: rows} of a column's values, commonest first, at most `limit` of them. #}
+{% macro category_probe(survey, relation, column, limit) %}
+  {% if 'hash' not in survey.dialect %}
+    {% do survey.dialect.update({'hash': 'substr(' ~ dbt.hash(dbt.concat([dex.text_literal(survey.salt), 'v'])) | trim ~ ', 1, 10)'}) %}
+  {% endif %}
+  {% set grouped = '(select ' ~ survey.dialect.text % column.sql ~ ' as v, count(*) as n from ' ~ relation.sql
+    ~ ' where ' ~ column.sql ~ ' is not null group by 1 order by 2 desc, 1 limit ' ~ limit | int ~ ') as g' %}
+  {{ return(dex.probe(
+    survey, [relation], [dex.counts_field(survey, column, 'categories')],
+    '(select ' ~ survey.dialect.hash ~ ' as label, n from ' ~ grouped ~ ') as t',
+  )) }}
+{% endmacro %}
+
+
+{# The probe for a column's exact number of values. #}
+{% macro cardinality_probe(survey, relation, column) %}
+  {{ return(dex.probe(survey, [relation], [[column, 'cardinality', 'count', 'count(distinct ' ~ survey.dialect.text % column.sql ~ ')']], relation.sql)) }}
+{% endmacro %}
+
+
+{# {identifier: {column name: its categorical dimensions}}. #}
+{% macro dimension_columns(survey) %}
+  {% set found = {} %}
+  {% for dimension in survey.definitions.values() if dimension.kind == 'dimension' and dimension.fields.type == 'categorical' and dimension.model %}
+    {% set relation = survey.relations.get(survey.nodes[dimension.model].identifier) %}
+    {% set column = relation and dimension.column and dex.find_column(relation, dimension.column) %}
+    {% if column %}
+      {% do found.setdefault(relation.identifier, {}).setdefault(column.name, []).append(dimension) %}
+    {% elif not dimension.column and dex.in_scope(survey, dimension.id) %}
+      {% do survey.suppressed.update({'values of ' ~ dimension.name: 'The dimension is an expression; the columns that it reads are watched instead.'}) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}

@@ -1,0 +1,79 @@
+{# Adds a grain to the relation and returns the probe that counts, exactly, its surplus rows and its
+   rows with a null. As in dbt's tests, nulls never collide in one column, and do in a combination. #}
+{% macro grain_probe(survey, relation, names) %}
+  {% set grain = {'columns': names} %}
+  {% do relation.grains.append(grain) %}
+  {% set columns = [] %}
+  {% for name in names %}
+    {% set column = relation.columns[name] %}
+    {% do columns.append(survey.dialect.text % column.sql if column.family == 'json' else column.sql) %}
+  {% endfor %}
+  {% set counted = 'has_null = 0' if names | length == 1 else '1 = 1' %}
+  {{ return(dex.probe(survey, [relation], [
+    [grain, 'rows', 'count', 'sum(n)'],
+    [grain, 'duplicates', 'count', 'sum(case when ' ~ counted ~ ' then n - 1 end)'],
+    [grain, 'null_rows', 'count', 'sum(n * has_null)'],
+  ], '(select count(*) as n, case when ' ~ columns | join(' is null or ') ~ ' is null then 1 else 0 end as has_null from '
+    ~ relation.sql ~ ' group by ' ~ columns | join(', ') ~ ') as t')) }}
+{% endmacro %}
+
+
+{% macro is_proven(grain) %}
+  {{ return(grain.duplicates == 0 and grain.rows > grain.null_rows) }}
+{% endmacro %}
+
+
+{# The relation's declared grains, with their columns as the catalog spells them, each once. #}
+{% macro declared_grains(survey, relation) %}
+  {% set found = {} %}
+  {% for declared in survey.declared_grains.get(relation.identifier, []) %}
+    {% set names = dex.resolve_columns(survey, relation, declared.columns, declared.by) %}
+    {% if names and (names | join('\n') not in found or found[names | join('\n')].warn_only) %}
+      {% do found.update({names | join('\n'): dict(declared, columns=names)}) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(found.values() | list) }}
+{% endmacro %}
+
+
+{# The catalog's names for what a declaration lists, sorted. None, and a note, when one is no column. #}
+{% macro resolve_columns(survey, relation, wanted, declared_by) %}
+  {% set names = [] %}
+  {% for name in wanted %}
+    {% set column = dex.find_column(relation, name) %}
+    {% if not column %}
+      {% do survey.suppressed.update({
+        relation.identifier ~ ' (' ~ wanted | join(', ') ~ ')': 'It is named by ' ~ declared_by ~ ', but `' ~ name ~ '` is not a column of the relation.',
+      }) %}
+      {{ return(none) }}
+    {% endif %}
+    {% do names.append(column.name) %}
+  {% endfor %}
+  {{ return(names | sort) }}
+{% endmacro %}
+
+
+{# Identifier columns whose estimated distinct count comes near the row count. Estimates can be a
+   third off, so the bar is low: it only chooses what to count exactly. #}
+{% macro candidate_keys(relation) %}
+  {% set found = [] %}
+  {% for column in relation.columns.values() if relation.rows > 1 and column.nulls == 0 and column.distinct is number and column.distinct >= relation.rows / 2 %}
+    {% do found.append([column.name]) if dex.is_identifier(column) %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{# For a relation with no key so far: the likeliest few pairs of identifier columns. #}
+{% macro candidate_pairs(relation) %}
+  {% set parts, pairs = [], [] %}
+  {% for column in relation.columns.values() if column.nulls == 0 and column.distinct is number and column.distinct > 1 %}
+    {% do parts.append(column) if dex.is_identifier(column) %}
+  {% endfor %}
+  {% for first in parts[:8] %}
+    {% for second in parts[loop.index:8] if first.distinct * second.distinct >= relation.rows / 2 %}
+      {% do pairs.append([first.distinct * second.distinct, [first.name, second.name] | sort]) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return((pairs | sort | map('last') | list)[:4]) }}
+{% endmacro %}

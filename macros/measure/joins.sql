@@ -1,0 +1,48 @@
+{# The declared joins whose two sides can be read, each once, with names as the catalog spells them. #}
+{% macro declared_joins(survey) %}
+  {% set joins = {} %}
+  {% for declared in survey.declared.joins if declared.child in survey.nodes and declared.parent in survey.nodes %}
+    {% set child = survey.relations.get(survey.nodes[declared.child].identifier) %}
+    {% set parent = survey.relations.get(survey.nodes[declared.parent].identifier) %}
+    {% set columns = child and parent and dex.resolve_columns(survey, child, declared.columns, declared.by) %}
+    {% set parent_columns = columns and dex.resolve_columns(survey, parent, declared.parent_columns, declared.by) %}
+    {% if parent_columns %}
+      {% set id = child.identifier ~ '(' ~ columns | join(', ') ~ ') -> ' ~ parent.identifier ~ '(' ~ parent_columns | join(', ') ~ ')' %}
+      {% do joins.update({id: {
+        'id': id, 'child': child.identifier, 'columns': columns, 'parent': parent.identifier, 'parent_columns': parent_columns,
+      }}) %}
+    {% elif not (child and parent) %}
+      {% do survey.suppressed.update({
+        survey.nodes[declared.child].name ~ ' -> ' ~ survey.nodes[declared.parent].name: 'One side of the join has no relation in the warehouse.',
+      }) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(joins) }}
+{% endmacro %}
+
+
+{# Adds a join to the survey and returns its probe: the child rows with a key, those with no parent,
+   and the rows that an inner join would give. #}
+{% macro join_probe(survey, join) %}
+  {% set child, parent = survey.relations[join.child], survey.relations[join.parent] %}
+  {% set measured = survey.joins.setdefault(join.id, {}) %}
+  {% for key in ['id', 'child', 'columns', 'parent', 'parent_columns'] %}
+    {% do measured.update({key: join[key]}) %}
+  {% endfor %}
+  {% set keys, groups, conditions, present = [], [], [], [] %}
+  {% for own, other in zip(join.columns, join.parent_columns) %}
+    {% set left, right = child.columns[own], parent.columns[other] %}
+    {% set comparable = left.family == right.family or not [left.family, right.family] | reject('in', ['integer', 'decimal', 'float']) | list %}
+    {% set cast = '%s' if comparable else survey.dialect.text %}
+    {% do groups.append(cast % right.sql) %}
+    {% do keys.append(cast % right.sql ~ ' as k' ~ loop.index) %}
+    {% do conditions.append(cast % ('c.' ~ left.sql) ~ ' = p.k' ~ loop.index) %}
+    {% do present.append('c.' ~ left.sql ~ ' is not null') %}
+  {% endfor %}
+  {{ return(dex.probe(survey, [child, parent], [
+    [measured, 'rows', 'count', 'count(*)'],
+    [measured, 'orphans', 'count', 'count(*) - count(p.n)'],
+    [measured, 'joined', 'count', 'sum(p.n)'],
+  ], child.sql ~ ' as c left join (select ' ~ keys | join(', ') ~ ', count(*) as n from ' ~ parent.sql ~ ' group by ' ~ groups | join(', ')
+    ~ ') as p on ' ~ conditions | join(' and ') ~ ' where ' ~ present | join(' and '))) }}
+{% endmacro %}

@@ -1,0 +1,89 @@
+{# A probe is one row of aggregates, packed into one text value so that probes of any shape can share
+   a statement. A field is [dict to fill, key, kind, SQL]; `reads` lists the relations scanned. #}
+{% macro probe(survey, reads, fields, source) %}
+  {% set row = survey.dialect.row %}
+  {% set values = [] %}
+  {% for field in fields %}
+    {% do values.append(row.value % field[3]) %}
+  {% endfor %}
+  {{ return({
+    'reads': reads | map(attribute='identifier') | unique | list,
+    'fields': fields,
+    'sql': row.open ~ values | join(row.separator) ~ row.close ~ ' as payload' ~ (' from ' ~ source if source else ''),
+  }) }}
+{% endmacro %}
+
+
+{# The probes of one stage, in batches that each make one statement. #}
+{% macro list_batches(survey, stage) %}
+  {% set batches = [] %}
+  {% set size = namespace(characters=0) %}
+  {% for probe in dex[stage](survey) %}
+    {% if not batches or batches[-1] | length == 64 or size.characters + probe.sql | length > 200000 %}
+      {% do batches.append([]) %}
+      {% set size.characters = 0 %}
+    {% endif %}
+    {% do batches[-1].append(probe) %}
+    {% set size.characters = size.characters + probe.sql | length %}
+  {% endfor %}
+  {{ return(batches) }}
+{% endmacro %}
+
+
+{% macro batch_sql(probes) %}
+  {% set selects = [] %}
+  {% for probe in probes %}
+    {% do selects.append('select ' ~ loop.index0 ~ ' as probe, ' ~ probe.sql) %}
+  {% endfor %}
+  {{ return(selects | join('\nunion all\n')) }}
+{% endmacro %}
+
+
+{# Runs the probes as one statement, and fills their fields. #}
+{% macro run_batch(probes) %}
+  {% for number, payload in dex.fetch_rows(dex.batch_sql(probes)) %}
+    {% set fields = probes[number | int].fields %}
+    {# Only a probe's last field may hold the separator. #}
+    {% for (into, key, kind, _), text in zip(fields, payload.split('|', fields | length - 1)) %}
+      {% do into.update({key:
+        text | int if kind == 'count'
+        else fromjson('{' ~ text ~ '}') if kind == 'counts'
+        else none if not text
+        else text | float | round(6) if kind == 'float'
+        else dex.exact_number(text) if kind == 'number'
+        else fromjson(text) if kind == 'json'
+        else text
+      }) %}
+    {% endfor %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# A number where JSON holds it exactly, and its text where it does not. #}
+{% macro exact_number(text) %}
+  {% if modules.re.fullmatch('-?\\d+', text) %}
+    {{ return(text | int) }}
+  {% endif %}
+  {{ return(text | float if 'e' in text or text.strip('-0') | length <= 16 else text) }}
+{% endmacro %}
+
+
+{# The field for {label: count} over a subquery with the columns `label` and `n`. #}
+{% macro counts_field(survey, into, key) %}
+  {% if 'counts' not in survey.dialect %}
+    {% set pair = dbt.concat(["'\"'", survey.dialect.text % 'label', "'\":'", survey.dialect.text % 'n']) %}
+    {% do survey.dialect.update({'counts': dbt.listagg(pair, "','", 'order by label') | trim}) %}
+  {% endif %}
+  {{ return([into, key, 'counts', survey.dialect.counts]) }}
+{% endmacro %}
+
+
+{# Records that a probe failed on its own. Only a caller that can catch errors gets here. #}
+{% macro record_failure(survey, probe, reason) %}
+  {% if probe.reads | length == 1 %}
+    {% do survey.relations[probe.reads[0]].update({'unreadable': reason}) %}
+    {% do survey.suppressed.update({probe.reads[0]: 'It could not be read: ' ~ reason}) %}
+  {% else %}
+    {% do survey.suppressed.update({probe.reads | join(' -> '): 'The join could not be measured: ' ~ reason}) %}
+  {% endif %}
+{% endmacro %}

@@ -1,0 +1,76 @@
+{# Probes for the row count and for column statistics. `wanted` holds [column, statistics] pairs, the
+   statistics among 'nulls', 'distinct', 'range', 'scale', 'length' and 'shapes'. With a `window`
+   ({name, where}), only those rows are read, and results go under that name. #}
+{% macro statistics_probes(survey, relation, wanted, window=none) %}
+  {% set probes = [] %}
+  {# Fifty columns keep a statement well inside every limit on the size of a select list. #}
+  {% for chunk in wanted | batch(50) | list or [[]] %}
+    {% set fields = [[relation.setdefault(window.name, {}) if window else relation, 'rows', 'count', 'count(*)']] %}
+    {% set inputs = ['1 as one'] %}
+    {% for column, statistics in chunk %}
+      {% set into = column.setdefault(window.name, {}) if window else column %}
+      {% do dex.add_statistics(survey.dialect, column, statistics, 'c' ~ loop.index, into, inputs, fields) %}
+    {% endfor %}
+    {% set source = '(select ' ~ inputs | join(', ') ~ ' from ' ~ relation.sql ~ (' where ' ~ window.where if window else '') ~ ') as t' %}
+    {% do probes.append(dex.probe(survey, [relation], fields, source)) %}
+  {% endfor %}
+  {{ return(probes) }}
+{% endmacro %}
+
+
+{# Appends one column's per-row expressions to `inputs`, and its aggregates to `fields`. #}
+{% macro add_statistics(dialect, column, statistics, alias, into, inputs, fields) %}
+  {% do inputs.append((dialect.utc % column.sql if column.family == 'instant' else column.sql) ~ ' as ' ~ alias) %}
+  {% do fields.append([into, 'nulls', 'count', 'count(*) - count(' ~ alias ~ ')']) %}
+  {% if 'distinct' in statistics %}
+    {% do fields.append([into, 'distinct', 'count', dialect.distinct_estimate % alias]) %}
+  {% endif %}
+  {% if 'range' in statistics %}
+    {# NaN sorts above every number, so one comparison leaves out both it and infinity. #}
+    {% set finite = 'case when abs(' ~ dialect.float % alias ~ ') < 1e300 then ' ~ alias ~ ' end' if column.family in ['float', 'decimal'] else alias %}
+    {% set kind = 'number' if column.family in ['integer', 'decimal', 'float'] else 'text' %}
+    {% do fields.extend([[into, 'min', kind, 'min(' ~ finite ~ ')'], [into, 'max', kind, 'max(' ~ finite ~ ')']]) %}
+  {% endif %}
+  {% if 'scale' in statistics %}
+    {# Logarithms cannot overflow, shrug off outliers, and turn a change of unit into a plain shift. #}
+    {% set size, log = 'abs(' ~ dialect.float % column.sql ~ ')', alias ~ '_log' %}
+    {% do inputs.append('case when ' ~ size ~ ' > 0 and ' ~ size ~ ' < 1e300 then ln(' ~ size ~ ') end as ' ~ log) %}
+    {% do fields.extend([
+      [into, 'nonzero', 'count', 'count(' ~ log ~ ')'],
+      [into, 'log_mean', 'float', 'avg(' ~ log ~ ')'],
+      [into, 'log_spread', 'float', 'stddev_pop(' ~ log ~ ')'],
+    ]) %}
+  {% endif %}
+  {% if 'length' in statistics %}
+    {% do fields.append([into, 'length', 'float', 'avg(length(' ~ dialect.text % alias ~ '))']) %}
+  {% endif %}
+  {% if 'shapes' in statistics and dialect.matches %}
+    {% do dex.add_shape_counts(dialect, column, alias, inputs, fields) %}
+  {% endif %}
+{% endmacro %}
+
+
+{# The statistics that fit a column's type. One flagged as personal data gets none that tell a value. #}
+{% macro statistics_for(column) %}
+  {% set statistics = {
+    'integer': ['distinct', 'range', 'scale'],
+    'decimal': ['distinct', 'range', 'scale'],
+    'float': ['distinct', 'range', 'scale'],
+    'date': ['distinct', 'range'],
+    'timestamp': ['distinct', 'range'],
+    'instant': ['distinct', 'range'],
+    'text': ['distinct', 'length', 'shapes'],
+    'uuid': ['distinct'],
+    'boolean': ['distinct'],
+    'json': ['shapes'],
+    'nested': ['shapes'],
+  }.get(column.family, []) %}
+  {% set barred = ['range', 'scale'] if column.pii else ['scale'] if dex.is_identifier(column) else [] %}
+  {{ return(['nulls'] + statistics | reject('in', barred) | list) }}
+{% endmacro %}
+
+
+{# What a check measures again: exactly what the baseline holds for the column. #}
+{% macro statistics_like(before, column) %}
+  {{ return(['nulls'] + (['scale'] if before.nonzero is number and column.family in ['integer', 'decimal', 'float'] else [])) }}
+{% endmacro %}

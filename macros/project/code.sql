@@ -1,0 +1,65 @@
+{# SQL or Jinja with its comments, layout and keyword case removed, so that equal code is equal text. #}
+{% macro canonical_code(code) %}
+  {% set re = modules.re %}
+  {% set literal = "'(?:[^']|'')*'|\"[^\"]*\"" %}
+  {% set code = re.sub('(' ~ literal ~ ')|\\{#[\\s\\S]*?#\\}|--[^\\n]*|/\\*[\\s\\S]*?\\*/', '\\1 ', code | replace('\r\n', '\n')) %}
+  {% set code = re.sub('\\{\\{-?\\s*config\\s*\\((?:' ~ literal ~ '|[^\'"])*?\\)\\s*-?\\}\\}|\ufeff', '', code) %}
+  {# Inside Jinja, neither the kind of quote nor a whitespace marker means anything. #}
+  {% set code = re.sub('"([^"\'{}]*)"(?=[^{}]*[}%]\\})', "'\\1'", code) %}
+  {% set code = re.sub('(?<=\\{[{%])-|-(?=[}%]\\})', '', code) %}
+  {% set tokens = re.findall(literal ~ '|\\{[{%]|[}%]\\}|\\w+|[<>!=:|]+|\\S', code) %}
+  {% set pieces = re.split('(' ~ literal ~ ')', tokens | join(' ')) %}
+  {% set cased = [] %}
+  {% for piece in pieces %}
+    {% do cased.append(piece.lower() if loop.index is odd else piece) %}
+  {% endfor %}
+  {{ return(cased | join) }}
+{% endmacro %}
+
+
+{# Python with its comments and blank lines removed. #}
+{% macro canonical_python(code) %}
+  {% set bare = modules.re.sub('("[^"\\n]*"|\'[^\'\\n]*\')|[ \\t]*#[^\\n]*', '\\1', code) %}
+  {{ return(modules.re.sub('\\s*\\n', '\n', bare) | trim) }}
+{% endmacro %}
+
+
+{% macro digest(text) %}
+  {{ return(local_md5(text)[:12]) }}
+{% endmacro %}
+
+
+{# Whether `code` holds `name` as a whole word, in any case. #}
+{% macro mentions(code, name) %}
+  {{ return(modules.re.search('(?i)(?<!\\w)' ~ modules.re.escape(name) ~ '(?!\\w)', code or '') is not none) }}
+{% endmacro %}
+
+
+{# The column that an expression consists of, without its quotes; none for anything more. #}
+{% macro bare_column(expression) %}
+  {% set found = modules.re.fullmatch('"((?:[^"]|"")+)"|`([^`]+)`|([^\\W\\d]\\w*)', expression | string | trim) %}
+  {{ return(found.groups() | select | first | replace('""', '"') if found else none) }}
+{% endmacro %}
+
+
+{# The words of a SQL expression that can only be column names. #}
+{% macro columns_in(expression) %}
+  {% set column = dex.bare_column(expression) %}
+  {% set keywords = (
+    'all and any array as asc at between both by case collate current_date current_time current_timestamp'
+    ~ ' date day days desc distinct dow doy else end epoch escape false filter following for from group hour'
+    ~ ' hours ilike in interval is isoweek last first leading like localtimestamp microsecond millisecond'
+    ~ ' minute minutes month months not null nulls or order over partition preceding precision quarter range'
+    ~ ' regexp rlike row rows second seconds similar then time timestamp to trailing true unbounded varying'
+    ~ ' week weeks when where with within without year years zone'
+  ).split() %}
+  {% if column %}
+    {{ return([] if column | lower in ['true', 'false', 'null', 'current_date', 'current_timestamp'] else [column]) }}
+  {% endif %}
+  {% set not_columns = "(?i)'[^']*'|--.*|\\{\\{.*?\\}\\}|(?:::?|\\bas\\s|\\.)\\s*\\w+|\\w+(?=\\s*[(.])" %}
+  {% set found = [] %}
+  {% for quoted, word in modules.re.findall('"([^"]+)"|\\b([^\\W\\d]\\w*)', modules.re.sub(not_columns, ' ', expression | string)) %}
+    {% do found.append(quoted or (word if word | lower not in keywords else none)) %}
+  {% endfor %}
+  {{ return(found | select | unique | list) }}
+{% endmacro %}

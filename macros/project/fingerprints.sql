@@ -1,0 +1,41 @@
+{# What each node says, as {unique_id: record}: hashes of its code, config and macros, and its tests. #}
+{% macro fingerprint_nodes(nodes) %}
+  {% set meaningful = [
+    'materialized', 'unique_key', 'incremental_strategy', 'incremental_predicates', 'on_schema_change',
+    'pre-hook', 'post-hook', 'sql_header', 'strategy', 'updated_at', 'check_cols', 'event_time',
+  ] %}
+  {% set tests = dex.test_labels(nodes) %}
+  {% set known_macros = {} %}
+  {% set records = {} %}
+  {% for id, node in nodes.items() if node.kind in ['model', 'snapshot', 'seed', 'source'] %}
+    {% set record = {'id': id, 'kind': node.kind, 'name': node.name, 'identifier': node.identifier} %}
+    {% if node.kind in ['model', 'snapshot'] %}
+      {% set raw = node.raw %}
+      {% set config = {} %}
+      {% for key in meaningful if raw.config.get(key) %}
+        {% do config.update({key: dex.digest(tojson(raw.config[key], sort_keys=true))}) %}
+      {% endfor %}
+      {% do record.update({
+        'code': dex.digest((dex.canonical_python if raw.language == 'python' else dex.canonical_code)(raw.raw_code)),
+        'config': config,
+        'macros': dex.macro_hashes(raw.depends_on.macros, known_macros),
+      }) %}
+    {% endif %}
+    {% do record.update({'tests': tests.get(id, []) | sort}) %}
+    {% do records.update({id: record}) %}
+  {% endfor %}
+  {{ return(records) }}
+{% endmacro %}
+
+
+{# {node id: labels such as `unique(order_id)`}. A test's own id changes with how its YAML is spelt. #}
+{% macro test_labels(nodes) %}
+  {% set labels = {} %}
+  {% for test in graph.nodes.values() if test.resource_type == 'test' %}
+    {% set generic = test.get('test_metadata') %}
+    {% set subject = (test.column_name or generic.kwargs.get('column_name') or generic.kwargs.get('combination_of_columns') or []) if generic %}
+    {% set label = generic.name ~ '(' ~ (subject if subject is string else subject | sort | join(', ')) ~ ')' if generic else test.name %}
+    {% do labels.setdefault(dex.tested_node(test, nodes), []).append(label) %}
+  {% endfor %}
+  {{ return(labels) }}
+{% endmacro %}

@@ -1,0 +1,78 @@
+{# A finding as a rule makes it. Besides what is published:
+   `symptom`  a finer code, for telling causes from effects
+   `variant`  what else sets its id, so that accepting one change does not accept every later one
+   `subject`  what a selector must match, and `node`, the dbt node, when `identifier` does not tell
+   `columns`  the columns concerned, `parent` the other side of a join, `also` other relations concerned
+   `metrics`  the metrics reached, where the rule knows better than the graph #}
+{% macro finding(
+  code, severity, identifier, detail, data, column=none, exact=true,
+  symptom=none, variant=none, subject=none, node=none, columns=none, parent=none, also=none, metrics=none
+) %}
+  {{ return({
+    'code': code, 'severity': severity, 'identifier': identifier, 'column': column, 'detail': detail, 'exact': exact, 'data': data,
+    'symptom': symptom or code, 'variant': variant, 'subject': subject or identifier, 'node': node,
+    'columns': columns or ([column] if column else []), 'parent': parent, 'also': also or [], 'metrics': metrics,
+  }) }}
+{% endmacro %}
+
+
+{# {findings, accepted}: findings as published, each effect under its cause, worst first. #}
+{% macro report_findings(survey, found) %}
+  {% set reasons, report = {}, {'findings': [], 'accepted': []} %}
+  {% for entry in survey.settings.accepted %}
+    {% do reasons.update({entry.id: entry.reason}) %}
+  {% endfor %}
+  {% for finding in found %}
+    {% set node = survey.nodes.get(finding.node) or survey.owners.get(finding.identifier) %}
+    {% do finding.update({
+      'id': finding.code ~ '-' ~ dex.digest(tojson([finding.identifier, finding.column, finding.variant], sort_keys=true))[:8],
+      'node': node.id if node else finding.node,
+    }) %}
+  {% endfor %}
+
+  {% set ranked = [] %}
+  {% for cause, effects in dex.group_findings(survey, found) if found %}
+    {% set group = dex.publish_finding(survey, cause) %}
+    {% for effect in effects %}
+      {% set published = dex.publish_finding(survey, effect) %}
+      {% do report.accepted.append(dict(published, reason=reasons[effect.id])) if effect.id in reasons else group.effects.append(published) %}
+    {% endfor %}
+    {% if cause.id in reasons %}
+      {% do report.accepted.append(dict(group, reason=reasons[cause.id])) %}
+    {% else %}
+      {# A cause is as severe as the worst thing that it caused. #}
+      {% set levels = dex.severities() %}
+      {% set worst = levels | select('in', ([group] + group.effects) | map(attribute='severity') | list) | first %}
+      {% set reach = (group.impacted_models + group.impacted_metrics + group.impacted_exposures) | length %}
+      {% do ranked.append([levels.index(worst), -reach, group.identifier, group.id, loop.index, dict(group, severity=worst)]) %}
+    {% endif %}
+  {% endfor %}
+  {% do report.findings.extend(ranked | sort | map('last')) %}
+  {{ return(report) }}
+{% endmacro %}
+
+
+{% macro severities() %}
+  {{ return(['high', 'medium', 'low']) }}
+{% endmacro %}
+
+
+{% macro publish_finding(survey, finding) %}
+  {% set published = {} %}
+  {% for key in ['id', 'axis', 'code', 'severity', 'identifier', 'column', 'detail', 'exact', 'data'] %}
+    {% do published.update({key: finding[key]}) %}
+  {% endfor %}
+  {{ return(dict(published, effects=[], **dex.impact_of(survey, finding))) }}
+{% endmacro %}
+
+
+{# The part of `data` that every command with findings shares. #}
+{% macro findings_data(report, fail_on) %}
+  {% set data = {'findings': report.findings, 'finding_count': report.findings | length, 'accepted': report.accepted} %}
+  {% if fail_on %}
+    {% set levels = dex.severities() %}
+    {% set failing = report.findings | selectattr('severity', 'in', levels[:levels.index(fail_on) + 1]) | list %}
+    {% do data.update({'fail_on': {'severity': fail_on, 'met': failing | length > 0}}) %}
+  {% endif %}
+  {{ return(data) }}
+{% endmacro %}

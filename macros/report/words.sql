@@ -1,0 +1,41 @@
+{# Numbers and lists, as a finding's sentence spells them. #}
+
+{% macro counted(number, noun=none) %}
+  {{ return('{:,}'.format(number) ~ (' ' ~ noun ~ ('' if number == 1 else 's') if noun else '')) }}
+{% endmacro %}
+
+
+{% macro percent(fraction) %}
+  {{ return(dex.rounded(100 * fraction) ~ '%') }}
+{% endmacro %}
+
+
+{% macro times(factor) %}
+  {{ return('%.*f' | format(3 if 1 < factor < 1.1 else 2, factor) ~ 'x') }}
+{% endmacro %}
+
+
+{# Three significant digits. #}
+{% macro rounded(number) %}
+  {% set short = '%.3g' | format(number) %}
+  {{ return('{:,}'.format(short | float | int) if 100 <= number < 1e15 else short) }}
+{% endmacro %}
+
+
+{% macro duration(hours) %}
+  {% set amount, unit = [hours / 24, 'day'] if hours >= 48 else [hours, 'hour'] if hours >= 2 else [hours * 60, 'minute'] %}
+  {{ return(dex.counted(amount | round | int, unit)) }}
+{% endmacro %}
+
+
+{# "a, b and c", or "a, b, c and 4 more". #}
+{% macro listed(names, most=3) %}
+  {% set shown = names[:most] + [(names | length - most) ~ ' more'] if names | length > most + 1 else names %}
+  {{ return(shown[:-1] | join(', ') ~ ' and ' ~ shown[-1] if shown | length > 1 else shown | join) }}
+{% endmacro %}
+
+
+{# Canonical code with its usual spacing back. #}
+{% macro shown_code(code) %}
+  {{ return('`' ~ modules.re.sub("('[^']*')| (?=[(),.])|(?<=[(.]) ", '\\1', code) ~ '`' if code else 'nothing') }}
+{% endmacro %}

@@ -1,0 +1,43 @@
+{# A SELECT with one row for each top-level key of a JSON object. The value keeps the warehouse's JSON
+   type. A document that is null, empty or not an object gives no rows. #}
+{% macro unpivot_json_object(relation, json_column, key_alias='key', value_alias='value', passthrough=[]) -%}
+  {%- set entries = adapter.dispatch('dex_json_entries', 'dex')('documents.dex_document') -%}
+  {%- set columns = [passthrough] if passthrough is string else passthrough -%}
+  select
+    {%- for column in columns %}
+    documents.{{ column }},
+    {%- endfor %}
+    {{ entries.key }} as {{ key_alias }},
+    {{ entries.value }} as {{ value_alias }}
+  from (
+    select {% for column in columns %}{{ column }}, {% endfor %}{{ json_column }} as dex_document
+    from {{ relation }}
+  ) as documents
+  {{ entries.join }}
+{%- endmacro %}
+
+
+{# {join, key, value}: the lateral join that lists an object's entries, and its two columns. #}
+{% macro default__dex_json_entries(document) %}
+  {% do exceptions.raise_compiler_error('unpivot_json_object does not support the ' ~ adapter.type() ~ ' adapter.') %}
+{% endmacro %}
+
+
+{% macro duckdb__dex_json_entries(document) %}
+  {% set json = 'cast(' ~ document ~ ' as json)' %}
+  {{ return({
+    'join': "cross join lateral json_each(case when json_type(" ~ json ~ ") = 'OBJECT' then " ~ json ~ " end) as entries",
+    'key': 'entries.key',
+    'value': 'entries.value',
+  }) }}
+{% endmacro %}
+
+
+{% macro postgres__dex_json_entries(document) %}
+  {% set json = 'cast(' ~ document ~ ' as jsonb)' %}
+  {{ return({
+    'join': "cross join lateral jsonb_each(case when jsonb_typeof(" ~ json ~ ") = 'object' then " ~ json ~ " end) as entries",
+    'key': 'entries.key',
+    'value': 'entries.value',
+  }) }}
+{% endmacro %}

@@ -1,0 +1,44 @@
+{# A catalog type as {name, family, size}. Two spellings of one type have the same family and size. #}
+{% macro read_type(spelling) %}
+  {# An enum's members are cell values. #}
+  {% set name = modules.re.sub("(?i)enum\\('(?:[^']|'')*'(?:, *'(?:[^']|'')*')*\\)", 'ENUM', spelling) %}
+  {% set lowered = name | lower %}
+  {% set numbers = modules.re.findall('\\d+', lowered.partition('(')[2]) | map('int') | list %}
+  {% for family, pattern, size in [
+    ['nested', '.*\\]|(array|list|struct|map|union|row|record|tuple)\\b.*', [lowered]],
+    ['json', 'jsonb?|variant|super|object', [lowered]],
+    ['boolean', 'bool(ean)?', []],
+    ['integer', 'u?tinyint', [3, 0]],
+    ['integer', 'u?smallint|int2', [5, 0]],
+    ['integer', 'u?int(eger|4)?', [10, 0]],
+    ['integer', 'u?bigint|int8|int64|long', [19, 0]],
+    ['integer', 'u?hugeint', [39, 0]],
+    ['decimal', '(decimal|numeric|number|bignumeric)\\b.*', [numbers[0] - numbers[1:] | sum, numbers[1:] | sum] if numbers else [999, 999]],
+    ['float', 'real|float4?', [4]],
+    ['float', 'double( precision)?|float(8|64)', [8]],
+    ['text', '(n?varchar|character|n?char|bpchar|text|citext|string)\\b.*', numbers or [2 ** 31]],
+    ['text', 'enum', [0]],
+    ['uuid', 'uuid', []],
+    ['date', 'date', []],
+    ['instant', 'timestamp.* with time zone|timestamp_?l?tz.*', []],
+    ['timestamp', 'timestamp.*|datetime.*', []],
+    ['other', '.*', [lowered]],
+  ] if modules.re.fullmatch('(?s)' ~ pattern, lowered) %}
+    {{ return({'name': name, 'family': family, 'size': size}) }}
+  {% endfor %}
+{% endmacro %}
+
+
+{# 'same', 'widened' (every old value still fits), 'narrowed' or 'changed'. #}
+{% macro compare_types(before, after) %}
+  {% set old, new = dex.read_type(before), dex.read_type(after) %}
+  {% set families = [old.family, new.family] %}
+  {% if old.family == new.family and old.size == new.size %}
+    {{ return('same') }}
+  {% elif families in [['integer', 'float'], ['decimal', 'float'], ['date', 'timestamp'], ['date', 'instant']] %}
+    {{ return('widened') }}
+  {% elif families == ['float', 'float'] or families == ['text', 'text'] or not families | reject('in', ['integer', 'decimal']) | list %}
+    {{ return('widened' if new.size[0] >= old.size[0] and new.size[-1] >= old.size[-1] else 'narrowed') }}
+  {% endif %}
+  {{ return('narrowed' if families in [['float', 'integer'], ['float', 'decimal'], ['timestamp', 'date']] else 'changed') }}
+{% endmacro %}

@@ -1,0 +1,3 @@
+{% macro euros(cents) -%}
+  cast({{ cents }} * 0.01 as decimal(12, 2))
+{%- endmacro %}
