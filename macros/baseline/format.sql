@@ -52,7 +52,7 @@
   {% for section, shape in format.sections.items() %}
     {% set keys = shape.required | list + shape.optional %}
     {% do lines.append(tojson(section) ~ ': [') %}
-    {% for source in columns if section == 'columns' else baseline[section] | dictsort(true) | map('last') | list %}
+    {% for source in (columns if section == 'columns' else baseline[section] | dictsort(true) | map('last') | list) %}
       {% set record = {} %}
       {% for key in keys if source.get(key) is not none %}
         {% do record.update({key: source[key]}) %}
