@@ -1,0 +1,3 @@
+from dex.cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""The `dex` command: parse flags, call one function, render."""
+
+import gc
+import sys
+from pathlib import Path
+
+import click
+
+from dex.cli.flags import Group
+from dex.cli.maintain import maintain
+from dex.cli.output import respond, usage_error
+from dex.demo import run_demo
+from dex.reports import drift
+
+
+@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="dex-dbt", prog_name="dex")
+def dex() -> None:
+    """Tells you whether a dbt project is still right. New here? Run `dex demo`.
+
+    The options below are accepted before or after any subcommand.
+    """
+
+
+@dex.command()
+@click.argument("directory", type=click.Path(path_type=Path), default="dex-demo")
+def demo(directory: Path) -> None:
+    """Build a small project, plant drift in it, and show the report."""
+    respond(lambda flags: run_demo(directory, flags.progress, flags.fail_on), drift.demo_report)
+
+
+dex.add_command(maintain)
+
+
+def main() -> None:
+    # Importing dbt makes a million long-lived objects, and the default threshold keeps rescanning them.
+    gc.set_threshold(200_000)
+    try:
+        sys.exit(dex.main(prog_name="dex", standalone_mode=False))
+    except click.UsageError as error:
+        sys.exit(usage_error(error))
+    except click.Abort:
+        click.echo("Interrupted.", err=True)
+        sys.exit(130)

@@ -1,0 +1,94 @@
+"""The flags that every command takes, before or after its name."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import click
+import yaml
+
+from dex.api import Dex
+from dex.envelope import Severity
+from dex.files import yaml_problem
+from dex.project import Progress
+
+FOR_THE_API = ("project_dir", "repo_root", "profiles_dir", "target", "vars", "connector", "path", "scope", "confirm")
+
+
+def parse_vars(text: str) -> dict[str, Any]:
+    try:
+        given = yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise ValueError(yaml_problem(error)) from None
+    if not isinstance(given, dict):
+        raise ValueError("give a YAML mapping, such as '{key: value}'")
+    return given
+
+
+AMOUNT = {"type": click.FloatRange(min=0), "metavar": "AMOUNT"}
+SHARED: dict[str, dict[str, Any]] = {
+    "--project-dir": {"metavar": "DIR", "help": "The dbt project. By default, the nearest one."},
+    "--repo-root": {"metavar": "DIR", "help": "Where to start looking for the project."},
+    "--profiles-dir": {"metavar": "DIR", "help": "The folder of profiles.yml."},
+    "--target": {"metavar": "NAME", "help": "The dbt target."},
+    "--vars": {"type": parse_vars, "metavar": "YAML", "help": "dbt variables."},
+    "--connector": {"metavar": "NAME", "help": "The adapter that the target must use."},
+    "--path": {"metavar": "FILE", "help": "The DuckDB file that the target must use."},
+    "--scope": {"multiple": True, "metavar": "SCHEMAS", "help": "Look only at these schemas."},
+    "--confirm": {"is_flag": True, "help": "Allow scans on a warehouse other than DuckDB."},
+    "--budget": AMOUNT | {"help": "Accepted, and not enforced: scans are not priced."},
+    "--session-ceiling": AMOUNT | {"help": "Accepted, and not enforced."},
+    "--no-session-ceiling": {"is_flag": True, "help": "Accepted, and has no effect."},
+    "--values-free": {"is_flag": True, "help": "Return no cell values."},
+    "--format": {"type": click.Choice(["text", "json"]), "help": "By default, text on a terminal and JSON otherwise."},
+    "--fail-on": {"type": click.Choice(["low", "medium", "high"]), "help": "Exit 3 on a finding this severe."},
+}
+
+
+@dataclass(frozen=True)
+class Flags:
+    """The shared flags of one run."""
+
+    given: dict[str, Any]
+    progress: Progress
+
+    @property
+    def dex(self) -> Dex:
+        return Dex(**{name: self.given[name] for name in FOR_THE_API if name in self.given}, progress=self.progress)
+
+    @property
+    def fail_on(self) -> Severity | None:
+        return self.given.get("fail_on")
+
+
+def given_flags(context: click.Context | None) -> dict[str, Any]:
+    """The shared flags seen so far. `meta` is one dict for a command and all its parents."""
+    return context.meta.setdefault("dex.flags", {}) if context else {}
+
+
+def shared_options(hidden: bool) -> list[click.Option]:
+    def remember(context: click.Context, option: click.Parameter, value: Any) -> None:
+        if value not in (None, (), False):
+            given_flags(context)[str(option.name)] = value
+
+    return [
+        click.Option([flag], expose_value=False, callback=remember, hidden=hidden, is_eager=True, **settings)
+        for flag, settings in SHARED.items()
+    ]
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += shared_options(hidden=True)
+        self.epilog = "`dex --help` lists the options that every command takes."
+
+
+class Group(click.Group):
+    command_class = Command
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += shared_options(hidden=self.name != "dex")
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)

@@ -1,0 +1,59 @@
+"""`dex maintain`."""
+
+import click
+
+from dex.cli.flags import Group
+from dex.cli.output import respond
+from dex.reports import drift
+
+AXES = {
+    "schema": "Check tables, columns, models and tests.",
+    "volume": "Check row counts, freshness and settled history.",
+    "grain": "Check keys, fanout and orphans.",
+    "values": "Check null rates, scale and categories.",
+    "semantic": "Check the semantic layer's definitions and dimension values.",
+}
+
+objects = click.argument("objects", nargs=-1)
+exclude = click.option("--exclude", multiple=True, metavar="OBJECTS", help="Leave these out.")
+no_scan = click.option("--no-scan", is_flag=True, help="Read only the catalog and the project, and no rows.")
+
+
+@click.group(cls=Group)
+def maintain() -> None:
+    """Take a baseline, and find what drifted from it."""
+
+
+@maintain.command()
+@objects
+@exclude
+@no_scan
+@click.option("--project-only", is_flag=True, help="Refresh the project's fingerprints without opening the warehouse.")
+def snapshot(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool, project_only: bool) -> None:
+    """Write the baseline, .dex/snapshot.json.
+
+    With OBJECTS, accept the present state of only those, and keep the rest of the old baseline.
+    """
+    respond(
+        lambda flags: flags.dex.snapshot(objects, exclude=exclude, project_only=project_only, scan=not no_scan),
+        drift.snapshot_report,
+    )
+
+
+def add_check(name: str, axes: list[str], summary: str) -> None:
+    selectors = "OBJECTS are models, sources, relations or metrics: `orders`, `raw.*`, `stg_orders+`, `tag:daily`."
+
+    @maintain.command(name, help=f"{summary}\n\n{selectors}", short_help=summary)
+    @objects
+    @exclude
+    @no_scan
+    def command(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool) -> None:
+        respond(
+            lambda flags: flags.dex.check(objects, exclude=exclude, axes=axes, scan=not no_scan, fail_on=flags.fail_on),
+            drift.check_report,
+        )
+
+
+add_check("check", [], "Report what changed since the baseline, on all five axes.")
+for axis, summary in AXES.items():
+    add_check(axis, [axis], summary)

@@ -1,0 +1,1 @@
+"""Taking a baseline, and comparing the project and its warehouse with it."""

@@ -1,0 +1,34 @@
+"""`dex maintain check`, and its one-axis forms."""
+
+from collections.abc import Sequence
+
+from dex.envelope import Envelope, Severity
+from dex.errors import DexError
+from dex.files import read_text
+from dex.maintain.baseline import BASELINE_PATH, job_options
+from dex.project import Project
+from dex.runner import open_session
+from dex.runner.jobs import run_job
+
+
+def check(
+    project: Project,
+    objects: Sequence[str] = (),
+    *,
+    exclude: Sequence[str] = (),
+    axes: Sequence[str] = (),
+    scan: bool = True,
+    fail_on: Severity | None = None,
+) -> Envelope:
+    path = project.root / BASELINE_PATH
+    if not path.is_file():
+        raise DexError(
+            "prerequisite", f"There is no baseline at {path}. After a good build, run `dex maintain snapshot`."
+        )
+    with open_session(project) as session:
+        baseline = session.call("parse_baseline", text=read_text(path))
+        options = job_options(project, objects, exclude, scan) | {"axes": list(axes), "fail_on": fail_on}
+        session.connect()
+        job = session.call("open_check", options=session.call("read_options", options=options), baseline=baseline)
+        run_job(session, job)
+        return Envelope(**session.call("judge_check", job=job))

@@ -1,0 +1,101 @@
+"""Finding the dbt project, its profile and its config."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dex.config import CONFIG_PATH, Config, read_config
+from dex.errors import DexError
+
+PROJECT_FILE = "dbt_project.yml"
+NOT_PROJECTS = {"dbt_packages", "dbt_modules", "node_modules", "site-packages", "target"}
+
+Progress = Callable[[str], None]
+
+
+def silent(_message: str) -> None:
+    """The progress callback that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Where a command runs and what it may do: the flags that every command takes."""
+
+    project_dir: Path | None = None
+    repo_root: Path | None = None
+    profiles_dir: Path | None = None
+    target: str | None = None
+    vars: Mapping[str, Any] = field(default_factory=dict)
+    connector: str | None = None
+    path: Path | None = None
+    scope: Sequence[str] = ()
+    confirm: bool = False
+    progress: Progress = silent
+
+
+@dataclass(frozen=True)
+class Project:
+    """A dbt project on disk, and how to run it."""
+
+    root: Path
+    profiles_dir: Path
+    config: Config
+    options: Options
+
+    @property
+    def local(self) -> Path:
+        """The folder for what is never committed."""
+        return self.root / ".dex" / "local"
+
+    @property
+    def target(self) -> str | None:
+        return self.options.target or from_environment("TARGET") or self.config.dbt_target
+
+
+def find_project(options: Options) -> Project:
+    start = (options.repo_root or Path.cwd()).resolve()
+    if not start.is_dir():
+        raise DexError("request", f"The folder {start} does not exist.")
+    named = options.project_dir or from_environment("PROJECT_DIR")
+    root = Path(named).resolve() if named else search_from(start)
+    if not (root / PROJECT_FILE).is_file():
+        raise DexError("prerequisite", f"There is no {PROJECT_FILE} in {root}.")
+    configured = next((folder for folder in (root, *root.parents) if (folder / CONFIG_PATH).is_file()), root)
+    return Project(root, find_profiles_dir(root, options), read_config(configured), options)
+
+
+def search_from(start: Path) -> Path:
+    """The project that holds `start`, that a config above it names, or the only one below it."""
+    for folder in (start, *start.parents):
+        if named := read_config(folder).dbt_project_dir:
+            return (folder / named.replace("\\", "/")).resolve()
+        if (folder / PROJECT_FILE).is_file():
+            return folder
+    for pattern in ("*", "*/*"):
+        below = [path.parent.relative_to(start) for path in sorted(start.glob(f"{pattern}/{PROJECT_FILE}"))]
+        below = [path for path in below if not any(part[0] == "." or part in NOT_PROJECTS for part in path.parts)]
+        if len(below) == 1:
+            return start / below[0]
+        if below:
+            names = ", ".join(map(str, below[:5]))
+            raise DexError("request", f"There are several dbt projects here ({names}). Pick one with --project-dir.")
+    raise DexError(
+        "prerequisite", f"There is no dbt project in or around {start}. Pass --project-dir, or try `dex demo`."
+    )
+
+
+def find_profiles_dir(root: Path, options: Options) -> Path:
+    named = options.profiles_dir or from_environment("PROFILES_DIR")
+    places = [Path(named).expanduser()] if named else [root, Path.cwd(), Path.home() / ".dbt"]
+    for place in places:
+        if (place / "profiles.yml").is_file():
+            return place.resolve()
+    looked = " or ".join(dict.fromkeys(map(str, places)))
+    raise DexError("configuration", f"There is no profiles.yml in {looked}. Name its folder with --profiles-dir.")
+
+
+def from_environment(name: str) -> str | None:
+    """One of dbt's own environment variables, under either of its prefixes."""
+    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")

@@ -1,0 +1,1 @@
+"""Envelopes as a person reads them."""

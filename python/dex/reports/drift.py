@@ -1,0 +1,43 @@
+"""Text reports for a snapshot, a check and the demo."""
+
+from rich.text import Text
+
+from dex.envelope import Json
+from dex.reports.findings import findings_table, tally
+from dex.reports.terminal import Lines, counted, section
+
+
+def check_report(data: Json) -> Lines:
+    taken = data["baseline"]["snapshot_created_at"][:16].replace("T", " ")
+    since = f" since the baseline of {taken} UTC, on {', '.join(data['axes_run'])}."
+    if not data["axes_run"]:
+        yield Text("Nothing was checked.", "bold yellow")
+    elif not data["findings"]:
+        yield Text.assemble(("No drift", "bold green"), since)
+    else:
+        yield Text.assemble((tally(data["findings"]), "bold"), since)
+        yield findings_table(data["findings"])
+
+
+def snapshot_report(data: Json) -> Lines:
+    if "snapshot_path" not in data:
+        yield Text(f"No baseline was written. {data['offer']['hint']}", "bold yellow")
+        return
+    held = [
+        counted(data["baseline"]["dataset_count"], "relation"),
+        counted(data["baseline"]["relationship_count"], "join"),
+        counted(data["transform_layer"]["model_count"], "model"),
+        *([counted(data["semantic_layer"]["metric_count"], "metric")] if data["semantic_layer"] else []),
+    ]
+    yield Text.assemble((f"Wrote {data['snapshot_path']}", "bold green"), f": {', '.join(held)}. Commit it.")
+    if drift := data.get("accepted_drift"):
+        yield Text(f"\nThe new baseline accepts {tally(drift)}.", "bold")
+        yield findings_table(drift)
+
+
+def demo_report(data: Json) -> Lines:
+    yield Text(f"Built a plant shop in {data['project_dir']}, and took a baseline.")
+    yield from section("Then five things went wrong", data["planted"])
+    yield Text("\n$ dex maintain check", "bold")
+    yield from check_report(data)
+    yield from section("Try next", data["next_steps"])

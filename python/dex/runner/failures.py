@@ -1,0 +1,81 @@
+"""dbt's and the warehouse's exceptions, as messages that hold no cell value."""
+
+import re
+from typing import cast
+
+from dex.errors import DexError, Reason
+
+REFUSAL = re.compile(r"dex \((\w+)\): (.*)")
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+# These speak of names and permissions. Any other error may quote the value that caused it.
+STRUCTURAL = {
+    "BinderException",
+    "CatalogException",
+    "IOException",
+    "ParserException",
+    "PermissionException",
+    "AmbiguousColumn",
+    "GroupingError",
+    "InsufficientPrivilege",
+    "SyntaxError",
+    "UndefinedColumn",
+    "UndefinedFunction",
+    "UndefinedTable",
+}
+
+
+class StatementError(DexError):
+    """The warehouse refused a statement."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__("execution_failure", f"The warehouse refused a statement: {cause}")
+        self.cause = cause
+
+
+class ParseError(DexError):
+    """dbt could not load the project."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__("configuration", f"dbt could not parse the project: {cause}")
+        self.cause = cause
+
+
+def one_line(message: object) -> str:
+    """dbt's message without its colours, its layout, its heading and its macro stack."""
+    text = re.sub(r"^\s*(Runtime|Database|Parsing|Compilation) Error\n", "", COLOUR.sub("", str(message)))
+    return " ".join(re.sub(r"(?m)^\s*> (in|called by) .*", "", text).split())
+
+
+def macro_failure(error: Exception) -> DexError:
+    """What went wrong inside a macro: its own refusal, the warehouse's, or a fault in dex."""
+    origin = root_cause(error)
+    if from_driver(origin):
+        name = type(origin).__name__
+        if name in STRUCTURAL:
+            return StatementError(str(origin).strip().splitlines()[0].rstrip("!.") + ".")
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().replace("exception", "error")
+        return StatementError(f"{words} (the warehouse's message is withheld, since it may quote a value).")
+    if refusal := REFUSAL.search(str(error)):
+        return DexError(cast(Reason, refusal[1]), refusal[2])
+    return DexError("internal", f"A dex macro failed: {one_line(error)}")
+
+
+def connection_failure(error: Exception) -> DexError:
+    message = one_line(error)
+    if "Could not set lock" in message or "being used by another process" in message:
+        holder = re.search(r"lock is held in (.*?\(PID \d+\))", message)
+        by = holder[1] if holder else "another process"
+        return DexError("connection", f"The DuckDB file is locked by {by}. Close that connection and run again.")
+    return DexError("connection", f"dbt could not connect to the warehouse: {message}")
+
+
+def root_cause(error: BaseException) -> BaseException:
+    while not from_driver(error) and (earlier := error.__cause__ or error.__context__):
+        error = earlier
+    return error
+
+
+def from_driver(error: BaseException) -> bool:
+    """Whether a database driver raised it, rather than dbt, Jinja or Python."""
+    return not type(error).__module__.startswith(("dbt", "jinja2", "agate", "builtins"))

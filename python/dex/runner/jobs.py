@@ -1,0 +1,37 @@
+"""Running a job's statements. The macros list and judge them; this adds what Jinja cannot do."""
+
+from typing import TYPE_CHECKING
+
+from dex.envelope import Json
+from dex.runner.failures import StatementError
+
+if TYPE_CHECKING:
+    from dex.runner.session import Session
+
+
+def run_job(session: "Session", job: Json) -> None:
+    stages = [(survey, stage) for survey in job["surveys"] for stage in survey["stages"]]
+    for step, (survey, stage) in enumerate(stages, 1):
+        batches = session.call("list_batches", survey=survey, stage=stage)
+        for number, probes in enumerate(batches, 1):
+            session.progress(f"Measuring: step {step} of {len(stages)}, statement {number} of {len(batches)}")
+            run_batch(session, survey, probes)
+
+
+def run_batch(session: "Session", survey: Json, probes: list[Json]) -> None:
+    """Runs the probes as one statement. If that fails, halves it until the probes at fault stand alone."""
+    try:
+        session.call("run_batch", probes=probes)
+    except StatementError as error:
+        session.connect()
+        if len(probes) == 1:
+            session.call("record_failure", survey=survey, probe=probes[0], reason=error.cause)
+            return
+        middle = len(probes) // 2
+        for half in (probes[:middle], probes[middle:]):
+            if readable := [probe for probe in half if not already_failed(survey, probe)]:
+                run_batch(session, survey, readable)
+
+
+def already_failed(survey: Json, probe: Json) -> bool:
+    return len(probe["reads"]) == 1 and bool(survey["relations"][probe["reads"][0]]["unreadable"])

@@ -1,0 +1,102 @@
+"""A scratch dbt project: links to the user's files and packages, with dex's macros added.
+
+It lets dex run where the package is not installed, and keeps dex's parse cache and artifacts out of
+the user's `target/`.
+"""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+from filelock import FileLock, Timeout
+from jinja2 import TemplateError
+from jinja2.sandbox import SandboxedEnvironment
+
+from dex.errors import DexError
+from dex.files import read_mapping
+from dex.project import PROJECT_FILE, Project
+
+PACKAGE_FILES = ("packages.yml", "dependencies.yml")
+PACKAGES = "dbt_packages"
+NOT_LINKED = {PROJECT_FILE, *PACKAGE_FILES, PACKAGES, "package-lock.yml", ".dex", ".git"}
+
+
+def bundled_package() -> Path:
+    """dex's own dbt package: inside the wheel, or the checkout that an editable install points to."""
+    dex = Path(__file__).resolve().parents[1]
+    return dex / "dbt_package" if (dex / "dbt_package").is_dir() else dex.parents[1]
+
+
+@contextmanager
+def workspace(project: Project) -> Iterator[Path]:
+    """The workspace's folder, which no other dex command uses until the block ends."""
+    project.local.mkdir(parents=True, exist_ok=True)
+    (project.local / ".gitignore").write_text("*\n")
+    lock = FileLock(project.local / "lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        project.options.progress("Waiting for another dex command in this project")
+        lock.acquire()
+    try:
+        yield lay_out(project.root, project.local / "project")
+    finally:
+        lock.release()
+
+
+def lay_out(root: Path, folder: Path) -> Path:
+    settings = read_mapping(root / PROJECT_FILE)
+    packages = installed_packages(root, settings)
+    if missing := missing_package_count(root, packages):
+        raise DexError("prerequisite", f"{missing} of the project's packages are not installed. Run `dbt deps`.")
+    # The bundled macros always match this Python, which an installed copy may not.
+    packages["dex"] = bundled_package()
+
+    if folder.exists():
+        shutil.rmtree(folder)
+    (folder / PACKAGES).mkdir(parents=True)
+    for entry in root.iterdir():
+        if entry.name not in NOT_LINKED:
+            (folder / entry.name).symlink_to(entry)
+    for name, package in packages.items():
+        (folder / PACKAGES / name).symlink_to(package)
+
+    for key, paths in settings.items():
+        if str(key).endswith("-paths") and isinstance(paths, list):
+            settings[key] = [link_inside(root, folder, path) for path in paths]
+    write_yaml(folder / PROJECT_FILE, settings | {"packages-install-path": PACKAGES})
+    write_yaml(folder / "packages.yml", {"packages": [{"local": f"{PACKAGES}/{name}"} for name in packages]})
+    return folder
+
+
+def installed_packages(root: Path, settings: dict[str, Any]) -> dict[str, Path]:
+    setting = str(settings.get("packages-install-path", PACKAGES))
+    try:
+        folder = root / SandboxedEnvironment().from_string(setting).render(env_var=os.environ.get)
+    except TemplateError as error:
+        raise DexError("configuration", f"{PROJECT_FILE}: `packages-install-path` is not valid: {error}.") from None
+    return {path.parent.name: path.parent for path in sorted(folder.glob(f"*/{PROJECT_FILE}"))}
+
+
+def missing_package_count(root: Path, installed: dict[str, Path]) -> int:
+    """dbt's own test: it counts, since only `dbt deps` can tell what a listed package is named."""
+    listed = [entry for name in PACKAGE_FILES for entry in read_mapping(root / name).get("packages") or []]
+    return max(len(listed) - len(installed), 0)
+
+
+def link_inside(root: Path, folder: Path, path: Any) -> Any:
+    """A resource path that holds in the workspace. One that leaves the project gets a link of its own."""
+    if not isinstance(path, str) or Path(os.path.normpath(root / path)).is_relative_to(root):
+        return path
+    link = folder / ("outside_" + "_".join(part for part in Path(path).parts if part.isidentifier()))
+    if not link.is_symlink():
+        link.symlink_to((root / path).resolve())
+    return link.name
+
+
+def write_yaml(path: Path, document: dict[str, Any]) -> None:
+    path.write_text(yaml.safe_dump(document, sort_keys=False), encoding="utf-8")
