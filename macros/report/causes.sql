@@ -10,15 +10,13 @@
   {% set reshaped = ['column_renamed', 'column_dropped', 'column_added'] %}
   {% set orphans = ['join_orphans_increased'] %}
   {% set after_loss = fewer + shifted + orphans + ['history_gained'] %}
+  {% set after_edit = broken + after_loss + more + repeated + labels + reshaped + ['column_retyped'] %}
   {{ return({
     'table_renamed': [['dangling_source', 'table_dropped', 'table_added', 'orphan_relation'], broken],
     'dangling_source': [['table_dropped'], broken],
     'model_removed': [['table_dropped', 'orphan_relation'], []],
     'model_added': [['table_added'], []],
-    'model_changed': [
-      ['table_added', 'table_dropped', 'orphan_relation'],
-      broken + after_loss + more + repeated + labels + reshaped + ['column_retyped'],
-    ],
+    'model_changed': [after_edit + ['table_added', 'orphan_relation', 'relation_type_changed'], after_edit],
     'table_dropped': [[], broken],
     'table_added': [['orphan_relation', 'relation_unreadable'], []],
     'column_renamed': [['column_dropped', 'column_added'], broken + reshaped],
@@ -26,7 +24,7 @@
     'column_retyped': [[], broken + ['column_retyped']],
     'column_added': [[], ['column_added', 'relation_unreadable']],
     'relation_unreadable': [[], ['relation_unreadable']],
-    'key_lost_uniqueness': [['key_lost_uniqueness', 'rows_grew', 'history_gained'], repeated + more + ['value_scale_changed']],
+    'key_lost_uniqueness': [['key_lost_uniqueness'] + more, repeated + more + ['value_scale_changed']],
     'declared_grain_not_unique': [[], ['declared_grain_not_unique']],
     'rows_fell': [fewer, after_loss],
     'went_back': [fewer, after_loss],

@@ -11,7 +11,7 @@
     {# A node has more ancestors than any of its ancestors has, so their number orders the graph. #}
     {% do ordered.append([
       0 if finding.symptom in ['table_renamed', 'model_removed'] else [above | length, beside | length, 1] | max,
-      1 if finding.parent else 0,
+      0 if finding.symptom == 'model_changed' else 2 if finding.parent else 1,
       levels.index(finding.severity),
       symptoms.index(finding.symptom) if finding.symptom in table else symptoms | length,
       loop.index,

@@ -1,6 +1,7 @@
 """dbt's and the warehouse's exceptions, as messages that hold no cell value."""
 
 import re
+import traceback
 from typing import cast
 
 from dex.errors import DexError, Reason
@@ -68,6 +69,11 @@ def connection_failure(error: Exception) -> DexError:
         by = holder[1] if holder else "another process"
         return DexError("connection", f"The DuckDB file is locked by {by}. Close that connection and run again.")
     return DexError("connection", f"dbt could not connect to the warehouse: {message}")
+
+
+def raised_in(function: str, error: BaseException) -> bool:
+    """dbt raises the same few types for a bad profile and a bad project, so only the place tells them apart."""
+    return any(frame.f_code.co_name == function for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
 def root_cause(error: BaseException) -> BaseException:

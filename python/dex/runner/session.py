@@ -8,13 +8,12 @@ from typing import Any
 
 from dbt.adapters.factory import get_adapter_by_type
 from dbt.cli.main import dbtRunner
-from dbt.exceptions import DbtProfileError
 from dbt_common.exceptions import DbtBaseException
 
 from dex.errors import DexError
 from dex.project import Project
 from dex.runner import duckdb_file
-from dex.runner.failures import ParseError, connection_failure, macro_failure, one_line
+from dex.runner.failures import ParseError, connection_failure, macro_failure, one_line, raised_in
 from dex.runner.workspace import workspace
 
 # dex speaks for itself, and neither phones home nor writes dbt's log, which can hold cell values.
@@ -85,7 +84,7 @@ class Session:
         if result.success:
             return result.result
         message = one_line(result.exception).replace(str(self.folder), str(self.project.root))
-        if isinstance(result.exception, DbtProfileError) or "profile" in message.lower():
+        if raised_in("load_profile", result.exception):
             raise DexError("configuration", profile_advice(message, self.project))
         raise ParseError(message)
 

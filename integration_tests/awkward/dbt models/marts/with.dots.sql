@@ -1,0 +1,2 @@
+{{ config(alias='dotted') }}
+select * from {{ ref('versioned', v=2) }}

@@ -1,0 +1,2 @@
+{{ config(alias='Other Name', schema='custom') }}
+select * from {{ ref('passing_through') }}

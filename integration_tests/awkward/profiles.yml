@@ -1,0 +1,4 @@
+awkward:
+  target: dev
+  outputs:
+    dev: {type: duckdb, path: awkward.duckdb, schema: analytics}

@@ -1,0 +1,2 @@
+name: with_dbt_utils
+profile: with_dbt_utils

@@ -1,0 +1,1 @@
+select {{ dbt_utils.star(source('raw', 'stock')) }} from {{ source('raw', 'stock') }}

@@ -1,0 +1,148 @@
+"""Changes to one table each, and the findings that each must give: no more, no fewer.
+
+Every table starts as `TABLE`, unless the case brings its own. `{t}` stands for its name.
+"""
+
+from dataclasses import dataclass
+
+
+def rows(first, last, **columns):
+    """Ten rows a day from 2021 on."""
+    values = {
+        "id": "cast(n as integer)",
+        "amount": "cast(1000 + n * 37 % 900 as integer)",
+        "status": "case n % 3 when 0 then 'open' when 1 then 'paid' else 'void' end",
+        "note": "'note ' || n",
+        "created_at": "timestamp '2021-01-01' + n * interval '144 minutes'",
+    } | columns
+    select = ", ".join(f"{value} as {name}" for name, value in values.items() if value)
+    return f"select {select} from generate_series({first}, {last}) as g (n)"
+
+
+def table(count=1000, **columns):
+    return "create table {t} as " + rows(1, count, **columns)
+
+
+def append(first, last, **columns):
+    return "insert into {t} " + rows(first, last, **columns)
+
+
+TABLE = table()
+NO_CLOCK = table(created_at=None)
+
+
+@dataclass
+class Case:
+    change: str
+    findings: list
+    start: str = TABLE
+    says: str = ""
+
+
+CASES = {
+    # Schema
+    "untouched": Case("select 1", []),
+    "column_added": Case("alter table {t} add column extra integer", [("column_added", "low", "extra")]),
+    "column_dropped": Case("alter table {t} drop column note", [("column_dropped", "low", "note")]),
+    "column_renamed": Case(
+        "alter table {t} rename column amount to total", [("possible_rename", "low", "amount")], says="total"
+    ),
+    "renamed_while_growing": Case(
+        append(1001, 1050) + "; alter table {t} rename column amount to total", [("possible_rename", "low", "amount")]
+    ),
+    "equal_type_is_no_rename": Case(
+        "alter table {t} rename column amount to weight; update {t} set weight = id % 7",
+        [("column_dropped", "low", "amount"), ("column_added", "low", "weight")],
+    ),
+    "widened": Case("alter table {t} alter amount type bigint", [("column_retyped", "low", "amount")]),
+    "retyped": Case("alter table {t} alter amount type text", [("column_retyped", "medium", "amount")]),
+    "varchar_to_text": Case("alter table {t} alter note type text", [], table(note="cast('note ' || n as varchar)")),
+    "nulls_allowed": Case(
+        "alter table {t} alter amount drop not null",
+        [("nullability_changed", "medium", "amount")],
+        TABLE + "; alter table {t} alter amount set not null",
+    ),
+    "view_to_table": Case(
+        "drop view {t}; " + TABLE, [("relation_type_changed", "low", None)], "create view {t} as " + rows(1, 1000)
+    ),
+    "gone": Case("drop table {t}", [("dangling_source", "high", None)], table(17)),
+    "table_renamed": Case(
+        "alter table {t} rename to moved", [("possible_rename", "high", None)], table(300), says="raw.moved"
+    ),
+    # Volume
+    "emptied": Case("delete from {t}", [("row_count_changed", "high", None)], says="empty"),
+    "halved": Case("delete from {t} where id % 2 = 0", [("row_count_changed", "high", None)], says="1,000 to 500"),
+    "fell_a_tenth": Case("delete from {t} where id % 8 = 1", [("row_count_changed", "medium", None)]),
+    "five_rows_fewer": Case("delete from {t} where id % 20000 = 7", [], table(100_000)),
+    "ordinary_growth": Case(append(1001, 1050), []),
+    "steady_doubling": Case(append(1001, 2200), [("row_count_changed", "low", None)]),
+    "spike": Case(append(1001, 4000, created_at="timestamp '2021-04-12'"), [("row_count_changed", "medium", None)]),
+    "late_rows": Case(append(1001, 1015, created_at="timestamp '2021-04-10 08:00:00'"), []),
+    "settled_day_lost": Case(
+        "delete from {t} where id between 500 and 519; " + append(1001, 1020),
+        [("history_changed", "medium", "created_at")],
+        says="2021-02-20",
+    ),
+    "went_backwards": Case("delete from {t} where id > 970", [("stale_data", "medium", "created_at")]),
+    "filled_from_empty": Case(append(1, 100), [("row_count_changed", "low", None)], table(0)),
+    "still_empty": Case("select 1", [], table(0)),
+    "one_row": Case("select 1", [], table(1)),
+    # Grain
+    "one_duplicate": Case(
+        "insert into {t} select * from {t} where id = 100000",
+        [("key_lost_uniqueness", "high", "id")],
+        table(100_000),
+        says="1 duplicate in 100,001 rows",
+    ),
+    "unique_measure_is_no_key": Case("update {t} set amount = 5 where id < 9", [], table(amount="n")),
+    "unique_time_is_no_key": Case("update {t} set created_at = timestamp '2021-01-01 02:24:00' where id = 2", []),
+    "null_in_key": Case("update {t} set id = null where id in (5, 6)", [("null_rate_changed", "medium", "id")]),
+    "pair_duplicated": Case(
+        "update {t} set line_no = 1 where order_id = 7",
+        [("key_lost_uniqueness", "high", "line_no, order_id")],
+        table(id=None, order_id="cast(floor(n / 4.0) as integer)", line_no="n % 4"),
+    ),
+    "pair_is_not_concatenated": Case(
+        "insert into {t} values ('a', 'bc'), ('ab', 'c')",
+        [],
+        "create table {t} as select 'l' || n % 10 as left_id, 'r' || n % 11 as right_id"
+        " from generate_series(1, 110) as g (n)",
+    ),
+    # Values
+    "nulls_rose": Case("update {t} set note = null where id % 4 = 0", [("null_rate_changed", "medium", "note")]),
+    "half_a_percent_null": Case("update {t} set note = null where id % 200 = 1", []),
+    "all_null": Case("update {t} set note = null", [("null_rate_changed", "high", "note")]),
+    "newest_null": Case(
+        append(1001, 1020, note="null"), [("null_rate_changed", "medium", "note")], says="20 rows that arrived"
+    ),
+    "newest_rewritten_null": Case(
+        "update {t} set note = null where id > 980", [("null_rate_changed", "medium", "note")]
+    ),
+    "filled_in_later": Case(
+        "update {t} set note = 'note ' || id; " + append(1001, 1020, note="null"),
+        [],
+        table(note="case when n <= 980 then 'note ' || n end"),
+    ),
+    "cents_to_euros": Case(
+        "update {t} set amount = amount / 100", [("value_scale_changed", "medium", "amount")], says="times smaller"
+    ),
+    "newest_in_euros": Case(append(1001, 1020, amount="14"), [("value_scale_changed", "medium", "amount")]),
+    "newest_by_key": Case(
+        append(1001, 1020, amount="140000", created_at=None), [("value_scale_changed", "medium", "amount")], NO_CLOCK
+    ),
+    "newest_with_no_order": Case(
+        append(1001, 1020, amount="14", created_at=None, id="'k' || n"),
+        [("value_scale_changed", "medium", "amount")],
+        table(created_at=None, id="'k' || n"),
+    ),
+    "one_outlier": Case(append(1001, 1020, amount="case n when 1010 then 9000000 else 1400 end"), []),
+    "category_added": Case(append(1001, 1003, status="'held'"), [("category_set_changed", "medium", "status")]),
+    "category_relabelled": Case(
+        "update {t} set status = 'PAID' where status = 'paid'",
+        [("category_set_changed", "medium", "status")],
+        says="relabelling",
+    ),
+    "category_lost": Case(
+        "update {t} set status = 'open' where status = 'void'", [("category_set_changed", "medium", "status")]
+    ),
+}
