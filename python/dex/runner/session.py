@@ -13,6 +13,7 @@ from dbt_common.exceptions import DbtBaseException
 from dex.errors import DexError
 from dex.project import Project
 from dex.runner import duckdb_file
+from dex.runner.compiled_macros import load_compiled_macros
 from dex.runner.failures import ParseError, connection_failure, macro_failure, one_line, raised_in
 from dex.runner.workspace import workspace
 
@@ -31,6 +32,7 @@ class Session:
         self.folder = folder
         self.progress = project.options.progress
         self.manifest = self._parse()
+        load_compiled_macros(self.manifest)
         self._connection = contextlib.ExitStack()
         self._named = False
 

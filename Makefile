@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export DO_NOT_TRACK := 1
+
+.PHONY: demo test lint test-dbt-1.12 test-install bench
+
+demo: .venv/installed
+	$(BIN)/dex demo "$$(mktemp -d)/dex-demo" --format text
+
+test: .venv/installed
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-dbt-1.12: .venv-dbt-1.12/installed
+	.venv-dbt-1.12/bin/pytest -n auto --maxprocesses 4 --dist loadfile -m macros
+
+test-install: .venv/installed
+	$(BIN)/python tests/install_trial.py
+
+bench: .venv/installed
+	$(BIN)/python benchmarks/drift.py
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev,postgres]'
+	touch $@
+
+.venv-dbt-1.12/installed: .venv/installed overrides-dbt-1.12.txt
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-dbt-1.12
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-dbt-1.12/bin/python \
+		--overrides overrides-dbt-1.12.txt -e '.[dev,postgres]'
+	touch $@
