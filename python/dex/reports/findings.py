@@ -45,4 +45,4 @@ def described(finding: Finding) -> Iterator[Text]:
     for effect in finding["effects"]:
         effects[effect["code"]][effect["identifier"].rpartition(".")[2]] = None
     for code, places in effects.items():
-        yield Text.assemble(("causes: ", "dim"), f"{code} on {listed(list(places))}")
+        yield Text.assemble(("effect: ", "dim"), f"{code} on {listed(list(places))}")
