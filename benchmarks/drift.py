@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 
 import duckdb
-from timing import median_seconds, run
 
 from dex import Dex
+from timing import median_seconds, run
 
 
 def statements(project: Path) -> int:

@@ -7,13 +7,31 @@
 
 
 {% macro read_baseline() %}
+  {{ return(dex.parse_baseline(dex.read_file(
+    dex.disk().root ~ dex.baseline_path(),
+    'There is no readable baseline at ' ~ dex.baseline_path() ~ '. After a good build, take one with `dbt run-operation dex_snapshot`.',
+  ))) }}
+{% endmacro %}
+
+
+{# dbt's run_results.json; none unless it is `wanted`, or is known to exist. #}
+{% macro read_run_results(wanted) %}
+  {% set folder = invocation_args_dict.get('target_path') or 'target' %}
+  {% set path = ('' if modules.re.match('/|\\w:', folder) else dex.disk().root) ~ folder ~ '/run_results.json' %}
+  {% if wanted or (wanted is none and dex.file_is_known_to_exist(path)) %}
+    {{ return(fromjson(dex.read_file(path, 'There is no readable run_results.json in ' ~ folder ~ '. Run `dbt build` first.'), {})) }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+
+{% macro read_file(path, if_missing) %}
   {% set disk = dex.disk() %}
   {% set table = try_or_compiler_error(
-    'dex: There is no readable baseline at ' ~ dex.baseline_path() ~ '. After a good build, take one with `dbt run-operation dex_snapshot`.',
-    disk.table.from_csv, disk.root ~ dex.baseline_path(), column_names=['line'], column_types=[disk.text], header=false,
+    'dex: ' ~ if_missing, disk.table.from_csv, path, column_names=['line'], column_types=[disk.text], header=false,
     encoding='utf-8-sig', delimiter='\x1f', quoting=3, field_size_limit=2 ** 30,
   ) %}
-  {{ return(dex.parse_baseline(table.columns[0].values() | select | join('\n'))) }}
+  {{ return(table.columns[0].values() | select | join('\n')) }}
 {% endmacro %}
 
 

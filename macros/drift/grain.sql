@@ -4,25 +4,37 @@
   {% for identifier, now in survey.relations.items() if not now.unreadable %}
     {% for grain in now.grains if grain.duplicates %}
       {% set before = survey.baseline.relations.get(identifier, {}).get('grains', []) | selectattr('columns', 'eq', grain.columns) | first %}
-      {% set declared = dex.declared_grains(survey, now) | selectattr('columns', 'eq', grain.columns) | first %}
-      {% set data = {
-        'columns': grain.columns, 'row_count': grain.rows, 'duplicate_rows': grain.duplicates, 'null_rows': grain.null_rows,
-        'duplicate_rows_before': before.duplicates if before else none,
-      } %}
-      {% set name = grain.columns | join(', ') %}
+      {% set declared = dex.declaration_of(survey, now, grain) %}
       {% if before and dex.is_proven(before) %}
         {% do found.append(dex.finding(
-          'key_lost_uniqueness', 'high', identifier, dex.key_name(grain) ~ ' was unique, and now has ' ~ dex.duplicates_in(grain) ~ '.', data, column=name, columns=grain.columns,
+          'key_lost_uniqueness', 'high', identifier, dex.key_name(grain) ~ ' was unique, and now has ' ~ dex.duplicates_in(grain) ~ '.',
+          dex.grain_data(grain), column=grain.columns | join(', '), columns=grain.columns,
         )) %}
       {% elif declared %}
-        {% do found.append(dex.finding(
-          'declared_grain_not_unique', 'medium' if declared.warn_only else 'high', identifier,
-          dex.key_name(grain) ~ ' is declared unique by ' ~ declared.by ~ ', but has ' ~ dex.duplicates_in(grain) ~ '.', data, column=name, columns=grain.columns,
-        )) %}
+        {% do found.append(dex.broken_declaration('declared_grain_not_unique', now, grain, declared)) %}
       {% endif %}
     {% endfor %}
   {% endfor %}
   {{ return(found) }}
+{% endmacro %}
+
+
+{% macro declaration_of(survey, relation, grain) %}
+  {{ return(dex.declared_grains(survey, relation) | selectattr('columns', 'eq', grain.columns) | first or none) }}
+{% endmacro %}
+
+
+{% macro broken_declaration(code, relation, grain, declared) %}
+  {{ return(dex.finding(
+    code, 'medium' if declared.warn_only else 'high', relation.identifier,
+    dex.key_name(grain) ~ ' is declared unique by ' ~ declared.by ~ ', but has ' ~ dex.duplicates_in(grain) ~ '.',
+    dex.grain_data(grain), column=grain.columns | join(', '), columns=grain.columns,
+  )) }}
+{% endmacro %}
+
+
+{% macro grain_data(grain) %}
+  {{ return({'columns': grain.columns, 'row_count': grain.rows, 'duplicate_rows': grain.duplicates, 'null_rows': grain.null_rows}) }}
 {% endmacro %}
 
 
@@ -48,11 +60,10 @@
     {% set was = before.orphans / before.rows if before.rows else 0 %}
     {% set rise = now.orphans / now.rows - was %}
     {% if now.orphans > before.orphans and (rise >= settings.orphans_medium or not was) %}
-      {% set severity = 'high' if rise >= settings.orphans_high else 'medium' if rise >= settings.orphans_medium else 'low' %}
+      {% set severity = dex.orphan_severity(survey, now.child, rise) %}
       {% do found.append(dex.finding(
         'join_orphans_increased', severity, now.child,
-        dex.counted(now.orphans) ~ ' of ' ~ dex.counted(now.rows, 'row') ~ ' (' ~ dex.percent(now.orphans / now.rows) ~ ') find no ' ~ parent
-          ~ ' for their ' ~ column ~ ', up from ' ~ dex.counted(before.orphans) ~ '.',
+        dex.orphans_in(survey, now) ~ ', up from ' ~ dex.counted(before.orphans) ~ '.',
         dict(sides, orphans_before=before.orphans, orphans_after=now.orphans), column=column, columns=now.columns, parent=now.parent, variant=[now.parent, severity],
       )) %}
     {% endif %}
@@ -70,4 +81,16 @@
     {% endif %}
   {% endfor %}
   {{ return(found) }}
+{% endmacro %}
+
+
+{% macro orphan_severity(survey, identifier, share) %}
+  {% set settings = dex.settings_of(survey, identifier) %}
+  {{ return('high' if share >= settings.orphans_high else 'medium' if share >= settings.orphans_medium else 'low') }}
+{% endmacro %}
+
+
+{% macro orphans_in(survey, join) %}
+  {{ return(dex.counted(join.orphans) ~ ' of ' ~ dex.counted(join.rows, 'row') ~ ' (' ~ dex.percent(join.orphans / join.rows) ~ ') find no '
+    ~ survey.relations[join.parent].name ~ '.' ~ join.parent_columns | join(', ') ~ ' for their ' ~ join.columns | join(', ')) }}
 {% endmacro %}

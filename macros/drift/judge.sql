@@ -1,5 +1,11 @@
 {# {findings, accepted}: every axis of a measured survey against its baseline, grouped and ranked. #}
 {% macro judge_drift(survey) %}
+  {{ return(dex.report_findings(survey, survey.found if 'found' in survey else dex.drift_findings(survey))) }}
+{% endmacro %}
+
+
+{# The findings of every axis, as the rules make them. #}
+{% macro drift_findings(survey) %}
   {% set found = [] %}
   {% for axis, rules in [
     ['schema', ['relation_drift', 'column_drift', 'model_drift']],
@@ -18,13 +24,18 @@
   {# On any axis, a relation that has stopped answering is news. #}
   {% for identifier, relation in survey.relations.items() if relation.unreadable and dex.in_scope(survey, identifier) %}
     {% if not survey.baseline.relations.get(identifier, {}).unreadable and not survey.baseline.relations is sameas survey.relations %}
-      {% do found.append(dict(dex.finding(
-        'relation_unreadable', 'high' if identifier in survey.owners else 'low', identifier,
-        'The ' ~ relation.type ~ ' cannot be read: ' ~ relation.unreadable, {'reason': relation.unreadable},
-      ), axis='schema')) %}
+      {% do found.append(dict(dex.unreadable_finding(survey, relation), axis='schema')) %}
     {% endif %}
   {% endfor %}
-  {{ return(dex.report_findings(survey, found)) }}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{% macro unreadable_finding(survey, relation) %}
+  {{ return(dex.finding(
+    'relation_unreadable', 'high' if relation.identifier in survey.owners else 'low', relation.identifier,
+    'The ' ~ relation.type ~ ' cannot be read: ' ~ relation.unreadable, {'reason': relation.unreadable},
+  )) }}
 {% endmacro %}
 
 

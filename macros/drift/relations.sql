@@ -56,7 +56,7 @@
     {% for source in (nodes | selectattr('kind', 'eq', 'source') | list)[:1] %}
       {% set name = source.raw.source_name ~ '.' ~ source.name %}
       {% do found.append(dex.finding(
-        'dangling_source', 'high' if source.children or identifier in survey.baseline.relations else 'medium', identifier,
+        'dangling_source', 'high' if source.children or identifier in survey.baseline.get('relations', {}) else 'medium', identifier,
         'The source ' ~ name ~ ' names a relation that does not exist.', {'source': name},
       )) %}
     {% endfor %}

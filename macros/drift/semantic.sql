@@ -35,10 +35,10 @@
 {% endmacro %}
 
 
-{# The names of the metrics that a definition reaches, itself included. An entity or a dimension also
-   reaches every metric of its semantic model, since any of them can be grouped by it. #}
-{% macro metrics_reading(definitions, id) %}
-  {% set reached = [id] + (definitions[id].reads[:1] if definitions[id].kind in ['entity', 'dimension'] else []) %}
+{# The names of the metrics that a definition reaches, itself included. One whose kind is in `grouping`
+   also reaches every metric of its semantic model, since any of them can be grouped by it. #}
+{% macro metrics_reading(definitions, id, grouping=('entity', 'dimension')) %}
+  {% set reached = [id] + (definitions[id].reads[:1] if definitions[id].kind in grouping else []) %}
   {% for read in reached %}
     {% for other in definitions.values() if read in other.reads and other.id not in reached and other.kind in ['measure', 'metric'] %}
       {% do reached.append(other.id) %}

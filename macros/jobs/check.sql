@@ -12,7 +12,7 @@
   {% set survey = dex.open_survey(options, baseline) %}
   {% set scans = not options.project_only and dex.may_scan(survey, options) %}
   {% set dark = [] if scans else asked | reject('in', ['schema', 'semantic']) | list %}
-  {% do survey.update({'axes': all_axes | select('in', asked) | reject('in', dark) | list, 'scans': scans}) %}
+  {% do survey.update({'axes': all_axes | select('in', asked) | reject('in', dark) | list, 'scans': scans, 'judge': 'judge_drift'}) %}
   {% if scans %}
     {% do survey.stages.extend(['list_table_checks', 'list_view_columns', 'list_view_checks', 'list_window_checks']) %}
     {% do dex.skip_risky_views(survey) if not options.driven %}

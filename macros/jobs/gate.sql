@@ -12,6 +12,17 @@
 {% endmacro %}
 
 
+{# Refuses a target whose name, database or schema looks like production. #}
+{% macro require_dev_target() %}
+  {% for part in ['name', 'database', 'schema'] if target[part] %}
+    {% set words = 'prod|production|prd|live' ~ ('|release|main|master' if part == 'name') %}
+    {% if modules.re.search('(^|_)(?<!non_)(?<!pre_)(' ~ words ~ ')\\d*(_|$)', dex.name_words(target[part])) %}
+      {% do dex.refuse('guard', 'The target\'s ' ~ part ~ ', `' ~ target[part] ~ '`, looks like production, and dex builds only on dev. Pick another with --target.') %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}
+
+
 {% macro how_to_scan(options) %}
   {% if options.scan is sameas false %}
     {{ return('Scans were turned off.') }}

@@ -3,7 +3,7 @@
 {% macro run_job(job) %}
   {% for survey in job.surveys %}
     {% for stage in survey.stages %}
-      {% do dex.log_findings_so_far(survey) if stage == 'list_view_columns' and survey.axes %}
+      {% do dex.log_findings_so_far(survey) if stage == 'list_view_columns' and survey.judge %}
       {% for probes in dex.list_batches(survey, stage) %}
         {% do dex.run_batch(probes) %}
       {% endfor %}
@@ -15,17 +15,17 @@
 {# A view can fail on its rows alone, which would end the operation. What the tables show is final. #}
 {% macro log_findings_so_far(survey) %}
   {% if dex.readable_relations(survey) | selectattr('type', 'eq', 'view') | first %}
-    {% for finding in dex.judge_drift(survey).findings if finding.severity != 'low' %}
+    {% for finding in dex[survey.judge](survey).findings if finding.severity != 'low' %}
       {% do log('dex, so far: ' ~ finding.identifier ~ ': ' ~ finding.detail, info=true) %}
     {% endfor %}
-    {% do log('dex: reading the views. If the warehouse refuses one, `dex maintain check` names it and finishes the rest.', info=true) %}
+    {% do log('dex: reading the views. If the warehouse refuses one, the dex command names it and finishes the rest.', info=true) %}
   {% endif %}
 {% endmacro %}
 
 
 {# Checks the arguments that every operation shares, and returns them. #}
 {% macro read_options(options) %}
-  {% for name, allowed in [['format', ['text', 'json']], ['fail_on', ['low', 'medium', 'high']], ['scan', [true, false]], ['update', [true, false]]] %}
+  {% for name, allowed in [['format', ['text', 'json']], ['fail_on', ['low', 'medium', 'high']], ['scan', [true, false]], ['update', [true, false]], ['results', [true, false]]] %}
     {% if options.get(name) is not none and options[name] not in allowed %}
       {% do dex.refuse('request', '`' ~ name ~ '` must be one of: ' ~ allowed | join(', ') | lower ~ '.') %}
     {% endif %}

@@ -55,13 +55,13 @@
   {% for grain in survey.declared.grains if grain.node in survey.nodes %}
     {% do grains.setdefault(survey.nodes[grain.node].identifier, []).append(grain) %}
   {% endfor %}
-  {% do survey.update({'claims': claims, 'owners': owners, 'declared_grains': grains}) %}
+  {% do survey.update({'claims': claims, 'owners': owners, 'declared_grains': grains, 'spellings': spellings}) %}
 {% endmacro %}
 
 
 {% macro set_scope(survey, options) %}
   {% set select, exclude = dex.as_list(options.select), dex.as_list(options.exclude) %}
-  {% set selected = dex.select_objects(survey, select) if select else none %}
+  {% set selected = dex.select_objects(survey, select) if select else dex.with_relations(survey, dict.fromkeys(options.built)) if options.built is defined else none %}
   {% if options.schemas %}
     {% set selectors = [] %}
     {% for schema in options.schemas %}

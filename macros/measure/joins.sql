@@ -10,6 +10,7 @@
       {% set id = child.identifier ~ '(' ~ columns | join(', ') ~ ') -> ' ~ parent.identifier ~ '(' ~ parent_columns | join(', ') ~ ')' %}
       {% do joins.update({id: {
         'id': id, 'child': child.identifier, 'columns': columns, 'parent': parent.identifier, 'parent_columns': parent_columns,
+        'warn_only': declared.warn_only and joins.get(id, declared).warn_only,
       }}) %}
     {% elif not (child and parent) %}
       {% do survey.suppressed.update({
@@ -25,10 +26,7 @@
    and the rows that an inner join would give. #}
 {% macro join_probe(survey, join) %}
   {% set child, parent = survey.relations[join.child], survey.relations[join.parent] %}
-  {% set measured = survey.joins.setdefault(join.id, {}) %}
-  {% for key in ['id', 'child', 'columns', 'parent', 'parent_columns'] %}
-    {% do measured.update({key: join[key]}) %}
-  {% endfor %}
+  {% set measured = survey.joins.setdefault(join.id, dict(join, rows=none, orphans=none, joined=none)) %}
   {% set keys, groups, conditions, present = [], [], [], [] %}
   {% for own, other in zip(join.columns, join.parent_columns) %}
     {% set left, right = child.columns[own], parent.columns[other] %}

@@ -84,6 +84,6 @@
     {% do survey.relations[probe.reads[0]].update({'unreadable': reason}) %}
     {% do survey.suppressed.update({probe.reads[0]: 'It could not be read: ' ~ reason}) %}
   {% else %}
-    {% do survey.suppressed.update({probe.reads | join(' -> '): 'The join could not be measured: ' ~ reason}) %}
+    {% do survey.suppressed.update({probe.label or probe.reads | join(' -> '): 'It could not be measured: ' ~ reason}) %}
   {% endif %}
 {% endmacro %}

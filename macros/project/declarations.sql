@@ -46,6 +46,7 @@
       'parent': test.depends_on.nodes | reject('eq', node) | first or node,
       'parent_columns': [arguments.get('field')],
       'by': 'a relationships test',
+      'warn_only': test.config.severity | lower == 'warn',
     }) %}
   {% endif %}
 {% endmacro %}

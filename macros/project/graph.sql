@@ -54,13 +54,14 @@
 {% endmacro %}
 
 
-{# Every id reached from `ids` along `edge` ('parents' or 'children'), `ids` included, as a set. #}
-{% macro reachable(nodes, ids, edge) %}
-  {% set seen = dict.fromkeys(ids) %}
+{# Every id reached from `ids` along `edge` ('parents' or 'children'), `ids` included, as
+   {id: distance}. A `depth` other than 0 is the furthest to go. #}
+{% macro reachable(nodes, ids, edge, depth=0) %}
+  {% set seen = dict.fromkeys(ids, 0) %}
   {% set queue = ids | list %}
-  {% for id in queue %}
+  {% for id in queue if not depth or seen[id] < depth %}
     {% for next in nodes[id][edge] if next not in seen %}
-      {% do seen.setdefault(next) %}
+      {% do seen.setdefault(next, seen[id] + 1) %}
       {% do queue.append(next) %}
     {% endfor %}
   {% endfor %}

@@ -11,6 +11,7 @@
       {% set callable = context.get(package, {}).get(name) if package not in ['dbt', 'dex'] else none %}
       {% do known.update({id: {
         'hash': dex.digest(dex.canonical_code(callable.macro.macro_sql)),
+        'text': callable.macro.macro_sql,
         'calls': callable.macro.depends_on.macros,
       } if callable else none}) %}
     {% endif %}

@@ -4,7 +4,8 @@
   {% set objects = dex.selectable_objects(survey) %}
   {% set selected = {} %}
   {% for selector in selectors %}
-    {% set pattern = modules.re.compile('(?i)' ~ modules.re.escape(selector.strip('+').rstrip('/') | replace('\\', '/')) | replace('\\*', '.*')) %}
+    {% set above, name, below = modules.re.fullmatch('(?s)(\\d*\\+)?(.*?)(\\+\\d*)?', selector).groups() %}
+    {% set pattern = modules.re.compile('(?i)' ~ modules.re.escape(name.rstrip('/') | replace('\\', '/')) | replace('\\*', '.*')) %}
     {% set ids = [] %}
     {% for id, names in objects.items() %}
       {% for name in names if pattern.fullmatch(name) %}
@@ -16,11 +17,15 @@
     {% endif %}
     {% set node_ids = ids | select('in', survey.nodes) | list %}
     {% do selected.update(dict.fromkeys(ids)) %}
-    {% do selected.update(dex.reachable(survey.nodes, node_ids, 'parents')) if selector.startswith('+') %}
-    {% do selected.update(dex.reachable(survey.nodes, node_ids, 'children')) if selector.endswith('+') %}
+    {% do selected.update(dex.reachable(survey.nodes, node_ids, 'parents', above[:-1] | int)) if above %}
+    {% do selected.update(dex.reachable(survey.nodes, node_ids, 'children', below[1:] | int)) if below %}
   {% endfor %}
+  {{ return(dex.with_relations(survey, selected)) }}
+{% endmacro %}
 
-  {# A node stands for its relation and its definitions, and a relation for every node that names it. #}
+
+{# A node stands for its relation and its definitions, and a relation for every node that names it. #}
+{% macro with_relations(survey, selected) %}
   {% for node in (survey.nodes.values() | list + survey.baseline.get('nodes', {}).values() | list) if node.id in selected and node.identifier %}
     {% do selected.setdefault(node.identifier) %}
   {% endfor %}

@@ -5,6 +5,7 @@
     'exclude': [],
     'schema_naming': 'layered',
     'baseline_max_age_days': 30,
+    'results_max_age_hours': 24,
     'rows_fall_low': 0.01,
     'rows_fall_medium': 0.1,
     'rows_fall_high': 0.5,

@@ -1,7 +1,7 @@
 {# What each symptom can explain: {symptom: [on its own relation, on relations downstream]}.
    Among equally severe findings on one relation, a symptom listed earlier is the cause. #}
 {% macro explanations() %}
-  {% set broken = ['relation_unreadable', 'table_dropped', 'dangling_source', 'dangling_reference', 'dangling_reference_whole'] %}
+  {% set broken = ['relation_unreadable', 'table_dropped', 'dangling_source', 'dangling_reference', 'dangling_reference_whole', 'node_failed', 'no_relation'] %}
   {% set fewer = ['rows_fell', 'rows_dipped', 'history_lost', 'went_back', 'categories_lost'] %}
   {% set more = ['rows_spiked', 'rows_grew', 'history_gained'] %}
   {% set repeated = ['key_lost_uniqueness', 'declared_grain_not_unique', 'join_cardinality_exceeded'] %}
@@ -11,6 +11,8 @@
   {% set orphans = ['join_orphans_increased'] %}
   {% set after_loss = fewer + shifted + orphans + ['history_gained'] %}
   {% set after_edit = broken + after_loss + more + repeated + labels + reshaped + ['column_retyped'] %}
+  {% set tested = ['test_failed', 'node_warned'] %}
+  {% set unmatched = ['join_zero_overlap', 'row_loss', 'fully_null_column'] + tested %}
   {{ return({
     'table_renamed': [['dangling_source', 'table_dropped', 'table_added', 'orphan_relation'], broken],
     'dangling_source': [['table_dropped'], broken],
@@ -42,11 +44,35 @@
     'join_orphans_increased': [orphans, orphans + fewer + ['null_rate_changed']],
     'definition_added_whole': [['definition_added'], []],
     'definition_removed_whole': [['definition_removed'], []],
+    'node_failed': [['no_relation', 'relation_unreadable'], ['node_skipped', 'no_relation', 'relation_unreadable']],
+    'test_failed': [['node_skipped', 'no_relation'], ['node_skipped', 'no_relation']],
+    'node_skipped': [['no_relation'], []],
+    'no_relation': [[], ['no_relation', 'relation_unreadable']],
+    'column_missing': [['test_failed'], ['node_failed', 'relation_unreadable', 'column_missing']],
+    'no_rows': [[], ['no_rows', 'row_loss', 'fully_null_column']],
+    'join_zero_overlap': [unmatched + ['no_rows'], ['join_zero_overlap', 'fully_null_column', 'no_rows']],
+    'row_loss': [['no_rows'], ['no_rows', 'join_orphans']],
+    'row_fanout': [['grain_broken'], ['grain_broken', 'row_fanout', 'aggregate_inflated']],
+    'grain_broken': [tested, ['grain_broken', 'row_fanout', 'aggregate_inflated']],
+    'join_orphans': [tested + ['join_orphans'], ['join_orphans']],
+    'fully_null_column': [tested, ['fully_null_column']],
   }) }}
 {% endmacro %}
 
 
+{# On one relation these come first, in this order, however mild they are: they cause, and are not caused. #}
+{% macro leading_symptoms() %}
+  {{ return([
+    'model_changed', 'node_failed', 'column_missing', 'join_zero_overlap', 'row_loss', 'row_fanout', 'aggregate_inflated',
+    'grain_broken', 'join_orphans', 'fully_null_column', 'test_failed', 'node_skipped',
+  ]) }}
+{% endmacro %}
+
+
 {# Whether, on its own relation, a cause explains only findings about its own column. #}
-{% macro needs_same_column(cause) %}
-  {{ return(cause.symptom in ['column_renamed', 'null_rate_changed', 'join_cardinality_exceeded', 'join_orphans_increased']) }}
+{% macro needs_same_column(cause, effect) %}
+  {{ return(
+    cause.symptom in ['column_renamed', 'null_rate_changed', 'join_cardinality_exceeded', 'join_orphans_increased', 'join_orphans']
+    or effect.symptom in ['test_failed', 'node_warned', 'fully_null_column', 'join_zero_overlap', 'row_loss']
+  ) }}
 {% endmacro %}

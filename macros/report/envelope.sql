@@ -15,12 +15,16 @@
 {% endmacro %}
 
 
+{% macro empty_envelope() %}
+  {{ return(dex.envelope({'dialect': dex.dialect(), 'warnings': []}, {})) }}
+{% endmacro %}
+
+
 {# Ends the operation with one message. `reason` is the envelope's, and the dex command reads it back. #}
 {% macro refuse(reason, message) %}
   {% set arguments = invocation_args_dict.get('args') %}
   {% if arguments is mapping and arguments.get('format') == 'json' %}
-    {% set envelope = dex.envelope({'dialect': dex.dialect(), 'warnings': []}, {}, 'error') %}
-    {% do print(tojson(dict(envelope, errors=[message], reason=reason))) %}
+    {% do print(tojson(dict(dex.empty_envelope(), status='error', errors=[message], reason=reason))) %}
   {% endif %}
   {% do exceptions.raise_compiler_error('dex (' ~ reason ~ '): ' ~ message) %}
 {% endmacro %}

@@ -1,7 +1,7 @@
 {# [cause, effects] pairs. Findings are taken from upstream to downstream, and each joins the group of
    the earlier finding that explains it best, or starts a group of its own. #}
 {% macro group_findings(survey, found) %}
-  {% set table, levels = dex.explanations(), dex.severities() %}
+  {% set table, leading, levels = dex.explanations(), dex.leading_symptoms(), dex.severities() %}
   {% set symptoms, ancestors, ordered = table | list, {}, [] %}
   {% for finding in found %}
     {% set above = dex.ancestors_of(survey, finding.node, ancestors) %}
@@ -11,7 +11,7 @@
     {# A node has more ancestors than any of its ancestors has, so their number orders the graph. #}
     {% do ordered.append([
       0 if finding.symptom in ['table_renamed', 'model_removed'] else [above | length, beside | length, 1] | max,
-      0 if finding.symptom == 'model_changed' else 2 if finding.parent else 1,
+      leading.index(finding.symptom) - leading | length if finding.symptom in leading else 1 if finding.parent else 0,
       levels.index(finding.severity),
       symptoms.index(finding.symptom) if finding.symptom in table else symptoms | length,
       loop.index,
@@ -46,7 +46,7 @@
 {% macro best_cause(finding, placed, table) %}
   {% set candidates = [] %}
   {% for cause in placed.get(finding.node, []) + placed.get(finding.identifier, []) if finding.symptom in table[cause.symptom][0] %}
-    {% do candidates.append(cause) if not dex.needs_same_column(cause) or cause.columns | select('in', finding.columns) | first %}
+    {% do candidates.append(cause) if not dex.needs_same_column(cause, finding) or cause.columns | select('in', finding.columns) | first %}
   {% endfor %}
   {# A join goes wrong through its parent. Upstream of its child, only the same fault explains it. #}
   {% for id in finding.above if id in placed and id != finding.node %}

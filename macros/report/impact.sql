@@ -1,17 +1,15 @@
 {# The names of the models, metrics and exposures that a finding reaches. #}
 {% macro impact_of(survey, finding) %}
-  {% set start = [finding.node] if finding.node in survey.nodes else [] %}
-  {% if finding.metrics is not none %}
-    {% set start = [] %}
-    {% for name in finding.metrics if 'metric.' ~ name in survey.definitions %}
-      {% do start.append(survey.definitions['metric.' ~ name].node) %}
-    {% endfor %}
-  {% else %}
-    {% do start.extend(survey.claims.get(finding.identifier, []) | map(attribute='id')) %}
-  {% endif %}
+  {% set start = ([finding.node] if finding.node in survey.nodes else []) + survey.claims.get(finding.identifier, []) | map(attribute='id') | list %}
+  {% set by_column = 'analyses' in survey and dex.is_about_values(finding) %}
+  {% set reach = dex.column_reach(survey, start, finding.columns) if by_column
+    else {'ids': dex.reachable(survey.nodes, start, 'children') if finding.metrics is none else [], 'metrics': finding.metrics or [], 'unknown': {}} %}
 
-  {% set names = {'model': [], 'metric': (finding.metrics or []) | list, 'exposure': []} %}
-  {% for id in dex.reachable(survey.nodes, start, 'children') %}
+  {% set names, metrics = {'model': [], 'metric': reach.metrics | list, 'exposure': []}, [] %}
+  {% for name in reach.metrics if 'metric.' ~ name in survey.definitions %}
+    {% do metrics.append(survey.definitions['metric.' ~ name].node) %}
+  {% endfor %}
+  {% for id in reach.ids | list + dex.reachable(survey.nodes, metrics, 'children') | list %}
     {% set node = survey.nodes[id] %}
     {% do names.get('model' if node.kind == 'snapshot' else node.kind, []).append(node.name) %}
   {% endfor %}
@@ -19,5 +17,26 @@
     'impacted_models': names.model | unique | sort,
     'impacted_metrics': names.metric | unique | sort,
     'impacted_exposures': names.exposure | unique | sort,
+    'impact_by': 'column' if by_column and not reach.unknown else 'node',
+    'impact_unknown': reach.unknown,
   }) }}
+{% endmacro %}
+
+
+{# Whether a finding concerns only what its columns hold. A lost key or a lost day touches whole rows. #}
+{% macro is_about_values(finding) %}
+  {{ return(finding.columns | length > 0 and finding.code in [
+    'column_added', 'column_dropped', 'column_retyped', 'nullability_changed', 'possible_rename', 'null_rate_changed', 'value_scale_changed',
+    'category_set_changed', 'column_missing', 'column_type_mismatch', 'fully_null_column', 'aggregate_inflated',
+  ]) }}
+{% endmacro %}
+
+
+{# The models whose SQL the dex command must read to tell what these findings reach. #}
+{% macro models_below_columns(survey, found) %}
+  {% set start = [] %}
+  {% for finding in found if dex.is_about_values(finding) %}
+    {% do start.extend(survey.claims.get(finding.identifier, []) | map(attribute='id')) %}
+  {% endfor %}
+  {{ return(dex.reachable(survey.nodes, start, 'children') | list) }}
 {% endmacro %}

@@ -7,6 +7,11 @@
 {% endmacro %}
 
 
+{% macro verify_text(data) %}
+  {{ return(['', (dex.tally(data.findings) if data.findings else 'No findings') ~ ' in ' ~ dex.counted(data.model_count, 'model') ~ '.'] + dex.findings_text(data.findings)) }}
+{% endmacro %}
+
+
 {% macro snapshot_text(data) %}
   {% if not data.snapshot_path %}
     {{ return(['', 'No baseline was written. ' ~ data.offer.hint]) }}

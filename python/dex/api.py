@@ -8,7 +8,10 @@ from typing import Any
 from dex.envelope import Envelope, Severity
 from dex.maintain.check import check
 from dex.maintain.snapshot import snapshot
+from dex.maintain.verify import verify
 from dex.project import Options, Progress, find_project, silent
+from dex.transform.build import Build, build
+from dex.transform.deps import deps
 
 StrPath = str | PathLike[str]
 
@@ -67,12 +70,44 @@ class Dex:
         project = find_project(self._options)
         return check(project, names(objects), exclude=names(exclude), axes=names(axes), scan=scan, fail_on=fail_on)
 
+    def verify(
+        self,
+        objects: Sequence[str] = (),
+        *,
+        exclude: Sequence[str] = (),
+        scan: bool = True,
+        fail_on: Severity | None = None,
+    ) -> Envelope:
+        """Reports what is wrong with the project now, with no baseline."""
+        return verify(find_project(self._options), names(objects), exclude=names(exclude), scan=scan, fail_on=fail_on)
+
+    def build(
+        self,
+        select: Sequence[str] = (),
+        *,
+        exclude: Sequence[str] = (),
+        full_refresh: bool = False,
+        install_deps: bool = True,
+        verify: bool = False,
+        fail_on: Severity | None = None,
+    ) -> Envelope:
+        """Runs `dbt build` on a dev target. `select` and `exclude` are dbt's own selectors."""
+        request = Build(texts(select), texts(exclude), full_refresh, install_deps, verify or bool(fail_on), fail_on)
+        return build(find_project(self._options), request)
+
+    def deps(self) -> Envelope:
+        """Installs the project's dbt packages."""
+        return deps(find_project(self._options))
+
 
 def absolute(path: StrPath | None) -> Path | None:
     return None if path is None else Path(path).expanduser().resolve()
 
 
+def texts(given: Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
 def names(given: Sequence[str]) -> list[str]:
     """The names in a list or in one string, each of which may be separated by commas."""
-    texts = [given] if isinstance(given, str) else given
-    return [name.strip() for text in texts for name in text.split(",") if name.strip()]
+    return [name.strip() for text in texts(given) for name in text.split(",") if name.strip()]

@@ -10,7 +10,13 @@ from dex.files import read_mapping
 CONFIG_PATH = Path(".dex/config.yml")
 
 
+class DuckDB(BaseModel):
+    path: str | None = None
+
+
 class Config(BaseModel):
+    connector: str | None = None
+    duckdb: DuckDB = DuckDB()
     dbt_project_dir: str | None = None
     dbt_target: str | None = None
 

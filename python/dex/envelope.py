@@ -24,6 +24,8 @@ class Finding(TypedDict):
     impacted_models: list[str]
     impacted_metrics: list[str]
     impacted_exposures: list[str]
+    impact_by: Literal["column", "node"]
+    impact_unknown: dict[str, str]
     effects: list["Finding"]
 
 
@@ -49,10 +51,14 @@ class Envelope:
     @property
     def findings(self) -> list[Finding]:
         """The findings, worst first."""
-        return list(self.data.get("findings", []))
+        return list(self._report.get("findings", []))
 
     @property
     def exit_code(self) -> int:
         if self.status == "error":
             return 1
-        return 3 if self.data.get("fail_on", {}).get("met") else 0
+        return 3 if self._report.get("fail_on", {}).get("met") else 0
+
+    @property
+    def _report(self) -> Json:
+        return self.data.get("verification") or self.data

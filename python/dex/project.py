@@ -42,7 +42,13 @@ class Project:
     root: Path
     profiles_dir: Path
     config: Config
+    config_dir: Path
     options: Options
+
+    @property
+    def configured_database(self) -> Path | None:
+        path = self.config.duckdb.path
+        return (self.config_dir / Path(path).expanduser()).resolve() if path else None
 
     @property
     def local(self) -> Path:
@@ -63,7 +69,7 @@ def find_project(options: Options) -> Project:
     if not (root / PROJECT_FILE).is_file():
         raise DexError("prerequisite", f"There is no {PROJECT_FILE} in {root}.")
     configured = next((folder for folder in (root, *root.parents) if (folder / CONFIG_PATH).is_file()), root)
-    return Project(root, find_profiles_dir(root, options), read_config(configured), options)
+    return Project(root, find_profiles_dir(root, options), read_config(configured), configured, options)
 
 
 def search_from(start: Path) -> Path:

@@ -9,6 +9,7 @@ import click
 from dex.cli.flags import Group
 from dex.cli.maintain import maintain
 from dex.cli.output import respond, usage_error
+from dex.cli.transform import transform
 from dex.demo import run_demo
 from dex.reports import drift
 
@@ -30,6 +31,7 @@ def demo(directory: Path) -> None:
 
 
 dex.add_command(maintain)
+dex.add_command(transform)
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import click
 
 from dex.cli.flags import Group
 from dex.cli.output import respond
-from dex.reports import drift
+from dex.reports import drift, verification
 
 AXES = {
     "schema": "Check tables, columns, models and tests.",
@@ -57,3 +57,18 @@ def add_check(name: str, axes: list[str], summary: str) -> None:
 add_check("check", [], "Report what changed since the baseline, on all five axes.")
 for axis, summary in AXES.items():
     add_check(axis, [axis], summary)
+
+
+@maintain.command()
+@objects
+@exclude
+@no_scan
+def verify(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool) -> None:
+    """Report what is wrong now, with no baseline.
+
+    Checks the last build, declared columns, grains and relationships, and each join of each model.
+    """
+    respond(
+        lambda flags: flags.dex.verify(objects, exclude=exclude, scan=not no_scan, fail_on=flags.fail_on),
+        verification.verify_report,
+    )

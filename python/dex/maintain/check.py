@@ -6,6 +6,7 @@ from dex.envelope import Envelope, Severity
 from dex.errors import DexError
 from dex.files import read_text
 from dex.maintain.baseline import BASELINE_PATH, job_options
+from dex.maintain.reach import add_lineage
 from dex.project import Project
 from dex.runner import open_session
 from dex.runner.jobs import run_job
@@ -31,4 +32,6 @@ def check(
         session.connect()
         job = session.call("open_check", options=session.call("read_options", options=options), baseline=baseline)
         run_job(session, job)
+        survey = job["surveys"][0]
+        add_lineage(session, survey, session.call("drift_findings", survey=survey))
         return Envelope(**session.call("judge_check", job=job))

@@ -40,6 +40,8 @@ def described(finding: Finding) -> Iterator[Text]:
     ):
         if names:
             yield Text.assemble((f"{label}: ", "dim"), listed(names))
+    for model, why in list(finding["impact_unknown"].items())[:1]:
+        yield Text(f"Everything below {model} is listed, since {why}.", "dim")
 
     effects: dict[str, dict[str, None]] = defaultdict(dict)
     for effect in finding["effects"]:

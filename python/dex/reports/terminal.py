@@ -26,11 +26,11 @@ def print_text(envelope: Envelope, report: Report) -> None:
 
 
 def notes(envelope: Envelope) -> Iterator[RenderableType]:
-    by_reason = defaultdict(list)
-    for what, why in envelope.data.get("suppressed", {}).items():
+    by_reason, data = defaultdict(list), envelope.data.get("verification") or envelope.data
+    for what, why in data.get("suppressed", {}).items():
         by_reason[why].append(what)
     yield from section("Not checked", [f"{listed(names)}: {why}" for why, names in by_reason.items()])
-    accepted = envelope.data.get("accepted", [])
+    accepted = data.get("accepted", [])
     yield from section("Accepted", [f"{one['code']} on {one['identifier']}: {one['reason']}" for one in accepted])
     yield from section("Warnings", envelope.warnings, "bold yellow")
 

@@ -1,4 +1,4 @@
-"""dbt's and the warehouse's exceptions, as messages that hold no cell value."""
+"""dbt's and the warehouse's exceptions, as one-line messages."""
 
 import re
 import traceback
@@ -8,22 +8,6 @@ from dex.errors import DexError, Reason
 
 REFUSAL = re.compile(r"dex \((\w+)\): (.*)")
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-
-# These speak of names and permissions. Any other error may quote the value that caused it.
-STRUCTURAL = {
-    "BinderException",
-    "CatalogException",
-    "IOException",
-    "ParserException",
-    "PermissionException",
-    "AmbiguousColumn",
-    "GroupingError",
-    "InsufficientPrivilege",
-    "SyntaxError",
-    "UndefinedColumn",
-    "UndefinedFunction",
-    "UndefinedTable",
-}
 
 
 class StatementError(DexError):
@@ -49,14 +33,7 @@ def one_line(message: object) -> str:
 
 
 def macro_failure(error: Exception) -> DexError:
-    """What went wrong inside a macro: its own refusal, the warehouse's, or a fault in dex."""
-    origin = root_cause(error)
-    if from_driver(origin):
-        name = type(origin).__name__
-        if name in STRUCTURAL:
-            return StatementError(str(origin).strip().splitlines()[0].rstrip("!.") + ".")
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower().replace("exception", "error")
-        return StatementError(f"{words} (the warehouse's message is withheld, since it may quote a value).")
+    """A macro's own refusal, or else a fault in dex."""
     if refusal := REFUSAL.search(str(error)):
         return DexError(cast(Reason, refusal[1]), refusal[2])
     return DexError("internal", f"A dex macro failed: {one_line(error)}")
@@ -68,6 +45,8 @@ def connection_failure(error: Exception) -> DexError:
         holder = re.search(r"lock is held in (.*?\(PID \d+\))", message)
         by = holder[1] if holder else "another process"
         return DexError("connection", f"The DuckDB file is locked by {by}. Close that connection and run again.")
+    if missing := re.search(r'database "(.*?)" does not exist', message):
+        return DexError("prerequisite", f'The dev database is missing. Run: CREATE DATABASE "{missing[1]}";')
     return DexError("connection", f"dbt could not connect to the warehouse: {message}")
 
 

@@ -1,27 +1,29 @@
 """One parse of a project, and the macro calls that share it."""
 
 import contextlib
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from dbt.adapters.factory import get_adapter_by_type
-from dbt.cli.main import dbtRunner
 from dbt_common.exceptions import DbtBaseException
 
 from dex.errors import DexError
 from dex.project import Project
 from dex.runner import duckdb_file
+from dex.runner.commands import invoke, project_flags
 from dex.runner.compiled_macros import load_compiled_macros
-from dex.runner.failures import ParseError, connection_failure, macro_failure, one_line, raised_in
+from dex.runner.failures import (
+    ParseError,
+    StatementError,
+    connection_failure,
+    from_driver,
+    macro_failure,
+    one_line,
+    raised_in,
+    root_cause,
+)
 from dex.runner.workspace import workspace
-
-# dex speaks for itself, and neither phones home nor writes dbt's log, which can hold cell values.
-QUIET = [
-    *("--log-level", "none", "--log-level-file", "none", "--no-use-colors", "--no-debug", "--no-print"),
-    *("--no-send-anonymous-usage-stats", "--no-version-check", "--no-write-json"),
-]
 
 
 class Session:
@@ -30,6 +32,7 @@ class Session:
     def __init__(self, project: Project, folder: Path) -> None:
         self.project = project
         self.folder = folder
+        self.cache = project.local
         self.progress = project.options.progress
         self.manifest = self._parse()
         load_compiled_macros(self.manifest)
@@ -49,12 +52,14 @@ class Session:
 
         dbtRunner drops an operation's return value and its exception, and dex needs both.
         """
-        self._name_connection()
+        self.name_connection()
         try:
             return self.adapter.execute_macro(macro, project="dex", kwargs=arguments, macro_resolver=self.manifest)
         except DbtBaseException as error:
             # On most warehouses an error spoils the transaction, so the next call starts afresh.
             self.disconnect()
+            if from_driver(origin := root_cause(error)):
+                raise StatementError(self.call("safe_error", message=str(origin))) from error
             raise macro_failure(error) from error
 
     def invoke(self, *arguments: str) -> Any:
@@ -62,10 +67,18 @@ class Session:
         self.disconnect()
         return invoke([*arguments, *self._flags()], self.manifest)
 
+    def resume(self) -> None:
+        """Takes dbt's adapter back after a command that ran outside this session."""
+        self.invoke("parse")
+
+    @property
+    def database_file(self) -> Path | None:
+        return duckdb_file.path_of(self.adapter.config.credentials)
+
     def connect(self) -> None:
         """Opens the connection now, so that a failure to connect is never taken for a bad statement."""
         duckdb_file.require_file(self.adapter.config.credentials)
-        self._name_connection()
+        self.name_connection()
         try:
             self.adapter.connections.get_thread_connection().handle  # noqa: B018 (reading it connects)
         except Exception as error:  # Every driver has errors of its own, and dbt lets them through.
@@ -75,7 +88,8 @@ class Session:
         self._named = False
         self._connection.close()
 
-    def _name_connection(self) -> None:
+    def name_connection(self) -> None:
+        """dbt wants a connection set aside before any Jinja runs, though it opens only on use."""
         if not self._named:
             self._connection.enter_context(self.adapter.connection_named("dex"))
             self._named = True
@@ -91,21 +105,12 @@ class Session:
         raise ParseError(message)
 
     def _flags(self) -> list[str]:
-        project = self.project
+        # dbt's log can hold cell values, so dex's own calls write none.
         return [
-            *QUIET,
-            *("--project-dir", str(self.folder), "--profiles-dir", str(project.profiles_dir)),
-            *("--target-path", str(project.local / "target"), "--log-path", str(project.local / "logs")),
-            *("--vars", json.dumps(dict(project.options.vars), default=str)),
-            *(("--target", project.target) if project.target else ()),
+            *project_flags(self.project, self.folder),
+            *("--target-path", str(self.cache / "target"), "--no-write-json"),
+            *("--log-path", str(self.cache / "logs"), "--log-level-file", "none"),
         ]
-
-
-def invoke(arguments: list[str], manifest: Any = None) -> Any:
-    result = dbtRunner(manifest=manifest).invoke(arguments)
-    if isinstance(result.exception, KeyboardInterrupt):
-        raise result.exception
-    return result
 
 
 def profile_advice(message: str, project: Project) -> str:
@@ -132,14 +137,17 @@ def parsed_session(project: Project) -> Iterator[Session]:
 
 
 def require_agreement(session: Session) -> None:
-    """The profile decides the connection. A flag that says otherwise is a mistake, never an override."""
-    options = session.project.options
-    if options.connector not in (None, session.connector):
-        raise DexError(
-            "configuration", f"--connector is {options.connector}, but the dbt target is {session.connector}."
-        )
-    database = duckdb_file.path_of(session.adapter.config.credentials)
-    if options.path and (database is None or database.resolve() != options.path):
-        raise DexError(
-            "configuration", f"--path is {options.path}, but the dbt target uses {database or session.connector}."
-        )
+    """The profile decides the connection. A flag or a config that says otherwise is a mistake, never an override."""
+    project, database = session.project, session.database_file
+    options = project.options
+    for flag, key, flagged, configured, actual in [
+        ("--connector", "connector", options.connector, project.config.connector, session.connector),
+        ("--path", "duckdb.path", options.path, project.configured_database, database and database.resolve()),
+    ]:
+        if (flagged or configured) not in (None, actual):
+            place = flag if flagged else f"`{key}` in .dex/config.yml"
+            raise DexError(
+                "configuration",
+                f"{place} is {flagged or configured}, but the target in profiles.yml uses"
+                f" {actual or session.connector}. Change one to match the other.",
+            )

@@ -51,7 +51,7 @@ def workspace(project: Project) -> Iterator[Path]:
 def lay_out(root: Path, folder: Path) -> Path:
     settings = read_mapping(root / PROJECT_FILE)
     packages = installed_packages(root, settings)
-    if missing := missing_package_count(root, packages):
+    if missing := missing_package_count(root):
         raise DexError("prerequisite", f"{missing} of the project's packages are not installed. Run `dbt deps`.")
     # The bundled macros always match this Python, which an installed copy may not.
     packages["dex"] = bundled_package()
@@ -82,10 +82,10 @@ def installed_packages(root: Path, settings: dict[str, Any]) -> dict[str, Path]:
     return {path.parent.name: path.parent for path in sorted(folder.glob(f"*/{PROJECT_FILE}"))}
 
 
-def missing_package_count(root: Path, installed: dict[str, Path]) -> int:
+def missing_package_count(root: Path) -> int:
     """dbt's own test: it counts, since only `dbt deps` can tell what a listed package is named."""
     listed = [entry for name in PACKAGE_FILES for entry in read_mapping(root / name).get("packages") or []]
-    return max(len(listed) - len(installed), 0)
+    return max(len(listed) - len(installed_packages(root, read_mapping(root / PROJECT_FILE))), 0)
 
 
 def link_inside(root: Path, folder: Path, path: Any) -> Any:

@@ -1,0 +1,36 @@
+"""Text reports for a verification and a build."""
+
+from rich.text import Text
+
+from dex.envelope import Json
+from dex.reports.findings import findings_table, tally
+from dex.reports.terminal import Lines, counted, section
+
+
+def verify_report(data: Json) -> Lines:
+    scope = f" in {counted(data['model_count'], 'model')}." if data["model_count"] else "."
+    if data["findings"]:
+        yield Text.assemble((tally(data["findings"]), "bold"), scope)
+        yield findings_table(data["findings"])
+    else:
+        yield Text.assemble(("No findings", "bold green"), scope)
+
+
+def build_report(data: Json) -> Lines:
+    if data["outcome"] == "not_run":
+        yield Text(f"Nothing was built. {data['offer']['hint']}", "bold yellow")
+    elif data["nodes"]:
+        headline = ("Built", "bold green") if data["success"] else ("The build failed", "bold red")
+        counts = ", ".join(f"{number} {status}" for status, number in data["counts"].items())
+        yield Text.assemble(headline, f" on {data['target']}: {counts}.")
+        if data["verification"]["ran"]:
+            yield from verify_report(data["verification"])
+        else:
+            warned = [f"{node['name']}: {node['message']}" for node in data["nodes"] if node["status"] == "warn"]
+            yield from section("Warned", warned)
+        if not data["success"]:
+            yield Text("dbt's own log has each message in full.")
+
+
+def deps_report(data: Json) -> Lines:
+    yield Text(f"Installed: {', '.join(data['packages'])}." if data["packages"] else "The project lists no packages.")

@@ -1,0 +1,80 @@
+"""Compiling models one at a time, so that one failure spoils only that model."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from dbt.compilation import Compiler
+from dbt_common.exceptions import CompilationError, DbtBaseException
+
+from dex.runner.failures import from_driver, one_line, root_cause
+from dex.runner.session import Session
+
+# Jinja whose result can change while the project's files stay the same.
+IMPURE = re.compile(
+    r"\b(adapter\.(?!dispatch|quote|type)|(run_query|statement|is_incremental|load_relation|env_var|graph|flags|"
+    r"modules|run_started_at|invocation_id|selected_resources|builtins|context)\b)"
+)
+
+
+@dataclass(frozen=True)
+class NotCompiled:
+    """`in_project` is false when the warehouse refused a query that the model's Jinja makes."""
+
+    message: str
+    in_project: bool
+
+
+class ModelCompiler:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.manifest = session.manifest
+        config = session.adapter.config
+        self._compiler = Compiler(config)
+        self._setting = json.dumps(
+            [config.vars.to_dict(), config.cli_vars, config.to_target_dict(), config.dispatch, config.quoting],
+            default=str,
+            sort_keys=True,
+        )
+        self._macro_keys: dict[str, str | None] = {}
+
+    def compile(self, node: Any) -> str | NotCompiled:
+        self.session.name_connection()
+        try:
+            if not node.extra_ctes_injected:
+                self._compiler.compile_node(node, self.manifest, {}, write=False)
+            return str(node.compiled_code)
+        except DbtBaseException as error:
+            self.session.disconnect()
+            if from_driver(origin := root_cause(error)):
+                return NotCompiled(self.session.call("safe_error", message=str(origin)), in_project=False)
+            return NotCompiled(one_line(error), in_project=isinstance(error, CompilationError))
+
+    def checksum(self, node: Any) -> str | None:
+        """Equal for two nodes that must compile alike; None when only compiling can tell."""
+        parts = [self._setting, node.raw_code, node.relation_name, node.config.to_dict(), list(node.columns)]
+        for id in node.depends_on.nodes:
+            parent = self.manifest.nodes.get(id) or self.manifest.sources.get(id)
+            is_inlined = getattr(parent, "is_ephemeral_model", False)
+            parts.append(
+                self.checksum(parent) if is_inlined else [id, parent.relation_name, getattr(parent, "meta", None)]
+            )
+        parts += [self._macro_key(id) for id in node.depends_on.macros]
+        if IMPURE.search(node.raw_code) or any(part is None for part in parts[5:]):
+            return None
+        return digest(json.dumps(parts, default=str, sort_keys=True))
+
+    def _macro_key(self, id: str) -> str | None:
+        if id not in self._macro_keys:
+            reached = [id]
+            for one in reached:
+                reached += [callee for callee in self.manifest.macros[one].depends_on.macros if callee not in reached]
+            text = "".join(self.manifest.macros[one].macro_sql for one in reached)
+            self._macro_keys[id] = None if IMPURE.search(text) else digest(text)
+        return self._macro_keys[id]
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -1,0 +1,81 @@
+"""What a model's SQL says, as plain data that can be cached and handed to a macro."""
+
+from typing import Any, TypedDict
+
+from sqlglot import exp
+
+from dex.sql import rows
+from dex.sql.aggregates import Exposure, exposed_aggregates
+from dex.sql.join_counts import counts_sql
+from dex.sql.joins import Join, joins_of
+from dex.sql.tree import Field, Origin, Tree, Unknown, copies, origins, upstream
+
+
+class Analysis(TypedDict, total=False):
+    """Either `unknown`, with the reason, or all of the rest."""
+
+    unknown: str
+    columns: dict[str, list[Origin]]  # for each output, the stored columns that it is computed from
+    copies: dict[str, Origin]  # the outputs that are one stored column, unchanged
+    controls: list[Origin]  # stored columns that decide which rows there are
+    reads: list[Origin]  # stored columns that the SQL names
+    driving_parent: str | None
+    filters: list[str]
+    grain: list[str] | None
+    joins: list[dict[str, Any]]
+
+
+def analyse(tree: Tree, built_columns: list[str] | None) -> Analysis:
+    """`built_columns`, the model's columns in the warehouse, name what a star over an open source gives."""
+    outputs = list(tree.root.fields)
+    if tree.root.open:
+        if built_columns is None:
+            source = tree.root.open[0]
+            raise Unknown(
+                f"it selects * from {rows.driving_relation(source) or source.alias}, whose columns are not known"
+            )
+        outputs = [Field(name, tree.root.guess(name)) for name in built_columns]
+    joins = list(joins_of(tree))
+    exposures = list(exposed_aggregates(tree, joins))
+    named = [copies(one)[-1] for fields in tree.bindings.values() for one in fields]
+    return {
+        "columns": {one.name: origins([one]) for one in outputs},
+        "copies": {one.name: origin for one in outputs if (origin := copies(one)[-1].origin)},
+        "controls": origins(one for query in tree.root.walk() for one in query.controls),
+        "reads": sorted({one.origin for one in named if one.origin}),
+        "driving_parent": rows.driving_relation(tree.root),
+        "filters": rows.filters(tree),
+        "grain": rows.grain(tree),
+        "joins": [describe(tree, join, outputs, [one for one in exposures if one.join is join]) for join in joins],
+    }
+
+
+def describe(tree: Tree, join: Join, outputs: list[Field], exposures: list[Exposure]) -> dict[str, Any]:
+    """A join as macros/verify/joins.sql reads it."""
+    step, theirs = join.step, set(join.other.fields)
+    counts, sql = counts_sql(tree, join, both_ways=any(one.side == "other" for one in exposures))
+    filtered_later = any(theirs & set(rows.filter_fields(tree, query)) for query in step.later)
+    return {
+        "kind": join.kind,
+        "names": list(dict.fromkeys(name for name in (join.other.node.name, join.other.alias) if name)),
+        "relation": rows.driving_relation(join.other),
+        "kept_relation": rows.driving_relation(join.kept[0]),
+        "condition": " and ".join(tree.text(one) for one in join.on + join.other_filters),
+        "keys": [column.name for key in join.keys for column in key.find_all(exp.Column)],
+        "on_spine": step.on_spine and join.kind != "right" and rows.driving_source(step.query) in join.kept,
+        "folded": any(rows.folds(tree, query) for query in (step.query, *step.later)),
+        "filtered_later": filtered_later,
+        "seeks_unmatched": join.kind != "inner" and (filtered_later or any(one.find(exp.Is) for one in join.after)),
+        "feeds": [one.name for one in outputs if theirs & set(upstream([one]))],
+        "aggregates": [
+            {
+                "sql": tree.text(one.aggregate),
+                "side": one.side,
+                "inputs": list(one.inputs),
+                "column": next((out.name for out in outputs if one.output in upstream([out])), None),
+            }
+            for one in exposures
+        ],
+        "counts": counts,
+        "sql": sql,
+    }

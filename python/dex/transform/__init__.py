@@ -1,0 +1,1 @@
+"""Changing and building the project."""

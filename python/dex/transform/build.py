@@ -1,0 +1,95 @@
+"""`dex transform build`."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from dex.envelope import Envelope, Json, Severity
+from dex.errors import DexError
+from dex.maintain.baseline import job_options
+from dex.maintain.verify import sweep
+from dex.project import Project
+from dex.runner import open_session
+from dex.runner.workspace import missing_package_count
+from dex.transform.deps import deps
+
+if TYPE_CHECKING:
+    from dex.runner.session import Session
+
+FAILED = ("error", "fail", "partial success")
+
+
+@dataclass(frozen=True)
+class Build:
+    select: list[str]
+    exclude: list[str]
+    full_refresh: bool
+    install_deps: bool
+    verify: bool
+    fail_on: Severity | None
+
+    @property
+    def arguments(self) -> list[str]:
+        return [
+            *(f"--select={selector}" for selector in self.select),
+            *(f"--exclude={selector}" for selector in self.exclude),
+            *(["--full-refresh"] if self.full_refresh else []),
+        ]
+
+
+def build(project: Project, request: Build) -> Envelope:
+    if request.install_deps and missing_package_count(project.root):
+        deps(project)
+    with open_session(project) as session:
+        from dex.runner.commands import build_project
+
+        session.call("require_dev_target")
+        require_database(session)
+        envelope = Envelope(**session.call("empty_envelope"))
+        envelope.data = {"target": envelope.connection["target"]["name"], "success": False, "nodes": [], "counts": {}}
+        if envelope.cost["paradigm"] != "free_local" and not project.options.confirm:
+            envelope.status = "needs_confirmation"
+            hint = f"A build on {session.connector} needs --confirm. It is not priced."
+            envelope.data |= {"outcome": "not_run", "offer": {"axes": ["build"], "estimate": None, "hint": hint}}
+            return envelope
+
+        session.disconnect()
+        results = build_project(project, request.arguments)
+        session.resume()
+        nodes = [node for node in results if node["resource_type"] != "operation" or node["status"] in FAILED]
+        verification: Json = {"ran": False}
+        if request.verify and nodes:
+            options = job_options(project, (), (), scan=True) | {"fail_on": request.fail_on}
+            verified = sweep(session, options | {"built": [node["unique_id"] for node in nodes]}, {"results": nodes})
+            verification, envelope.warnings = {"ran": True} | verified.data, verified.warnings
+        for node in nodes:
+            noteworthy = node["status"] in (*FAILED, "warn")
+            node["message"] = session.call("safe_error", message=node["message"]) if noteworthy else None
+        envelope.data |= {"verification": verification, "decisions": []}
+        return with_outcome(envelope, nodes, request)
+
+
+def require_database(session: "Session") -> None:
+    file = session.database_file
+    if file is None or file.exists():
+        session.connect()
+    elif not file.parent.is_dir():
+        raise DexError("prerequisite", f"The folder of the database {file} does not exist. Create it first.")
+
+
+def with_outcome(envelope: Envelope, nodes: list[Json], request: Build) -> Envelope:
+    failed = [node for node in nodes if node["status"] in FAILED]
+    if failed:
+        envelope.errors = [f"{node['name']} failed: {node['message']}" for node in failed]
+        envelope.status, envelope.reason = "error", "execution_failure"
+    elif not nodes:
+        envelope.errors = [f"`{' '.join(request.select) or 'dbt build'}` selects nothing, so nothing was built."]
+        envelope.status, envelope.reason = "error", "request"
+    envelope.data |= {
+        "outcome": "failed" if failed else "validated" if nodes else "empty_selection",
+        "success": envelope.status == "ok",
+        "returncode": int(bool(failed)),
+        "nodes": nodes,
+        "counts": dict(Counter(node["status"] for node in nodes)),
+    }
+    return envelope
