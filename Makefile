@@ -24,6 +24,7 @@ test-install: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python benchmarks/drift.py
+	$(BIN)/python benchmarks/lineage.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

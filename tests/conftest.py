@@ -2,14 +2,17 @@ import gc
 import os
 
 import pytest
+from dbt_common.tests import enable_test_caching
 
 from tests.support import postgres
-from tests.support.projects import REPOSITORY, Sandbox, built_shop
+from tests.support.projects import Sandbox, built_awkward, built_shop
 
 os.environ.update(DO_NOT_TRACK="1", DEX_DEBUG="")
 for name in [name for name in os.environ if name.startswith("DBT_") and name != "DBT_UTILS_PATH"]:
     del os.environ[name]
 gc.set_threshold(200_000)
+# dbt then parses a macro's text once, rather than once for each project.
+enable_test_caching()
 
 
 @pytest.fixture(scope="session")
@@ -22,7 +25,7 @@ def postgres_port():
         yield port
 
 
-@pytest.fixture(scope="session", params=["duckdb", "postgres"])
+@pytest.fixture(scope="module", params=["duckdb", "postgres"])
 def warehouse(request):
     return request.param
 
@@ -39,16 +42,22 @@ def sandbox(request, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shops(sandbox):
-    """The demo's project, built and with a baseline, as it was before any test touched it."""
+def restored(sandbox):
+    """A project that is built once, as it was before any test touched it."""
     built = {}
 
-    def fresh(warehouse):
-        if warehouse not in built:
-            built[warehouse] = built_shop(sandbox("plant_shop", warehouse))
-        return built[warehouse].restore()
+    def fresh(name, build, warehouse):
+        if (name, warehouse) not in built:
+            built[name, warehouse] = build(sandbox(name, warehouse)).save()
+        return built[name, warehouse].restore()
 
     return fresh
+
+
+@pytest.fixture
+def shops(restored):
+    """The demo's project, with a baseline."""
+    return lambda warehouse: restored("plant_shop", built_shop, warehouse)
 
 
 @pytest.fixture
@@ -61,17 +70,6 @@ def any_shop(shops, warehouse):
     return shops(warehouse)
 
 
-@pytest.fixture(scope="session")
-def awkward_built(sandbox, warehouse):
-    project = (
-        sandbox("awkward", warehouse).copy(REPOSITORY / "integration_tests/awkward").install({"local": "vendored"})
-    )
-    project.dbt("run-operation", "load_raw_data")
-    project.dbt("build")
-    project.operation("dex_snapshot")
-    return project.save()
-
-
 @pytest.fixture
-def awkward(awkward_built):
-    return awkward_built.restore()
+def awkward(restored, warehouse):
+    return restored("awkward", built_awkward, warehouse)

@@ -7,11 +7,11 @@
     'sections': {
       'relations': {
         'required': {'identifier': 'string', 'schema': 'string', 'name': 'string', 'type': 'string', 'grains': 'sequence'},
-        'optional': ['database', 'rows', 'measured_at', 'clock', 'cursor', 'newest', 'history'],
+        'optional': ['database', 'rows', 'measured_at', 'at_risk', 'clock', 'cursor', 'newest', 'history'],
       },
       'columns': {
         'required': {'relation': 'string', 'name': 'string', 'type': 'string', 'nullable': 'boolean'},
-        'optional': ['pii', 'nulls', 'distinct', 'cardinality', 'min', 'max', 'length', 'nonzero', 'log_mean', 'log_spread', 'newest', 'categories'],
+        'optional': ['pii', 'nulls', 'distinct', 'cardinality', 'min', 'max', 'length', 'blanks', 'negatives', 'nonzero', 'log_mean', 'log_spread', 'newest', 'categories'],
       },
       'joins': {
         'required': {

@@ -29,5 +29,12 @@
     {% endfor %}
     {% do baseline.update({section: merged}) %}
   {% endfor %}
+
+  {# Once a breaking change is accepted, only this mark keeps an operation away from the views below it. #}
+  {% for identifier in (dex.breaking_changes(survey) if survey.narrowed and old and not project_only else []) if dex.in_scope(survey, identifier) %}
+    {% for view in dex.views_below(survey, survey.claims.get(identifier, [])) if not dex.in_scope(survey, view.identifier) %}
+      {% do baseline.relations.get(view.identifier, {}).update({'at_risk': true}) %}
+    {% endfor %}
+  {% endfor %}
   {{ return(baseline) }}
 {% endmacro %}

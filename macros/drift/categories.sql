@@ -8,6 +8,8 @@
         {% do found.append(dex.finding(
           'category_set_changed', 'medium', now.identifier, name ~ ' ' ~ change.words ~ '.', change.data, column=name, symptom=change.symptom, variant=change.labels,
         )) %}
+      {% elif survey.owners.get(now.identifier, {}).kind != 'model' %}
+        {% do found.extend(dex.categories_not_arriving(now, name, before.columns[name].categories, new.categories)) %}
       {% endif %}
     {% endfor %}
   {% endfor %}
@@ -41,4 +43,19 @@
     'symptom': 'categories_changed' if added else 'categories_lost',
     'labels': (added + lost) | sort,
   }) }}
+{% endmacro %}
+
+
+{# Common values that none of many newly loaded rows has. It is low, since a status may only come with age. #}
+{% macro categories_not_arriving(relation, column, was, now) %}
+  {% set before, absent = was.values() | sum, [] %}
+  {% set gained = now.values() | sum - before %}
+  {% for label, rows in was.items() if now.get(label) == rows and gained * rows / before >= 20 %}
+    {% do absent.append(label) %}
+  {% endfor %}
+  {{ return([dex.finding(
+    'category_set_changed', 'low', relation.identifier,
+    'The ' ~ dex.counted(gained, 'new row') ~ ' lack ' ~ absent | length ~ ' of the ' ~ was | length ~ ' usual values of ' ~ column ~ '.',
+    {'distinct_before': was | length, 'absent': absent | length, 'window': 'inferred'}, column=column, exact=false, symptom='categories_lost', variant=absent,
+  )] if absent else []) }}
 {% endmacro %}

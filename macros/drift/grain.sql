@@ -8,7 +8,7 @@
       {% if before and dex.is_proven(before) %}
         {% do found.append(dex.finding(
           'key_lost_uniqueness', 'high', identifier, dex.key_name(grain) ~ ' was unique, and now has ' ~ dex.duplicates_in(grain) ~ '.',
-          dex.grain_data(grain), column=grain.columns | join(', '), columns=grain.columns,
+          dex.grain_data(grain), column=grain.columns | join(', '), columns=grain.columns, variant=grain.duplicates | string | length,
         )) %}
       {% elif declared %}
         {% do found.append(dex.broken_declaration('declared_grain_not_unique', now, grain, declared)) %}
@@ -28,7 +28,7 @@
   {{ return(dex.finding(
     code, 'medium' if declared.warn_only else 'high', relation.identifier,
     dex.key_name(grain) ~ ' is declared unique by ' ~ declared.by ~ ', but has ' ~ dex.duplicates_in(grain) ~ '.',
-    dex.grain_data(grain), column=grain.columns | join(', '), columns=grain.columns,
+    dex.grain_data(grain), column=grain.columns | join(', '), columns=grain.columns, variant=grain.duplicates | string | length,
   )) }}
 {% endmacro %}
 
@@ -64,7 +64,7 @@
       {% do found.append(dex.finding(
         'join_orphans_increased', severity, now.child,
         dex.orphans_in(survey, now) ~ ', up from ' ~ dex.counted(before.orphans) ~ '.',
-        dict(sides, orphans_before=before.orphans, orphans_after=now.orphans), column=column, columns=now.columns, parent=now.parent, variant=[now.parent, severity],
+        dict(sides, orphans_before=before.orphans, orphans_after=now.orphans), column=column, columns=now.columns, parent=now.parent, variant=now.parent,
       )) %}
     {% endif %}
 
@@ -76,7 +76,7 @@
         'join_cardinality_exceeded', severity, now.child,
         'Joining ' ~ column ~ ' to ' ~ parent ~ ' turns ' ~ dex.counted(now.rows - now.orphans, 'row') ~ ' into ' ~ dex.counted(now.joined)
           ~ ' (' ~ dex.times(fanout) ~ ', up from ' ~ dex.times(fanout_was) ~ ').',
-        dict(sides, fanout_before=fanout_was | round(6), fanout_after=fanout | round(6)), column=column, columns=now.columns, parent=now.parent, variant=[now.parent, severity],
+        dict(sides, fanout_before=fanout_was | round(6), fanout_after=fanout | round(6)), column=column, columns=now.columns, parent=now.parent, variant=now.parent,
       )) %}
     {% endif %}
   {% endfor %}

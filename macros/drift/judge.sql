@@ -9,7 +9,7 @@
   {% set found = [] %}
   {% for axis, rules in [
     ['schema', ['relation_drift', 'column_drift', 'model_drift']],
-    ['volume', ['row_count_drift', 'freshness_drift', 'history_drift']],
+    ['volume', ['row_count_drift', 'freshness_drift', 'history_drift', 'gap_drift']],
     ['grain', ['key_drift', 'join_drift']],
     ['values', ['value_drift', 'category_drift']],
     ['semantic', ['definition_drift', 'reference_drift', 'dimension_drift']],

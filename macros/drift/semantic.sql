@@ -2,10 +2,7 @@
 {% macro definition_drift(survey) %}
   {% set before, now, found = survey.baseline.definitions, survey.definitions, [] %}
   {% for id, old in before.items() if id not in now %}
-    {% set metrics = dex.metrics_reading(before, id) %}
-    {% do found.append(dex.definition_finding(
-      'definition_removed', 'high' if metrics | reject('eq', old.name) | first and old.kind == 'measure' else 'medium', old, 'was removed', {}, metrics,
-    )) %}
+    {% do found.append(dex.definition_finding('definition_removed', 'medium', old, 'was removed', {}, dex.metrics_reading(before, id))) %}
   {% endfor %}
   {% for id, new in now.items() %}
     {% if id not in before %}

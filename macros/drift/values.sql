@@ -5,15 +5,23 @@
     {% set settings = dex.settings_of(survey, now.identifier) %}
     {% for name, new in now.columns.items() if name in before.columns and new.nulls is number %}
       {% set old = before.columns[name] %}
-      {% if new.nulls != old.nulls or new.get('log_mean') != old.get('log_mean') or (old.nulls and now.rows != before.rows) %}
+      {% if dex.has_moved(old, new) or (now.rows != before.rows and (old.nulls or old.nonzero is number)) %}
         {% set then = {'all': dict(old, rows=before.rows), 'newest': dict(old.newest, **before.newest) if old.newest and before.newest.rows else none} %}
         {% set samples = dex.value_samples(survey, before, old, now, new) %}
         {% set keyed = [name] in before.grains | map(attribute='columns') %}
-        {% do found.extend([dex.null_shift(now, name, then, samples, settings, keyed), dex.scale_shift(now, name, then, samples, settings)] | select) %}
+        {% do found.extend([dex.null_shift(now, name, then, samples, settings, keyed), dex.spoilt_values(now, name, then, samples) or dex.scale_shift(now, name, then, samples, settings)] | select) %}
       {% endif %}
     {% endfor %}
   {% endfor %}
   {{ return(found) }}
+{% endmacro %}
+
+
+{% macro has_moved(old, new) %}
+  {% for statistic in ['nulls', 'blanks', 'negatives', 'nonzero', 'log_mean'] if new.get(statistic) != old.get(statistic) %}
+    {{ return(true) }}
+  {% endfor %}
+  {{ return(false) }}
 {% endmacro %}
 
 
@@ -60,7 +68,7 @@
         ('The key ' if keyed) ~ column ~ ' is ' ~ dex.percent(rate) ~ ' null' ~ (sample.words or ' (' ~ dex.counted(sample.nulls) ~ ' of ' ~ dex.counted(sample.rows, 'row') ~ ')')
           ~ ', against ' ~ dex.percent(was) ~ ' before.',
         {'null_fraction_before': was | round(6), 'null_fraction_after': rate | round(6), 'window': sample.window, 'row_count': sample.rows},
-        column=column, exact=sample.window != 'inferred', variant=severity,
+        column=column, exact=sample.window != 'inferred', variant=(rate * 4) | int,
       )) }}
     {% endif %}
   {% endfor %}

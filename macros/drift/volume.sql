@@ -20,7 +20,7 @@
       {% do found.append(dex.finding(
         'row_count_changed', severity, now.identifier, detail ~ '.',
         {'row_count_before': before.rows, 'row_count_after': now.rows, 'change_fraction': change | round(6) if change else none},
-        symptom=symptom, variant=[symptom, severity],
+        symptom=symptom, variant=symptom,
       )) %}
     {% endif %}
   {% endfor %}

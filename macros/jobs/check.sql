@@ -37,7 +37,7 @@
   {% if unmeasured %}
     {% do survey.warnings.append(
       'The baseline is partial: it did not measure ' ~ unmeasured | length ~ ' of ' ~ dex.counted(baseline.relations | length, 'relation')
-      ~ ', so changes to their rows go unseen. Take a new snapshot.'
+      ~ ', so changes to their rows go unseen. Mend any that cannot be read, and take a new snapshot.'
     ) %}
   {% endif %}
   {% set age = (dex.utc_now() - dex.parse_time(baseline.created_at)).days %}

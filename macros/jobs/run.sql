@@ -3,7 +3,7 @@
 {% macro run_job(job) %}
   {% for survey in job.surveys %}
     {% for stage in survey.stages %}
-      {% do dex.log_findings_so_far(survey) if stage == 'list_view_columns' and survey.judge %}
+      {% do dex.log_findings_so_far(survey) if stage == 'list_view_columns' %}
       {% for probes in dex.list_batches(survey, stage) %}
         {% do dex.run_batch(probes) %}
       {% endfor %}
@@ -15,7 +15,7 @@
 {# A view can fail on its rows alone, which would end the operation. What the tables show is final. #}
 {% macro log_findings_so_far(survey) %}
   {% if dex.readable_relations(survey) | selectattr('type', 'eq', 'view') | first %}
-    {% for finding in dex[survey.judge](survey).findings if finding.severity != 'low' %}
+    {% for finding in (dex[survey.judge](survey).findings if survey.judge else []) if finding.severity != 'low' %}
       {% do log('dex, so far: ' ~ finding.identifier ~ ': ' ~ finding.detail, info=true) %}
     {% endfor %}
     {% do log('dex: reading the views. If the warehouse refuses one, the dex command names it and finishes the rest.', info=true) %}

@@ -54,6 +54,8 @@
       {% endfor %}
     {% endif %}
 
+    {# Times in the future are no record of arrival: they are a calendar, or mistyped. #}
+    {% do relation.update({'clock': none}) if relation.clock and relation.clock.last and (dex.parse_time(relation.clock.last) - dex.utc_now()).days > 1 %}
     {% if relation.clock and relation.clock.last and not relation.clock.moves %}
       {% do relation.update({'history': dex.settled_span(relation.clock, dex.settings_of(survey, relation.identifier))}) %}
       {% do probes.append(dex.history_probe(survey, relation)) if relation.history %}
@@ -77,7 +79,7 @@
   {% for relation in dex.readable_relations(survey) if relation.rows is number %}
     {% set declared = dex.declared_grains(survey, relation) | map(attribute='columns') | list %}
     {% set kept = [] %}
-    {% for grain in relation.grains if grain.columns in declared or dex.is_proven(grain) %}
+    {% for grain in relation.grains if grain.columns in declared or (dex.is_proven(grain) and not dex.unique_by_chance(relation, grain)) %}
       {% do kept.append(grain) %}
     {% endfor %}
     {% do relation.update({'grains': kept | sort(attribute='columns')}) %}

@@ -1,10 +1,12 @@
-{# Whether a measured column holds a short list of repeated labels. #}
+{# Whether a measured column holds a short list of repeated labels. Periods and loads gain labels by nature. #}
 {% macro is_category(relation, column, settings, is_dimension) %}
   {% if column.pii or not column.distinct or column.distinct > settings.max_categories * 1.5 %}
     {{ return(false) }}
   {% endif %}
   {% set words = dex.name_words(column.name) %}
-  {% set labels = column.family in ['text', 'boolean'] and not modules.re.search('(^|_)(id|key|uuid|guid|sku)$', words) %}
+  {% set labels = column.family in ['text', 'boolean'] and not modules.re.search(
+    '(^|_)(id|key|uuid|guid|sku|date|month|week|quarter|year|period|batch|run|invocation|load|version|file|filename|at|on)$|(^|_)(dbt|etl)_', words,
+  ) %}
   {% set codes = column.family == 'integer' and modules.re.search('(^|_)(status|state|type|kind|category|tier|code)$', words) %}
   {{ return(true if (labels or codes) and (is_dimension or relation.rows - column.nulls >= 2 * column.distinct) else false) }}
 {% endmacro %}

@@ -85,6 +85,10 @@
 {# The newest rows on their own, wherever the totals show that something was written. #}
 {% macro list_window_checks(survey) %}
   {% set probes = [] %}
+  {% for relation in dex.readable_relations(survey) if relation.history and relation.clock.last %}
+    {% set advance = dex.parse_time(relation.clock.last) - dex.parse_time(survey.baseline.relations[relation.identifier].clock.last) %}
+    {% do probes.append(dex.history_probe(survey, relation, since=true)) if advance.days > 2 * relation.history.days %}
+  {% endfor %}
   {% for relation in dex.readable_relations(survey) if 'values' in survey.axes and relation.rows %}
     {% set before = survey.baseline.relations.get(relation.identifier) %}
     {% set cursor = before.cursor if before and before.cursor and before.cursor.column in relation.columns else none %}
@@ -92,7 +96,7 @@
     {% for name, column in relation.columns.items() if cursor and name in before.columns %}
       {% set old = before.columns[name] %}
       {% do wanted.append([column, dex.statistics_like(old, column)]) %}
-      {% do moved.append(name) if column.nulls != old.nulls or column.get('log_mean') != old.get('log_mean') %}
+      {% do moved.append(name) if dex.has_moved(old, column) %}
     {% endfor %}
     {% if cursor and (moved or relation.rows != before.rows) and relation.columns[cursor.column].family == dex.read_type(before.columns[cursor.column].type).family %}
       {% do probes.extend(dex.statistics_probes(survey, relation, wanted, dex.arrived_window(survey, relation, cursor))) %}

@@ -61,15 +61,15 @@
 {% endmacro %}
 
 
-{# The probe for {period number: rows} over `relation.history`. #}
-{% macro history_probe(survey, relation) %}
+{# The probe for {period number: rows} over `history`: before its end, or with `since`, from its end on. #}
+{% macro history_probe(survey, relation, since=false) %}
   {% set history, literal = relation.history, survey.dialect.timestamp %}
   {% set sql = dex.clock_sql(survey, relation.columns[relation.clock.column]) %}
   {% set day = dbt.datediff(literal % dex.text_literal(history.start), sql.time, 'day') | trim %}
   {{ return(dex.probe(
-    survey, [relation], [dex.counts_field(survey, history, 'periods')],
+    survey, [relation], [dex.counts_field(survey, history, 'since' if since else 'periods')],
     '(select cast(floor(' ~ day ~ ' / ' ~ history.days | int ~ '.0) as integer) as label, count(*) as n from ' ~ relation.sql
-      ~ ' where ' ~ sql.real ~ ' and ' ~ sql.time ~ ' < ' ~ literal % dex.text_literal(history.end) ~ ' group by 1) as t',
+      ~ ' where ' ~ sql.real ~ ' and ' ~ sql.time ~ (' >= ' if since else ' < ') ~ literal % dex.text_literal(history.end) ~ ' group by 1) as t',
   )) }}
 {% endmacro %}
 

@@ -77,3 +77,13 @@
   {% endfor %}
   {{ return((pairs | sort | map('last') | list)[:4]) }}
 {% endmacro %}
+
+
+{# In a small table with a key of its own, a reference to something else may merely not have repeated yet. #}
+{% macro unique_by_chance(relation, grain) %}
+  {% set own = [] %}
+  {% for other in relation.grains if other.columns | length == 1 and dex.is_proven(other) and dex.names_own_rows(relation, other.columns[0]) %}
+    {% do own.append(other.columns) %}
+  {% endfor %}
+  {{ return(relation.rows < 200 and own and grain.columns not in own and dex.name_words(grain.columns[0]).endswith('_id')) }}
+{% endmacro %}

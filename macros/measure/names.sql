@@ -15,3 +15,10 @@
   {% set pattern = '^id_|(^|_)(id|key|uuid|guid|sku|pk|sk|fk|code|number|no|nr|num|ref|hash|line|seq|sequence)$' %}
   {{ return(modules.re.search(pattern, dex.name_words(column.name)) is not none) }}
 {% endmacro %}
+
+
+{# Whether a key is named after its own relation: `id`, or `order_id` in `stg_orders`. #}
+{% macro names_own_rows(relation, column) %}
+  {% set entity = modules.re.sub('_?(id|key)$', '', dex.name_words(column)) %}
+  {{ return(not entity or modules.re.search('(^|_)' ~ modules.re.escape(entity.rstrip('y')) ~ '(y|s|es|ies)?$', dex.name_words(relation.name)) is not none) }}
+{% endmacro %}

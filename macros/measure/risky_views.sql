@@ -1,21 +1,20 @@
 {# Jinja cannot catch an error, so an operation must not read a view that may have broken. Marks as
    `skipped` every view below a relation that is gone or whose columns changed since the baseline. #}
 {% macro skip_risky_views(survey) %}
-  {% set causes = dex.breaking_changes(survey) %}
+  {% set causes, unchecked = dex.breaking_changes(survey), survey.suppressed | length %}
   {% for identifier, cause in causes.items() %}
-    {% set queue = survey.claims.get(identifier, []) | list %}
-    {% set seen = {} %}
-    {% for node in queue %}
-      {% for id in node.children if id not in seen and survey.nodes[id].kind in ['model', 'source'] %}
-        {% set child = survey.nodes[id] %}
-        {% set relation = survey.relations.get(child.identifier) %}
-        {% if not relation or relation.type == 'view' or child.kind == 'source' %}
-          {% do seen.setdefault(id) %}
-          {% do queue.append(child) %}
-          {% do dex.skip_view(survey, relation, 'It reads ' ~ identifier ~ ', which ' ~ cause) if relation and relation.type == 'view' and child.kind == 'model' %}
-        {% endif %}
-      {% endfor %}
+    {% for view in dex.views_below(survey, survey.claims.get(identifier, [])) %}
+      {% do dex.skip_view(survey, view, 'It reads ' ~ identifier ~ ', which ' ~ cause) %}
     {% endfor %}
+  {% endfor %}
+  {% for identifier, before in survey.baseline.get('relations', {}).items() if before.at_risk and identifier in survey.relations and survey.judge %}
+    {% do dex.skip_view(survey, survey.relations[identifier], 'A change to what it reads was accepted without it') %}
+  {% endfor %}
+  {% if survey.suppressed | length > unchecked %}
+    {% do survey.warnings.append(dex.counted(survey.suppressed | length - unchecked, 'view') ~ ' may be broken, and went unread.') %}
+  {% endif %}
+  {% for view in (dex.views_below(survey, survey.nodes.values() | selectattr('external') | list) if survey.judge else []) %}
+    {% do dex.skip_view(survey, view, 'It reads a file, whose changes are in no catalog') %}
   {% endfor %}
 
   {# Nothing says what a view reads when dbt did not build it; its own readers share the risk. #}
@@ -30,6 +29,21 @@
       {% do dex.skip_view(survey, view, 'It may read ' ~ changed ~ ', which ' ~ causes[changed]) %}
     {% endif %}
   {% endfor %}
+{% endmacro %}
+
+
+{# The views that read these nodes each time they are read: those with no table in between. #}
+{% macro views_below(survey, nodes) %}
+  {% set queue, seen, views = nodes | list, {}, [] %}
+  {% for node in queue %}
+    {% for id in node.children if id not in seen and survey.nodes[id].kind in ['model', 'source'] %}
+      {% set child = seen.setdefault(id, survey.nodes[id]) %}
+      {% set relation = survey.relations.get(child.identifier) %}
+      {% do queue.append(child) if not relation or relation.type == 'view' or child.kind == 'source' %}
+      {% do views.append(relation) if relation and relation.type == 'view' and child.kind == 'model' %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(views) }}
 {% endmacro %}
 
 

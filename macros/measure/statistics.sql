@@ -1,5 +1,5 @@
 {# Probes for the row count and for column statistics. `wanted` holds [column, statistics] pairs, the
-   statistics among 'nulls', 'distinct', 'range', 'scale', 'length' and 'shapes'. With a `window`
+   statistics among 'nulls', 'distinct', 'range', 'scale', 'blanks', 'length' and 'shapes'. With a `window`
    ({name, where}), only those rows are read, and results go under that name. #}
 {% macro statistics_probes(survey, relation, wanted, window=none) %}
   {% set probes = [] %}
@@ -27,19 +27,24 @@
   {% endif %}
   {% if 'range' in statistics %}
     {# NaN sorts above every number, so one comparison leaves out both it and infinity. #}
-    {% set finite = 'case when abs(' ~ dialect.float % alias ~ ') < 1e300 then ' ~ alias ~ ' end' if column.family in ['float', 'decimal'] else alias %}
+    {% set finite = 'case when abs(' ~ alias ~ ') < ' ~ ('1e300' if column.family == 'decimal' else dialect.float % '1e300') ~ ' then ' ~ alias ~ ' end' if column.family in ['float', 'decimal'] else alias %}
     {% set kind = 'number' if column.family in ['integer', 'decimal', 'float'] else 'text' %}
     {% do fields.extend([[into, 'min', kind, 'min(' ~ finite ~ ')'], [into, 'max', kind, 'max(' ~ finite ~ ')']]) %}
   {% endif %}
   {% if 'scale' in statistics %}
     {# Logarithms cannot overflow, shrug off outliers, and turn a change of unit into a plain shift. #}
     {% set size, log = 'abs(' ~ dialect.float % column.sql ~ ')', alias ~ '_log' %}
-    {% do inputs.append('case when ' ~ size ~ ' > 0 and ' ~ size ~ ' < 1e300 then ln(' ~ size ~ ') end as ' ~ log) %}
+    {% set test = 'abs(' ~ column.sql ~ ')' if column.family == 'decimal' else size %}
+    {% do inputs.append('case when ' ~ test ~ ' > 1e-300 and ' ~ test ~ ' < 1e300 then ln(' ~ size ~ ') end as ' ~ log) %}
     {% do fields.extend([
+      [into, 'negatives', 'count', 'count(case when ' ~ alias ~ ' < 0 then 1 end)'],
       [into, 'nonzero', 'count', 'count(' ~ log ~ ')'],
       [into, 'log_mean', 'float', 'avg(' ~ log ~ ')'],
       [into, 'log_spread', 'float', 'stddev_pop(' ~ log ~ ')'],
     ]) %}
+  {% endif %}
+  {% if 'blanks' in statistics %}
+    {% do fields.append([into, 'blanks', 'count', 'count(case when ' ~ dialect.text % alias ~ " = '' then 1 end)"]) %}
   {% endif %}
   {% if 'length' in statistics %}
     {% do fields.append([into, 'length', 'float', 'avg(length(' ~ dialect.text % alias ~ '))']) %}
@@ -59,7 +64,7 @@
     'date': ['distinct', 'range'],
     'timestamp': ['distinct', 'range'],
     'instant': ['distinct', 'range'],
-    'text': ['distinct', 'length', 'shapes'],
+    'text': ['distinct', 'blanks', 'length', 'shapes'],
     'uuid': ['distinct'],
     'boolean': ['distinct'],
     'json': ['shapes'],
@@ -72,5 +77,6 @@
 
 {# What a check measures again: exactly what the baseline holds for the column. #}
 {% macro statistics_like(before, column) %}
-  {{ return(['nulls'] + (['scale'] if before.nonzero is number and column.family in ['integer', 'decimal', 'float'] else [])) }}
+  {{ return(['nulls', 'scale'] if before.nonzero is number and column.family in ['integer', 'decimal', 'float']
+    else ['nulls', 'blanks'] if before.blanks is number and column.family == 'text' else ['nulls']) }}
 {% endmacro %}

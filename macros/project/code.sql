@@ -56,7 +56,7 @@
   {% if column %}
     {{ return([] if column | lower in ['true', 'false', 'null', 'current_date', 'current_timestamp'] else [column]) }}
   {% endif %}
-  {% set not_columns = "(?i)'[^']*'|--.*|\\{\\{.*?\\}\\}|(?:::?|\\bas\\s|\\.)\\s*\\w+|\\w+(?=\\s*[(.])" %}
+  {% set not_columns = "(?i)'[^']*'|--.*|\\bextract\\s*\\(\\s*\\w+|\\{\\{.*?\\}\\}|(?:::?|\\bas\\s|\\.)\\s*\\w+|\\w+(?=\\s*[(.])" %}
   {% set found = [] %}
   {% for quoted, word in modules.re.findall('"([^"]+)"|\\b([^\\W\\d]\\w*)', modules.re.sub(not_columns, ' ', expression | string)) %}
     {% do found.append(quoted or (word if word | lower not in keywords else none)) %}

@@ -1,8 +1,8 @@
 {# Who reads a column, judged from code: {named: the readers that spell out its name, directly or
-   below a `select *`; possible: whether anything else may depend on it}. #}
+   below a `select *`; nodes: the ids of the models among them; possible: whether anything else may depend on it}. #}
 {% macro readers_of(survey, identifier, column) %}
   {% set queue = survey.claims.get(identifier, []) | list %}
-  {% set named, seen = [], {} %}
+  {% set named, nodes, seen = [], [], {} %}
   {% set state = namespace(possible=queue | selectattr('kind', 'eq', 'model') | list | length > 0) %}
   {% for node in queue %}
     {% for id in node.children if id not in seen %}
@@ -16,11 +16,12 @@
         {% set code = dex.canonical_code(child.raw.raw_code) %}
         {% if dex.mentions(code, column) %}
           {% do named.append(child.name) %}
+          {% do nodes.append(id) %}
         {% elif '*' in code or dex.mentions(code, 'star') %}
           {% do queue.append(child) %}
         {% endif %}
       {% endif %}
     {% endfor %}
   {% endfor %}
-  {{ return({'named': named | unique | list, 'possible': state.possible}) }}
+  {{ return({'named': named | unique | list, 'nodes': nodes, 'possible': state.possible}) }}
 {% endmacro %}

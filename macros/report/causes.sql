@@ -42,6 +42,7 @@
     'categories_lost': [[], labels + fewer],
     'join_cardinality_exceeded': [['join_cardinality_exceeded'], repeated + more],
     'join_orphans_increased': [orphans, orphans + fewer + ['null_rate_changed']],
+    'definition_removed': [[], ['dangling_reference']],
     'definition_added_whole': [['definition_added'], []],
     'definition_removed_whole': [['definition_removed'], []],
     'node_failed': [['no_relation', 'relation_unreadable'], ['node_skipped', 'no_relation', 'relation_unreadable']],

@@ -1,4 +1,4 @@
-{# Where columns of the nodes in `start` go, by `survey.analyses`: {ids, metrics, unknown}. A model that
+{# Where columns of the nodes in `start` go, by `survey.analyses`: {touched, ids, metrics, unknown}. A model that
    filters or joins on one is touched in every column, and so is one whose lineage is unknown. #}
 {% macro column_reach(survey, start, columns) %}
   {% set touched, unknown = {}, {} %}
@@ -28,7 +28,7 @@
       {% do metrics.extend(dex.metrics_reading(survey.definitions, definition.id, grouping=[])) %}
     {% endif %}
   {% endfor %}
-  {{ return({'ids': ids, 'metrics': metrics, 'unknown': unknown}) }}
+  {{ return({'touched': touched, 'ids': ids, 'metrics': metrics, 'unknown': unknown}) }}
 {% endmacro %}
 
 

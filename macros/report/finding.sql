@@ -24,31 +24,33 @@
   {% endfor %}
   {% for finding in found %}
     {% set node = survey.nodes.get(finding.node) or survey.owners.get(finding.identifier) %}
-    {% do finding.update({
-      'id': finding.code ~ '-' ~ dex.digest(tojson([finding.identifier, finding.column, finding.variant], sort_keys=true))[:8],
-      'node': node.id if node else finding.node,
-    }) %}
+    {% do finding.update({'id': dex.finding_id(finding, finding.severity), 'node': node.id if node else finding.node}) %}
   {% endfor %}
 
-  {% set ranked = [] %}
+  {% set ranked, levels = [], dex.severities() %}
   {% for cause, effects in dex.group_findings(survey, found) if found %}
-    {% set group = dex.publish_finding(survey, cause) %}
+    {# A cause is as severe as the worst thing that it caused. #}
+    {% set worst = levels | select('in', [cause.severity] + effects | rejectattr('id', 'in', reasons) | map(attribute='severity') | list) | first %}
+    {% set group = dex.publish_finding(survey, dict(cause, severity=worst, id=dex.finding_id(cause, worst))) %}
     {% for effect in effects %}
       {% set published = dex.publish_finding(survey, effect) %}
       {% do report.accepted.append(dict(published, reason=reasons[effect.id])) if effect.id in reasons else group.effects.append(published) %}
     {% endfor %}
-    {% if cause.id in reasons %}
-      {% do report.accepted.append(dict(group, reason=reasons[cause.id])) %}
+    {% if group.id in reasons %}
+      {% do report.accepted.append(dict(group, reason=reasons[group.id])) %}
     {% else %}
-      {# A cause is as severe as the worst thing that it caused. #}
-      {% set levels = dex.severities() %}
-      {% set worst = levels | select('in', ([group] + group.effects) | map(attribute='severity') | list) | first %}
       {% set reach = (group.impacted_models + group.impacted_metrics + group.impacted_exposures) | length %}
-      {% do ranked.append([levels.index(worst), -reach, group.identifier, group.id, loop.index, dict(group, severity=worst)]) %}
+      {% do ranked.append([levels.index(worst), -reach, group.identifier, group.id, loop.index, group]) %}
     {% endif %}
   {% endfor %}
   {% do report.findings.extend(ranked | sort | map('last')) %}
   {{ return(report) }}
+{% endmacro %}
+
+
+{# Severity is part of an id, so that an accepted finding comes back when it does more harm. #}
+{% macro finding_id(finding, severity) %}
+  {{ return(finding.code ~ '-' ~ dex.digest(tojson([finding.identifier, finding.column, finding.variant, severity], sort_keys=true))[:8]) }}
 {% endmacro %}
 
 

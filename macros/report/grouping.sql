@@ -21,7 +21,7 @@
 
   {% set groups, placed = [], {} %}
   {% for finding in ordered | sort | map('last') %}
-    {% set cause = dex.best_cause(finding, placed, table) %}
+    {% set cause = dex.best_cause(survey, finding, placed, table) %}
     {% do finding.update({'group': cause.group if cause else groups | length}) %}
     {% do groups[cause.group][1].append(finding) if cause else groups.append([finding, []]) %}
     {% for place in [finding.node, finding.identifier] + finding.also if place and finding.symptom in table %}
@@ -42,8 +42,8 @@
 
 
 {# The likeliest cause among the findings already `placed`: first one with the same symptom, then one
-   about the same column, then one in the data over an edit to a model. #}
-{% macro best_cause(finding, placed, table) %}
+   about the same column, then an edit to this model, then one in the data over an edit upstream. #}
+{% macro best_cause(survey, finding, placed, table) %}
   {% set candidates = [] %}
   {% for cause in placed.get(finding.node, []) + placed.get(finding.identifier, []) if finding.symptom in table[cause.symptom][0] %}
     {% do candidates.append(cause) if not dex.needs_same_column(cause, finding) or cause.columns | select('in', finding.columns) | first %}
@@ -61,10 +61,35 @@
   {% endfor %}
 
   {% set scored = [] %}
-  {% for cause in candidates %}
+  {% for cause in candidates if cause.node == finding.node or not dex.is_about_values(cause) or dex.column_explains(survey, cause, finding) %}
+    {% set edit = 1 if cause.symptom != 'model_changed' else 0 if cause.node == finding.node else 2 %}
     {% do scored.append([
-      cause.symptom != finding.symptom, not cause.columns | select('in', finding.columns) | first, cause.symptom == 'model_changed', cause.group, loop.index, cause,
+      cause.symptom != finding.symptom, not cause.columns | select('in', finding.columns) | first, edit, cause.group, loop.index, cause,
     ]) %}
   {% endfor %}
   {{ return((scored | min)[-1] if scored else none) }}
+{% endmacro %}
+
+
+{# Whether a change to a column can have caused a finding downstream: by lineage where the dex command
+   gave it, and otherwise by whether anything on the way names the column. #}
+{% macro column_explains(survey, cause, finding) %}
+  {% if 'analyses' not in survey %}
+    {% set readers = [] %}
+    {% for column in cause.columns %}
+      {% do readers.extend(dex.readers_of(survey, cause.identifier, column).nodes) %}
+    {% endfor %}
+    {{ return(cause.columns | select('in', finding.columns) | first or readers | select('in', dict(finding.above, **finding.beside)) | first or false) }}
+  {% endif %}
+  {% set touched = (cause.get('reach') or cause.setdefault('reach', dex.column_reach(survey, [cause.node], cause.columns))).touched %}
+  {% if finding.code in ['relation_unreadable', 'table_dropped', 'dangling_reference', 'node_failed', 'no_relation'] %}
+    {{ return(touched | reject('eq', cause.node) | select('in', finding.above) | first or finding.axis == 'semantic') }}
+  {% endif %}
+  {% set places = survey.nodes[finding.node].parents if finding.axis == 'semantic' else [finding.node] %}
+  {% for id in places + ([survey.owners[finding.parent].id] if finding.parent in survey.owners else []) if id in touched %}
+    {% if touched[id] is sameas true or finding.parent or finding.columns | map('lower') | select('in', touched[id]) | first %}
+      {{ return(true) }}
+    {% endif %}
+  {% endfor %}
+  {{ return(cause.columns | select('in', finding.columns) | first or false) }}
 {% endmacro %}

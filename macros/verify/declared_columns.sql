@@ -9,8 +9,9 @@
         {% do found.extend(dex.type_mismatch(node, declared, column)) if declared.data_type %}
       {% elif not dex.find_column(relation, declared.name.partition('.')[0]) %}
         {% set readers = dex.readers_of(survey, node.identifier, declared.name).named %}
+        {# A column that is only described is stale documentation. One with a type is a promise. #}
         {% do found.append(dex.finding(
-          'column_missing', 'high' if readers else 'medium', node.identifier,
+          'column_missing', 'high' if readers else 'medium' if declared.data_type or declared.constraints else 'low', node.identifier,
           'The YAML of ' ~ node.name ~ ' declares ' ~ declared.name ~ ', which the ' ~ relation.type ~ ' lacks.', {'readers': readers}, column=declared.name,
         )) %}
       {% endif %}

@@ -27,7 +27,7 @@
       row_count=survey.relations.get(node.identifier, {}).get('rows'), parent_row_count=survey.relations.get(parent, {}).get('rows'),
     ),
     column=column or join['keys'] | join(', ') or none, columns=[column] if column else join['keys'] + join.feeds,
-    subject=node.id, node=node.id, parent=join.parent if code != 'fully_null_column', variant=[join.other, join.condition, data.get('aggregate')],
+    subject=node.id, node=node.id, parent=join.parent if code != 'fully_null_column' else none, variant=[join.other, join.condition, data.get('aggregate')],
   )]) }}
 {% endmacro %}
 

@@ -69,14 +69,14 @@
     {% set name = test.name if test else node.name %}
     {% set arguments = test.test_metadata.kwargs if test and test.test_metadata else {} %}
     {% set how = dex.counted(result.failures | int, 'failing row') ~ '.' if result.status != 'error' and result.failures and id.startswith('test.')
-      else 'the rows differ from the expected ones.' if result.status == 'fail' else dex.safe_error(result.message) %}
+      else 'the rows differ from the expected ones.' if result.status == 'fail' and id.startswith('unit_test.') else dex.safe_error(result.message) %}
     {% do failures.setdefault(node.id, name) if not warned %}
     {% do found.append(dex.finding(
       'node_warned' if warned else 'node_failed', 'low' if warned else 'high', node.identifier or node.name,
       'The ' ~ ('test' if test else node.kind) ~ ' ' ~ name ~ (' warned: ' if warned else ' failed: ') ~ how,
       {'node': id, 'status': result.status, 'failures': result.get('failures')},
-      column=dex.bare_column(arguments.column_name) if arguments.column_name, columns=arguments.get('combination_of_columns'),
-      symptom='test_failed' if test and not warned, subject=node.id, node=node.id, variant=name,
+      column=dex.bare_column(arguments.column_name) if arguments.column_name else none, columns=arguments.get('combination_of_columns'),
+      symptom='test_failed' if test and not warned else none, subject=node.id, node=node.id, variant=name,
     )) %}
   {% endfor %}
 

@@ -87,7 +87,15 @@ CASES = {
     "filled_from_empty": Case(append(1, 100), [("row_count_changed", "low", None)], table(0)),
     "still_empty": Case("select 1", [], table(0)),
     "one_row": Case("select 1", [], table(1)),
+    "week_skipped": Case(append(1071, 1090), [("stale_data", "medium", "created_at")], says="6 days"),
+    "mistyped_future": Case(append(1001, 1050), [], TABLE + "; update {t} set created_at = '2135-01-01' where id = 9"),
+    "upsert_restamps": Case(
+        "update {t} set loaded_at = timestamp '2021-04-12' where id % 20 = 1",
+        [("history_changed", "low", "loaded_at")],
+        table(created_at=None, loaded_at="timestamp '2021-01-01' + n * interval '144 minutes'"),
+    ),
     # Grain
+    "unique_by_chance": Case("update {t} set customer_id = 1 where id = 2", [], table(30, customer_id="n")),
     "one_duplicate": Case(
         "insert into {t} select * from {t} where id = 100000",
         [("key_lost_uniqueness", "high", "id")],
@@ -135,6 +143,12 @@ CASES = {
         [("value_scale_changed", "medium", "amount")],
         table(created_at=None, id="'k' || n"),
     ),
+    "zeroed": Case("update {t} set amount = 0", [("value_scale_changed", "high", "amount")], says="zero"),
+    "newest_zero": Case(append(1001, 1020, amount="0"), [("value_scale_changed", "medium", "amount")]),
+    "negated": Case("update {t} set amount = -amount", [("value_scale_changed", "high", "amount")], says="negative"),
+    "blanked": Case("update {t} set note = ''", [("null_rate_changed", "high", "note")], says="blank"),
+    "next_month": Case(append(1001, 1020, month="'2021-02'"), [], table(month="'2021-01'")),
+    "one_label_arrives": Case(append(1001, 1090, status="'open'"), [("category_set_changed", "low", "status")]),
     "one_outlier": Case(append(1001, 1020, amount="case n when 1010 then 9000000 else 1400 end"), []),
     "category_added": Case(append(1001, 1003, status="'held'"), [("category_set_changed", "medium", "status")]),
     "category_relabelled": Case(

@@ -89,3 +89,10 @@ def test_a_metered_warehouse_is_not_scanned_unasked(shops):
 def test_an_unpriced_scan_is_refused_under_a_cap(shops, monkeypatch):
     monkeypatch.setenv("DEX_SESSION_CEILING_CAP", "1")
     assert shops("postgres").operation("dex_check", succeeds=False).reason == "guard"
+
+
+def test_an_accepted_finding_returns_when_it_grows(shop):
+    shop.sql("insert into raw.visits select * from raw.visits where id = 12000")
+    accepted = {"dex": {"accepted": [{"id": shop.dex.check().findings[0]["id"], "reason": "One retry."}]}}
+    shop.sql("insert into raw.visits select * from raw.visits where id > 11900")
+    assert summary(Dex(shop.root, vars=accepted).check().findings) == [("key_lost_uniqueness", "high", "visits", "id")]

@@ -168,3 +168,47 @@ def test_dimension_values_are_a_finding_alone_and_an_effect_of_their_source(shop
     finding = only(shop.dex.check().findings)
     assert summary([finding]) == [("category_set_changed", "medium", "customers", "country")]
     assert ("dimension_cardinality_changed", "country") in effects(finding)
+
+
+@doors
+def test_a_column_does_not_explain_a_model_that_never_reads_it(shop, door):
+    shop.sql("alter table raw.visits add column note text; update raw.visits set note = 'n' || id")
+    shop.dex.snapshot()
+    shop.sql("update raw.visits set note = null where id % 5 = 0; delete from analytics.daily_visits")
+    assert summary(shop.check(door).findings) == [
+        ("row_count_changed", "high", "daily_visits", None),
+        ("null_rate_changed", "medium", "visits", "note"),
+    ]
+
+
+def test_an_operation_avoids_a_view_below_an_accepted_break(shop):
+    shop.sql("alter table raw.products drop column price_cents")
+    shop.dex.snapshot("shop.products")
+    assert "may be broken" in shop.operation("dex_check").warnings[0]
+    assert summary(shop.dex.check().findings) == [("relation_unreadable", "high", "stg_products", None)]
+
+
+def test_a_column_reaches_only_what_reads_it(shop):
+    shop.sql("update raw.payments set amount_cents = amount_cents * 100, method = upper(method)")
+    shop.sql(
+        "update raw.orders set status = null where id % 2 = 0; update raw.products set sku = null where sku < 'PL-105'"
+    )
+    found = {one["column"]: one for one in shop.dex.check(axes="values").findings}
+    reach = {
+        name: (one["impacted_models"], one["impacted_metrics"], one["impacted_exposures"])
+        for name, one in found.items()
+    }
+    assert reach["method"] == (["stg_payments"], [], [])
+    assert reach["amount_cents"] == (["orders", "stg_payments"], ["cash_collected"], [])
+    assert reach["status"] == (["orders", "stg_orders"], ["average_order_value", "revenue"], ["weekly_trading_report"])
+    assert reach["sku"][0] == ["customers", "orders", "stg_products"]
+    assert {one["impact_by"] for one in found.values()} == {"column"}
+
+
+def test_unknown_lineage_falls_back_to_the_node_graph(shop):
+    shop.write("models/opaque.sql", "select !!! from {{ ref('stg_payments') }} (")
+    shop.write("models/below.sql", "select 1 as one from {{ ref('opaque') }}")
+    shop.sql("update raw.payments set method = upper(method)")
+    finding = only(shop.dex.check(axes="values").findings)
+    assert (finding["impacted_models"], finding["impact_by"]) == (["below", "opaque", "stg_payments"], "node")
+    assert "cannot parse" in finding["impact_unknown"]["opaque"]

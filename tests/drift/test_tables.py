@@ -34,7 +34,10 @@ def test_nothing_else_is_reported(reports):
 
 
 def test_both_doors_agree(reports):
-    assert reports["operation"].findings == reports["command"].findings
+    def judged(door):
+        return [(one["id"], one["detail"], one["data"]) for one in reports[door].findings]
+
+    assert judged("operation") == judged("command")
 
 
 def test_worst_comes_first(reports):

@@ -140,7 +140,15 @@ def built_shop(project):
     project.dbt("run-operation", "load_raw_data")
     project.dbt("build")
     project.dex.snapshot()
-    return project.save()
+    return project
+
+
+def built_awkward(project):
+    project.copy(REPOSITORY / "integration_tests/awkward").install({"local": "vendored"})
+    project.dbt("run-operation", "load_raw_data")
+    project.dbt("build")
+    project.operation("dex_snapshot")
+    return project
 
 
 def summary(findings):

@@ -3,7 +3,12 @@
   {% call statement(auto_begin=true) %}
     -- The payment provider's newest rows are in euros, in a column meant for cents.
     insert into raw.payments
-    select orders.id + 50000, orders.id, 'card', orders.quantity * products.price_cents / 100, orders.ordered_at
+    select
+      orders.id + 50000,
+      orders.id,
+      (array['card', 'card', 'transfer', 'voucher'])[{{ pick('orders.id', 7, 4) }}],
+      orders.quantity * products.price_cents / 100,
+      orders.ordered_at
     from raw.orders as orders
     inner join raw.products as products on products.sku = orders.sku
     where orders.id > 5880;
