@@ -25,10 +25,12 @@ test-install: .venv/installed
 bench: .venv/installed
 	$(BIN)/python benchmarks/drift.py
 	$(BIN)/python benchmarks/lineage.py
+	$(BIN)/python benchmarks/personal_data.py
+	$(BIN)/python benchmarks/explore.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev,postgres]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[cluster,dev,postgres]'
 	touch $@
 
 .venv-dbt-1.12/installed: .venv/installed overrides-dbt-1.12.txt

@@ -4,12 +4,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from projects import write_project
-from timing import median_seconds
-
 from dex.lineage import Lineage, catalog_of
 from dex.project import Options, find_project
-from dex.runner import open_session
+from dex.runner.session import open_session
+from projects import write_project
+from timing import median_seconds
 
 
 def analysis_seconds(root: Path) -> float:

@@ -11,14 +11,14 @@
       },
       'columns': {
         'required': {'relation': 'string', 'name': 'string', 'type': 'string', 'nullable': 'boolean'},
-        'optional': ['pii', 'nulls', 'distinct', 'cardinality', 'min', 'max', 'length', 'blanks', 'negatives', 'nonzero', 'log_mean', 'log_spread', 'newest', 'categories'],
+        'optional': ['pii', 'cleared', 'nulls', 'distinct', 'cardinality', 'min', 'max', 'length', 'blanks', 'negatives', 'nonzero', 'log_mean', 'log_spread', 'newest', 'categories'],
       },
       'joins': {
         'required': {
           'id': 'string', 'child': 'string', 'columns': 'sequence', 'parent': 'string', 'parent_columns': 'sequence',
           'rows': 'number', 'orphans': 'number', 'joined': 'number',
         },
-        'optional': [],
+        'optional': ['verified'],
       },
       'nodes': {
         'required': {'id': 'string', 'kind': 'string', 'name': 'string', 'tests': 'sequence'},

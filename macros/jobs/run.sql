@@ -25,7 +25,7 @@
 
 {# Checks the arguments that every operation shares, and returns them. #}
 {% macro read_options(options) %}
-  {% for name, allowed in [['format', ['text', 'json']], ['fail_on', ['low', 'medium', 'high']], ['scan', [true, false]], ['update', [true, false]], ['results', [true, false]]] %}
+  {% for name, allowed in [['format', ['text', 'json']], ['fail_on', ['low', 'medium', 'high']], ['scan', [true, false]], ['update', [true, false]], ['results', [true, false]], ['full', [true, false]]] %}
     {% if options.get(name) is not none and options[name] not in allowed %}
       {% do dex.refuse('request', '`' ~ name ~ '` must be one of: ' ~ allowed | join(', ') | lower ~ '.') %}
     {% endif %}

@@ -13,11 +13,13 @@
     'baseline': baseline,
     'salt': baseline.salt or dex.digest('dex:' ~ project_name),
     'joins': {},
+    'verified_joins': options.verified_joins or [],
+    'values_free': options.values_free or false,
     'stages': [],
     'suppressed': {},
     'warnings': warnings,
   } %}
-  {% do survey.update({'relations': baseline.relations if options.project_only else dex.read_catalog(survey.dialect, dex.watched_schemas(survey))}) %}
+  {% do survey.update({'relations': baseline.relations if options.project_only else dex.read_catalog(survey.dialect, dex.watched_schemas(survey, options))}) %}
   {% do dex.match_relations(survey) %}
   {% do dex.set_scope(survey, options) %}
   {% for node in nodes.values() if node.external and dex.in_scope(survey, node.id) %}
@@ -27,13 +29,23 @@
 {% endmacro %}
 
 
-{# [database, schema] of everything that the project uses now, or used at the baseline. #}
-{% macro watched_schemas(survey) %}
+{# [database, schema] of everything that the project uses now, or used at the baseline.
+   For the whole warehouse, every allowed schema of those databases. #}
+{% macro watched_schemas(survey, options) %}
   {% set schemas = {} %}
   {% for place in survey.nodes.values() | selectattr('identifier') | map(attribute='raw') | list + survey.baseline.get('relations', {}).values() | list %}
     {% do schemas.setdefault((place.database, place.schema)) %}
   {% endfor %}
-  {{ return(schemas | list) }}
+  {% if not options.whole_warehouse %}
+    {{ return(schemas | list) }}
+  {% endif %}
+  {% set everywhere = [] %}
+  {% for database in ([target.database] + schemas | map('first') | list) | unique %}
+    {% for schema in options.allowed or [none] %}
+      {% do everywhere.append([database, schema]) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(everywhere) }}
 {% endmacro %}
 
 

@@ -3,12 +3,12 @@
 
 {% macro list_column_statistics(survey) %}
   {% do dex.adopt_view_columns(survey) %}
-  {% set probes = [] %}
-  {% for relation in dex.readable_relations(survey) %}
+  {% set probes, relations = [], dex.readable_relations(survey) %}
+  {% do dex.flag_by_name(survey, relations) %}
+  {% for relation in relations %}
     {% set wanted = [] %}
     {% for column in relation.columns.values() %}
-      {% do column.update({'pii': dex.personal_by_name(relation, column)}) %}
-      {% do wanted.append([column, dex.statistics_for(column)]) %}
+      {% do wanted.append([column, dex.profile_statistics(survey, relation, column) if survey.profiling else dex.statistics_for(column)]) %}
     {% endfor %}
     {% do probes.extend(dex.statistics_probes(survey, relation, wanted)) %}
   {% endfor %}
@@ -37,7 +37,7 @@
     {% do probes.append(dex.clock_probe(survey, relation)) if relation.clock %}
   {% endfor %}
 
-  {% for join in dex.declared_joins(survey).values() if dex.in_scope(survey, join.child) and dex.can_join(survey, join) %}
+  {% for join in dex.watched_joins(survey).values() if dex.in_scope(survey, join.child) and dex.can_join(survey, join) %}
     {% do probes.append(dex.join_probe(survey, join)) %}
   {% endfor %}
   {{ return(probes) }}

@@ -1,13 +1,13 @@
-{# The relations in `schemas` ([database, schema] pairs) as {identifier: relation}, nothing measured yet. #}
+{# The relations in `schemas` ([database, schema] pairs; no schema means all) as {identifier: relation}, nothing measured yet. #}
 {% macro read_catalog(dialect, schemas) %}
   {% set by_database = {} %}
   {% for database, schema in schemas %}
-    {% do by_database.setdefault(database | lower, [database, {}])[1].setdefault(dex.text_literal(schema | lower)) %}
+    {% do by_database.setdefault(database | lower, [database, {}])[1].setdefault(dex.text_literal(schema | lower) if schema else '') %}
   {% endfor %}
 
   {% set relations, columns = {}, {} %}
   {% for wanted, literals in by_database.values() %}
-    {% for database, schema, name, type, readable, column, column_type, nullable in dex.fetch_rows(dex.catalog_sql(wanted, literals | sort)) %}
+    {% for database, schema, name, type, readable, column, column_type, nullable in dex.fetch_rows(dex.catalog_sql(wanted, none if '' in literals else literals | sort)) %}
       {% if (database, schema, name) not in columns %}
         {% set identifier = dex.identifier_of(database, schema, name) %}
         {% set quoted = [] %}
@@ -27,6 +27,17 @@
     {% do relation.update({'columns': dex.build_columns(dialect, columns[(relation.database, relation.schema, relation.name)])}) %}
   {% endfor %}
   {{ return(relations) }}
+{% endmacro %}
+
+
+{# Adds each table's `row_estimate` and each view's `definition`, where the warehouse tells them. #}
+{% macro read_metadata(survey) %}
+  {% set sql = dex.metadata_sql().get('relations') %}
+  {% for database, schema, name, rows, definition in (dex.fetch_rows(sql) if sql else []) %}
+    {% do survey.relations.get(dex.identifier_of(database, schema, name), {}).update({
+      'row_estimate': rows | int if rows is not none and not definition else none, 'definition': definition,
+    }) %}
+  {% endfor %}
 {% endmacro %}
 
 
@@ -61,7 +72,11 @@
     {% for name, type in view.pop('bound_columns') %}
       {% do rows.append([name, type, true]) %}
     {% endfor %}
-    {% do view.update({'columns': dex.build_columns(survey.dialect, rows)}) %}
+    {% set columns = dex.build_columns(survey.dialect, rows) %}
+    {% for name, column in columns.items() if name in view.columns %}
+      {% do columns.update({name: dict(view.columns[name], **column)}) %}
+    {% endfor %}
+    {% do view.update({'columns': columns}) %}
   {% endfor %}
 {% endmacro %}
 

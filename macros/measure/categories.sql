@@ -1,6 +1,6 @@
 {# Whether a measured column holds a short list of repeated labels. Periods and loads gain labels by nature. #}
 {% macro is_category(relation, column, settings, is_dimension) %}
-  {% if column.pii or not column.distinct or column.distinct > settings.max_categories * 1.5 %}
+  {% if (column.pii and not column.cleared) or not column.distinct or column.distinct > settings.max_categories * 1.5 %}
     {{ return(false) }}
   {% endif %}
   {% set words = dex.name_words(column.name) %}

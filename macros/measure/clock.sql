@@ -9,7 +9,7 @@
   {% set unrelated = '(^|_)(due|expir[a-z]*|end|ends|ended|until|to|next|scheduled|planned|estimated|deleted|cancell?ed)(_|$)' %}
   {% set arrival = '(^|_)(created?|inserted|loaded|ingested|received|occurred|event|placed|ordered|order)(_|$)' %}
   {% set ranked = [] %}
-  {% for column in relation.columns.values() if column.family in ['date', 'timestamp', 'instant'] and not column.pii and column.nulls <= relation.rows / 10 %}
+  {% for column in relation.columns.values() if column.family in ['date', 'timestamp', 'instant'] and (column.cleared or not column.pii) and column.nulls <= relation.rows / 10 %}
     {% set words = dex.name_words(column.name) %}
     {% if not modules.re.search(unrelated, words) %}
       {% do ranked.append([modules.re.search(moving, words) is not none, not modules.re.search(arrival, words), loop.index, column.name]) %}
@@ -25,7 +25,7 @@
     {% set field = node.meta.time_column or node.raw.loaded_at_field or node.raw.config.event_time %}
     {% for name in ([field] + dex.columns_in(field) if field else []) %}
       {% set column = dex.find_column(relation, name) %}
-      {% if column and column.family in ['date', 'timestamp', 'instant'] and not column.pii %}
+      {% if column and column.family in ['date', 'timestamp', 'instant'] and (column.cleared or not column.pii) %}
         {{ return(column) }}
       {% endif %}
     {% endfor %}

@@ -66,16 +66,38 @@
 
 {# For a relation with no key so far: the likeliest few pairs of identifier columns. #}
 {% macro candidate_pairs(relation) %}
-  {% set parts, pairs = [], [] %}
+  {% set parts = [] %}
   {% for column in relation.columns.values() if column.nulls == 0 and column.distinct is number and column.distinct > 1 %}
     {% do parts.append(column) if dex.is_identifier(column) %}
   {% endfor %}
-  {% for first in parts[:8] %}
-    {% for second in parts[loop.index:8] if first.distinct * second.distinct >= relation.rows / 2 %}
-      {% do pairs.append([first.distinct * second.distinct, [first.name, second.name] | sort]) %}
+  {{ return(dex.likeliest_combinations(relation, parts, 2, 4)) }}
+{% endmacro %}
+
+
+{# Up to `most` combinations of `size` of the first `parts` that have enough values to be a key, smallest first. #}
+{% macro likeliest_combinations(relation, parts, size, most) %}
+  {% set found = [] %}
+  {% for columns in dex.combinations(parts[:8], size) %}
+    {% set product = namespace(values=1) %}
+    {% for column in columns %}
+      {% set product.values = product.values * column.distinct %}
+    {% endfor %}
+    {% set exact = columns | rejectattr('exact') | list | length == 0 %}
+    {% do found.append([product.values, columns | map(attribute='name') | sort]) if product.values >= relation.rows / (1 if exact else 2) %}
+  {% endfor %}
+  {{ return((found | sort | map('last') | list)[:most]) }}
+{% endmacro %}
+
+
+{# dbt has deprecated `modules.itertools`. #}
+{% macro combinations(items, size) %}
+  {% set found = [[]] if size == 0 else [] %}
+  {% for item in items if size %}
+    {% for rest in dex.combinations(items[loop.index:], size - 1) %}
+      {% do found.append([item] + rest) %}
     {% endfor %}
   {% endfor %}
-  {{ return((pairs | sort | map('last') | list)[:4]) }}
+  {{ return(found) }}
 {% endmacro %}
 
 

@@ -7,11 +7,8 @@
     {% set columns = child and parent and dex.resolve_columns(survey, child, declared.columns, declared.by) %}
     {% set parent_columns = columns and dex.resolve_columns(survey, parent, declared.parent_columns, declared.by) %}
     {% if parent_columns %}
-      {% set id = child.identifier ~ '(' ~ columns | join(', ') ~ ') -> ' ~ parent.identifier ~ '(' ~ parent_columns | join(', ') ~ ')' %}
-      {% do joins.update({id: {
-        'id': id, 'child': child.identifier, 'columns': columns, 'parent': parent.identifier, 'parent_columns': parent_columns,
-        'warn_only': declared.warn_only and joins.get(id, declared).warn_only,
-      }}) %}
+      {% set join = dex.join_of(child.identifier, columns, parent.identifier, parent_columns) %}
+      {% do joins.update({join.id: dict(join, warn_only=true if declared.warn_only and joins.get(join.id, declared).warn_only else false)}) %}
     {% elif not (child and parent) %}
       {% do survey.suppressed.update({
         survey.nodes[declared.child].name ~ ' -> ' ~ survey.nodes[declared.parent].name: 'One side of the join has no relation in the warehouse.',
@@ -19,6 +16,26 @@
     {% endif %}
   {% endfor %}
   {{ return(joins) }}
+{% endmacro %}
+
+
+{# The joins that a baseline watches: those declared, and those that `dex explore` verified. Only the dex
+   command reads the latter, so an operation keeps the ones that the last baseline marks. #}
+{% macro watched_joins(survey) %}
+  {% set joins = dex.declared_joins(survey) %}
+  {% for known in survey.verified_joins + survey.baseline.get('joins', {}).values() | selectattr('verified') | list
+    if known.child in survey.relations and known.parent in survey.relations
+    and dex.still_has(survey, survey.relations[known.child], known.columns) and dex.still_has(survey, survey.relations[known.parent], known.parent_columns) %}
+    {% set join = dex.join_of(known.child, known.columns, known.parent, known.parent_columns) %}
+    {% do joins.setdefault(join.id, dict(join, verified=true)) %}
+  {% endfor %}
+  {{ return(joins) }}
+{% endmacro %}
+
+
+{% macro join_of(child, columns, parent, parent_columns) %}
+  {% set id = child ~ '(' ~ columns | join(', ') ~ ') -> ' ~ parent ~ '(' ~ parent_columns | join(', ') ~ ')' %}
+  {{ return({'id': id, 'child': child, 'columns': columns, 'parent': parent, 'parent_columns': parent_columns}) }}
 {% endmacro %}
 
 

@@ -20,5 +20,13 @@
 {# Whether a key is named after its own relation: `id`, or `order_id` in `stg_orders`. #}
 {% macro names_own_rows(relation, column) %}
   {% set entity = modules.re.sub('_?(id|key)$', '', dex.name_words(column)) %}
-  {{ return(not entity or modules.re.search('(^|_)' ~ modules.re.escape(entity.rstrip('y')) ~ '(y|s|es|ies)?$', dex.name_words(relation.name)) is not none) }}
+  {{ return(not entity or ('_' ~ dex.entity_of(relation.name)).endswith('_' ~ entity)) }}
+{% endmacro %}
+
+
+{# What a relation's rows are, from its name: `stg_shop__order_items` gives `order_item`. #}
+{% macro entity_of(name) %}
+  {% set words = dex.name_words(name.split('__')[-1]) %}
+  {% set bare = modules.re.sub('^((raw|src|stg|base|int|dim|fct|fact|mart|tbl)_)+|_(raw|data|dim|v\\d+)$', '', words) %}
+  {{ return(modules.re.sub('(?<=ss|us|sh|ch)es$|(?<=x)es$|(?<![su])s$', '', modules.re.sub('people$', 'person', modules.re.sub('ies$', 'y', bare)).replace('houses', 'house'))) }}
 {% endmacro %}

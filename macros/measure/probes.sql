@@ -8,22 +8,26 @@
   {% endfor %}
   {{ return({
     'reads': reads | map(attribute='identifier') | unique | list,
+    'weight': (reads[0].rows or reads[0].row_estimate or 0) if reads else 0,
     'fields': fields,
     'sql': row.open ~ values | join(row.separator) ~ row.close ~ ' as payload' ~ (' from ' ~ source if source else ''),
   }) }}
 {% endmacro %}
 
 
-{# The probes of one stage, in batches that each make one statement. #}
+{# The probes of one stage, in batches that each make one statement. A statement's parts hold their
+   memory together, so large scans share it with fewer others. #}
 {% macro list_batches(survey, stage) %}
   {% set batches = [] %}
-  {% set size = namespace(characters=0) %}
+  {% set size = namespace(characters=0, rows=0) %}
   {% for probe in dex[stage](survey) %}
-    {% if not batches or batches[-1] | length == 64 or size.characters + probe.sql | length > 200000 %}
+    {% if not batches or batches[-1] | length == 64 or size.characters + probe.sql | length > 200000 or size.rows + probe.weight > 4000000 %}
       {% do batches.append([]) %}
       {% set size.characters = 0 %}
+      {% set size.rows = 0 %}
     {% endif %}
     {% do batches[-1].append(probe) %}
+    {% set size.rows = size.rows + probe.weight %}
     {% set size.characters = size.characters + probe.sql | length %}
   {% endfor %}
   {{ return(batches) }}

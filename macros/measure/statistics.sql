@@ -1,5 +1,5 @@
 {# Probes for the row count and for column statistics. `wanted` holds [column, statistics] pairs, the
-   statistics among 'nulls', 'distinct', 'range', 'scale', 'blanks', 'length' and 'shapes'. With a `window`
+   statistics among 'nulls', 'distinct', 'range', 'scale', 'blanks', 'length', 'content' and 'shapes'. With a `window`
    ({name, where}), only those rows are read, and results go under that name. #}
 {% macro statistics_probes(survey, relation, wanted, window=none) %}
   {% set probes = [] %}
@@ -23,7 +23,7 @@
   {% do inputs.append((dialect.utc % column.sql if column.family == 'instant' else column.sql) ~ ' as ' ~ alias) %}
   {% do fields.append([into, 'nulls', 'count', 'count(*) - count(' ~ alias ~ ')']) %}
   {% if 'distinct' in statistics %}
-    {% do fields.append([into, 'distinct', 'count', dialect.distinct_estimate % alias]) %}
+    {% do fields.append([into, 'distinct', 'count', ('count(distinct %s)' if column.exact else dialect.distinct_estimate) % alias]) %}
   {% endif %}
   {% if 'range' in statistics %}
     {# NaN sorts above every number, so one comparison leaves out both it and infinity. #}
@@ -49,6 +49,9 @@
   {% if 'length' in statistics %}
     {% do fields.append([into, 'length', 'float', 'avg(length(' ~ dialect.text % alias ~ '))']) %}
   {% endif %}
+  {% if 'content' in statistics and dialect.matches %}
+    {% do dex.add_content_counts(dialect, column, alias, inputs, fields) %}
+  {% endif %}
   {% if 'shapes' in statistics and dialect.matches %}
     {% do dex.add_shape_counts(dialect, column, alias, inputs, fields) %}
   {% endif %}
@@ -70,8 +73,17 @@
     'json': ['shapes'],
     'nested': ['shapes'],
   }.get(column.family, []) %}
-  {% set barred = ['range', 'scale'] if column.pii else ['scale'] if dex.is_identifier(column) else [] %}
+  {% set barred = ['range', 'scale'] if column.pii and not column.cleared else ['scale'] if dex.is_identifier(column) else [] %}
   {{ return(['nulls'] + statistics | reject('in', barred) | list) }}
+{% endmacro %}
+
+
+{# A profile needs no scale, but looks at what text holds, and counts a small table's values exactly. #}
+{% macro profile_statistics(survey, relation, column) %}
+  {% set statistics = dex.statistics_for(column) | reject('eq', 'scale') | list %}
+  {% set small = relation.row_estimate is number and relation.row_estimate <= 200000 %}
+  {% do column.update({'exact': 'distinct' in statistics and (small or survey.dialect.distinct_estimate == 'count(distinct %s)')}) %}
+  {{ return(statistics + (['content'] if column.family == 'text' else [])) }}
 {% endmacro %}
 
 

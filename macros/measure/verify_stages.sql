@@ -29,7 +29,7 @@
 {# Each join that the dex command found in a model's SQL, and the nulls in the columns that it feeds. #}
 {% macro list_model_joins(survey) %}
   {% set probes = [] %}
-  {% for id, analysis in survey.get('analyses', {}).items() if id not in survey.unbuilt and dex.in_scope(survey, id) %}
+  {% for id, analysis in survey.get('analyses', {}).items() if id.startswith('model.') and id not in survey.unbuilt and dex.in_scope(survey, id) %}
     {% set node = survey.nodes[id] %}
     {% set relation = survey.relations.get(node.identifier) %}
     {% if analysis.unknown %}

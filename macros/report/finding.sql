@@ -64,6 +64,9 @@
   {% for key in ['id', 'axis', 'code', 'severity', 'identifier', 'column', 'detail', 'exact', 'data'] %}
     {% do published.update({key: finding[key]}) %}
   {% endfor %}
+  {% if survey.values_free and finding.code in ['stale_data', 'history_changed', 'value_scale_changed'] %}
+    {% do published.update({'detail': 'The details for ' ~ finding.column ~ ' hold values, and are withheld.', 'data': {}}) %}
+  {% endif %}
   {{ return(dict(published, effects=[], **dex.impact_of(survey, finding))) }}
 {% endmacro %}
 

@@ -1,7 +1,8 @@
-{# One row per column in `schemas` (lower-cased literals) of `database`, in column order: database,
-   schema, relation, its type, whether it can be read, column, type, whether it may be null. #}
+{# One row per column in `schemas` (lower-cased literals; none for all but the system's) of `database`, in
+   column order: database, schema, relation, its type, whether it can be read, column, type, whether it may be null. #}
 {% macro catalog_sql(database, schemas) %}
-  {{ return(adapter.dispatch('dex_catalog_sql', 'dex')(database, schemas | join(', '))) }}
+  {% set wanted = 'in (' ~ schemas | join(', ') ~ ')' if schemas else "not in ('information_schema', 'pg_catalog')" %}
+  {{ return(adapter.dispatch('dex_catalog_sql', 'dex')(database, wanted)) }}
 {% endmacro %}
 
 
@@ -14,7 +15,7 @@
     c.column_name, c.data_type, c.is_nullable = 'YES' as nullable
   from {{ prefix }}.columns as c
   inner join {{ prefix }}.tables as t on t.table_schema = c.table_schema and t.table_name = c.table_name
-  where lower(c.table_schema) in ({{ schemas }})
+  where lower(c.table_schema) {{ schemas }}
   order by c.table_schema, c.table_name, c.ordinal_position
 {% endmacro %}
 
@@ -31,7 +32,7 @@
   from duckdb_columns()
   where not internal
     and lower(database_name) = {{ dex.text_literal(database | lower) }}
-    and lower(schema_name) in ({{ schemas }})
+    and lower(schema_name) {{ schemas }}
   order by schema_name, table_name, column_index
 {% endmacro %}
 
@@ -53,8 +54,8 @@
   inner join pg_catalog.pg_namespace as n on n.oid = c.relnamespace
   inner join pg_catalog.pg_attribute as a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
   inner join pg_catalog.pg_type as t on t.oid = a.atttypid
-  where c.relkind in ('r', 'p', 'f', 'v', 'm') and not c.relispartition
+  where c.relkind in ('r', 'p', 'f', 'v', 'm') and not c.relispartition and c.relpersistence != 't'
     and lower(current_database()) = {{ dex.text_literal(database | lower) }}
-    and lower(n.nspname) in ({{ schemas }})
+    and lower(n.nspname) {{ schemas }}
   order by n.nspname, c.relname, a.attnum
 {% endmacro %}

@@ -1,17 +1,18 @@
 {# An error from dbt or a warehouse as one sentence with no cell value in it. One about names,
-   permissions or a test's count is kept. Any other may quote the value that caused it. #}
-{% macro safe_error(message) %}
+   permissions or a test's count is kept. Any other may quote the value that caused it. With
+   `strict`, none is kept: a user's own query can turn a value into a name. #}
+{% macro safe_error(message, strict=false) %}
   {% set re = modules.re %}
   {% set text = re.sub('\\x1b\\[[0-9;]*m', '', message or '') | trim %}
   {% set heading = re.match('(?:(?:Runtime|Database|Compilation) Error[^\\n]*\\n\\s*)*', text)[0] %}
   {% set line = text[heading | length:].partition('\n')[0] | trim %}
   {% set about_names = '(Binder|Catalog|Parser|IO|Permission|Dependency) Error: |Got \\d+ results?|permission denied|syntax error|UNION types'
     ~ '|(column|relation|function|operator|schema|table) .*(does not exist|is ambiguous|must appear in|specified more than once)|missing FROM-clause' %}
-  {% if 'Compilation' in heading or re.match(about_names, line) %}
+  {% if not strict and ('Compilation' in heading or re.match(about_names, line)) %}
     {{ return(line.rstrip('!.') ~ '.') }}
   {% endif %}
   {% set kind = re.match(
-    '[A-Za-z ]+ Error(?=:)|invalid input syntax for type [a-z ]+|division by zero|[a-z]+ out of range|canceling statement[a-z ]*|actual differs from expected', line
+    '[A-Za-z ]+ Error(?=:)|invalid input syntax for type [a-z ]+(?=:)|division by zero|[a-z]+ out of range|canceling statement[a-z ]*|actual differs from expected', line
   ) %}
   {{ return((kind[0] if kind else 'an error') ~ ' (the rest is withheld, since it may quote a value).') }}
 {% endmacro %}

@@ -1,19 +1,22 @@
-"""The Python API: one method for each command."""
+"""The Python API: one method for each command.
 
-from collections.abc import Mapping, Sequence
+dbt takes seconds to import, so each method imports its command only when it is called.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
+from dex import configure
+from dex.config import CONFIG_PATH, unknown_keys
 from dex.envelope import Envelope, Severity
-from dex.maintain.check import check
-from dex.maintain.snapshot import snapshot
-from dex.maintain.verify import verify
-from dex.project import Options, Progress, find_project, silent
-from dex.transform.build import Build, build
-from dex.transform.deps import deps
+from dex.explore.diagram import diagram
+from dex.files import read_mapping
+from dex.project import Options, Progress, Project, find_project, find_state_dir, find_warehouse, silent
 
 StrPath = str | PathLike[str]
+P = ParamSpec("P")
 
 
 class Dex:
@@ -35,6 +38,7 @@ class Dex:
         path: StrPath | None = None,
         scope: Sequence[str] = (),
         confirm: bool = False,
+        values_free: bool = False,
         progress: Progress = silent,
     ) -> None:
         self._options = Options(
@@ -47,15 +51,25 @@ class Dex:
             path=absolute(path),
             scope=names(scope),
             confirm=confirm,
+            values_free=values_free,
             progress=progress,
         )
+
+    def demo(self, directory: StrPath, *, fail_on: Severity | None = None) -> Envelope:
+        """Builds a small project in a new folder, plants drift in it, and checks it."""
+        from dex.demo import run_demo
+
+        return run_demo(Path(directory), self._options.progress, fail_on)
 
     def snapshot(
         self, objects: Sequence[str] = (), *, exclude: Sequence[str] = (), project_only: bool = False, scan: bool = True
     ) -> Envelope:
         """Writes the baseline. With `objects`, accepts the present state of only those."""
-        project = find_project(self._options)
-        return snapshot(project, names(objects), exclude=names(exclude), project_only=project_only, scan=scan)
+        from dex.maintain.snapshot import snapshot
+
+        return self._run(
+            find_project, snapshot, names(objects), exclude=names(exclude), project_only=project_only, scan=scan
+        )
 
     def check(
         self,
@@ -67,8 +81,11 @@ class Dex:
         fail_on: Severity | None = None,
     ) -> Envelope:
         """Reports what changed since the baseline, on `axes` or on all five."""
-        project = find_project(self._options)
-        return check(project, names(objects), exclude=names(exclude), axes=names(axes), scan=scan, fail_on=fail_on)
+        from dex.maintain.check import check
+
+        return self._run(
+            find_project, check, names(objects), exclude=names(exclude), axes=names(axes), scan=scan, fail_on=fail_on
+        )
 
     def verify(
         self,
@@ -79,7 +96,9 @@ class Dex:
         fail_on: Severity | None = None,
     ) -> Envelope:
         """Reports what is wrong with the project now, with no baseline."""
-        return verify(find_project(self._options), names(objects), exclude=names(exclude), scan=scan, fail_on=fail_on)
+        from dex.maintain.verify import verify
+
+        return self._run(find_project, verify, names(objects), exclude=names(exclude), scan=scan, fail_on=fail_on)
 
     def build(
         self,
@@ -92,12 +111,93 @@ class Dex:
         fail_on: Severity | None = None,
     ) -> Envelope:
         """Runs `dbt build` on a dev target. `select` and `exclude` are dbt's own selectors."""
-        request = Build(texts(select), texts(exclude), full_refresh, install_deps, verify or bool(fail_on), fail_on)
-        return build(find_project(self._options), request)
+        from dex.transform.build import Build, build
+
+        return self._run(
+            find_project,
+            build,
+            Build(texts(select), texts(exclude), full_refresh, install_deps, verify or bool(fail_on), fail_on),
+        )
 
     def deps(self) -> Envelope:
         """Installs the project's dbt packages."""
-        return deps(find_project(self._options))
+        from dex.transform.deps import deps
+
+        return self._run(find_project, deps)
+
+    def connect_test(self) -> Envelope:
+        """Connects, and reports the engine."""
+        from dex.explore.mapping import connect_test
+
+        return self._run(find_warehouse, connect_test)
+
+    def inventory(self, limit: int | None = None) -> Envelope:
+        """Lists and ranks the relations, from metadata."""
+        from dex.explore.mapping import inventory
+
+        return self._run(find_warehouse, inventory, limit)
+
+    def profile(self, objects: Sequence[str], *, refresh: bool = False) -> Envelope:
+        """Profiles these relations."""
+        from dex.explore.mapping import profile
+
+        return self._run(find_warehouse, profile, names(objects), refresh)
+
+    def map(self, *, full: bool = False, verify: bool = False, refresh: bool = False) -> Envelope:
+        """Profiles the warehouse and finds its relationships."""
+        from dex.explore.mapping import map_warehouse
+
+        return self._run(find_warehouse, map_warehouse, full, verify, refresh)
+
+    def relationships(self, *, verify: bool = False, refresh: bool = False) -> Envelope:
+        """Lists the declared relationships, and infers others."""
+        from dex.explore.mapping import relationships
+
+        return self._run(find_warehouse, relationships, verify, refresh)
+
+    def query(self, statements: Sequence[str]) -> Envelope:
+        """Runs SELECT statements through the firewall."""
+        from dex.explore.query import query
+
+        return self._run(find_warehouse, query, texts(statements))
+
+    def cluster(self, relation: str, *, features: Sequence[str] = (), k: int | None = None) -> Envelope:
+        """Runs k-means on a sample of a relation."""
+        from dex.explore.cluster import cluster
+
+        return self._run(find_warehouse, cluster, relation, names(features), k)
+
+    def diagram(self, *, full: bool = False) -> Envelope:
+        """Draws the cached map in Mermaid."""
+        return diagram(find_state_dir(self._options), full)
+
+    def config_get(self, key: str | None = None) -> Envelope:
+        return configure.config_get(self._options, key)
+
+    def config_set(self, values: Mapping[str, Any]) -> Envelope:
+        """Shows the change to these dotted keys, and with `confirm` writes it."""
+        return configure.config_set(self._options, values)
+
+    def config_unset(self, keys: Sequence[str]) -> Envelope:
+        return configure.config_unset(self._options, texts(keys))
+
+    def config_validate(self) -> Envelope:
+        return configure.config_validate(self._options)
+
+    def _run(
+        self,
+        find: Callable[[Options], Project],
+        command: Callable[Concatenate[Project, P], Envelope],
+        /,
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> Envelope:
+        project = find(self._options)
+        envelope = command(project, *args, **kwargs)
+        envelope.warnings += [
+            f"{CONFIG_PATH}: {note}" for note in unknown_keys(read_mapping(project.config_dir / CONFIG_PATH))
+        ]
+        return envelope
 
 
 def absolute(path: StrPath | None) -> Path | None:

@@ -1,8 +1,11 @@
 """`.dex/config.yml`: the settings that only Python needs."""
 
+import difflib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from dex.errors import DexError
 from dex.files import read_mapping
@@ -10,22 +13,92 @@ from dex.files import read_mapping
 CONFIG_PATH = Path(".dex/config.yml")
 
 
-class DuckDB(BaseModel):
+class Block(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def without_empty_keys(cls, given: Any) -> Any:
+        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+
+
+class Warehouse(Block):
+    schemas: list[str] = []
+
+
+class DuckDB(Warehouse):
     path: str | None = None
+    memory_limit: str = Field(default="600MB", pattern=r"^\d+(\.\d+)? ?[KMGT]i?B$")
 
 
-class Config(BaseModel):
+class Override(Block):
+    """`column_name` with `scope` is the form that exmergo-dex-core writes for many tables."""
+
+    column: str | None = None
+    column_name: str | None = None
+    scope: str = "*"
+    reason: str = ""
+
+    @model_validator(mode="after")
+    def names_a_column(self) -> Self:
+        if "." not in (self.column or "") and not self.column_name:
+            raise ValueError("give `column` as table.column")
+        return self
+
+    @property
+    def pattern(self) -> str:
+        return (self.column or f"{self.scope}.{self.column_name}").lower()
+
+
+class Query(Block):
+    max_rows: int = Field(default=50, gt=0, le=100_000)
+    max_cell_chars: int = Field(default=256, gt=0)
+    timeout_seconds: float = Field(default=30, gt=0, le=86_400)
+
+
+class Config(Block):
     connector: str | None = None
     duckdb: DuckDB = DuckDB()
+    postgres: Warehouse = Warehouse()
     dbt_project_dir: str | None = None
     dbt_target: str | None = None
+    pii_overrides: list[Override] = []
+    query: Query = Query()
+    profile_top_n: int = Field(default=25, gt=0)
+    profile_freshness_hours: float = Field(default=24, ge=0)
+
+    def allowed_schemas(self, connector: str) -> list[str]:
+        block = getattr(self, connector, None)
+        return [name.rpartition(".")[2] for name in block.schemas] if isinstance(block, Warehouse) else []
 
 
 def read_config(folder: Path) -> Config:
-    path = folder / CONFIG_PATH
+    return validated(read_mapping(folder / CONFIG_PATH), folder / CONFIG_PATH)
+
+
+def validated(document: dict[str, Any], path: Path) -> Config:
     try:
-        return Config.model_validate(read_mapping(path))
+        return Config.model_validate(document)
     except ValidationError as error:
-        problem = error.errors()[0]
-        key = ".".join(map(str, problem["loc"]))
-        raise DexError("configuration", f"{path}: `{key}` is not valid. {problem['msg']}.") from None
+        problems = [f"`{'.'.join(map(str, one['loc']))}` is not valid. {one['msg']}." for one in error.errors()]
+        raise DexError("configuration", f"{path}: {' '.join(problems)}") from None
+
+
+def settings(block: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each setting's dotted key and value."""
+    for name, value in block.model_dump(exclude_defaults=False).items():
+        if isinstance(inner := getattr(block, name), BaseModel):
+            yield from settings(inner, f"{prefix}{name}.")
+        elif isinstance(inner, list):
+            yield prefix + name, block.model_dump(exclude_unset=True).get(name, value)
+        else:
+            yield prefix + name, value
+
+
+def unknown_keys(document: dict[str, Any], block: BaseModel | None = None, prefix: str = "") -> Iterator[str]:
+    """A sentence for each key that dex does not read."""
+    block = block or Config()
+    for name, value in document.items():
+        if name not in type(block).model_fields:
+            nearest = difflib.get_close_matches(f"{prefix}{name}", [key for key, _ in settings(Config())], 1, 0.5)
+            yield f"`{prefix}{name}` is not a setting." + (f" The nearest is `{nearest[0]}`." if nearest else "")
+        elif isinstance(inner := getattr(block, name), BaseModel) and isinstance(value, dict):
+            yield from unknown_keys(value, inner, f"{prefix}{name}.")

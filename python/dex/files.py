@@ -10,8 +10,15 @@ from dex.errors import DexError
 
 
 def read_text(path: Path) -> str:
+    return (read_exactly(path) or "").removeprefix("\ufeff")
+
+
+def read_exactly(path: Path) -> str | None:
+    """The text with its line ends and any byte-order mark; None if there is no such file."""
+    if not path.is_file():
+        return None
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes().decode("utf-8")
     except UnicodeDecodeError:
         raise DexError("configuration", f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 

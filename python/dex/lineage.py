@@ -23,7 +23,13 @@ def catalog_of(session: Session, *states: Mapping[str, Json]) -> Catalog:
     """The columns of the macros' relations. A column that any of the `states` has counts."""
     credentials = session.adapter.config.credentials
     database = credentials.database or ""
-    places = [database, *(f"{database}.{schema}" for schema in ("main", "public", credentials.schema))]
+    places = [
+        database,
+        *(
+            f"{database}.{schema}"
+            for schema in ("public" if session.connector == "postgres" else "main", credentials.schema)
+        ),
+    ]
     catalog = Catalog(search_path=places)
     for relations in states:
         for identifier, relation in relations.items():
@@ -54,13 +60,15 @@ class Lineage:
     def analyse(self, ids: Iterable[str] | None = None) -> dict[str, Analysis]:
         """The analysis of each of these models, or of all."""
         nodes = self.session.manifest.nodes
-        models = {id: nodes[id] for id in sorted(nodes if ids is None else ids) if id.startswith("model.")}
+        models = {
+            id: nodes[id] for id in sorted(nodes if ids is None else ids) if id.startswith(("model.", "snapshot."))
+        }
         order = TopologicalSorter({id: set(node.depends_on.nodes) for id, node in models.items()}).static_order()
         stored, found = dict(self._entries), dict[str, Analysis]()
         for id in (id for id in order if id in models):
             self.session.progress(f"Reading SQL: model {len(found) + 1} of {len(models)}")
             found[id] = self._analyse(models[id])
-            if "columns" in found[id]:
+            if "columns" in found[id] and id.startswith("model."):
                 self.catalog.columns[relation_key(models[id])] = list(found[id]["columns"])
         if self._entries != stored:
             kept = {id: entry for id, entry in self._entries.items() if id in nodes}

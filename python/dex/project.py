@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -32,18 +32,20 @@ class Options:
     path: Path | None = None
     scope: Sequence[str] = ()
     confirm: bool = False
+    values_free: bool = False
     progress: Progress = silent
 
 
 @dataclass(frozen=True)
 class Project:
-    """A dbt project on disk, and how to run it."""
+    """A dbt project on disk, and how to run it. For a `bare` DuckDB file, dex makes the project up."""
 
     root: Path
     profiles_dir: Path
     config: Config
     config_dir: Path
     options: Options
+    bare: Path | None = None
 
     @property
     def configured_database(self) -> Path | None:
@@ -57,7 +59,7 @@ class Project:
 
     @property
     def target(self) -> str | None:
-        return self.options.target or from_environment("TARGET") or self.config.dbt_target
+        return None if self.bare else self.options.target or from_environment("TARGET") or self.config.dbt_target
 
 
 def find_project(options: Options) -> Project:
@@ -68,8 +70,41 @@ def find_project(options: Options) -> Project:
     root = Path(named).resolve() if named else search_from(start)
     if not (root / PROJECT_FILE).is_file():
         raise DexError("prerequisite", f"There is no {PROJECT_FILE} in {root}.")
-    configured = next((folder for folder in (root, *root.parents) if (folder / CONFIG_PATH).is_file()), root)
+    configured = nearest_config(root) or root
     return Project(root, find_profiles_dir(root, options), read_config(configured), configured, options)
+
+
+def find_warehouse(options: Options) -> Project:
+    """The dbt project or, where there is none, the DuckDB file that --path or the config names."""
+    start = (options.repo_root or Path.cwd()).resolve()
+    folder = nearest_config(start) or start
+    bare = Project(folder, folder / ".dex" / "local" / "project", read_config(folder), folder, options)
+    database = options.path or bare.configured_database
+    named = options.project_dir or from_environment("PROJECT_DIR") or bare.config.dbt_project_dir
+    if not database or named or any((place / PROJECT_FILE).is_file() for place in (start, *start.parents)):
+        return find_project(options)
+    if not database.is_file():
+        raise DexError("prerequisite", f"The database {database} does not exist.")
+    return replace(bare, bare=database)
+
+
+def find_config_dir(options: Options) -> Path:
+    """The folder whose `.dex/` holds the config, or would."""
+    start = (options.project_dir or options.repo_root or Path.cwd()).resolve()
+    project = next((folder for folder in (start, *start.parents) if (folder / PROJECT_FILE).is_file()), start)
+    return nearest_config(start) or project
+
+
+def nearest_config(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / CONFIG_PATH).is_file()), None)
+
+
+def find_state_dir(options: Options) -> Path:
+    """The folder whose `.dex/` holds the cache, for commands that need no warehouse."""
+    start = (options.repo_root or Path.cwd()).resolve()
+    if not options.project_dir and (start / ".dex" / "cache.json").is_file():
+        return start
+    return find_warehouse(options).root
 
 
 def search_from(start: Path) -> Path:
@@ -88,7 +123,8 @@ def search_from(start: Path) -> Path:
             names = ", ".join(map(str, below[:5]))
             raise DexError("request", f"There are several dbt projects here ({names}). Pick one with --project-dir.")
     raise DexError(
-        "prerequisite", f"There is no dbt project in or around {start}. Pass --project-dir, or try `dex demo`."
+        "prerequisite",
+        f"There is no dbt project in or around {start}. Pass --project-dir, or --path to explore a DuckDB file.",
     )
 
 

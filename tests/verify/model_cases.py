@@ -5,7 +5,8 @@ orders has 100 rows: ten with no customer, and ten whose customer does not exist
 
 RAW = """
 create schema raw;
-create table raw.customers as select n as id, 'c' || n as code, n % 2 = 0 as active from generate_series(1, 20) as g (n);
+create table raw.customers as select n as id, 'c' || n as code, n % 2 = 0 as active
+from generate_series(1, 20) as g (n);
 create table raw.orders as
 select n as id, case when n > 90 then null when n > 80 then 99 else 1 + n % 20 end as customer_id, n * 10 as total
 from generate_series(1, 100) as g (n);

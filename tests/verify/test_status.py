@@ -54,7 +54,8 @@ def test_a_failure_suppresses_only_what_depends_on_it(shop, door):
 @doors
 def test_declarations_that_do_not_hold(any_shop, door):
     any_shop.sql(
-        "insert into raw.customers select * from raw.customers where id = 1; delete from raw.products where sku = 'PL-101'"
+        "insert into raw.customers select * from raw.customers where id = 1;"
+        "delete from raw.products where sku = 'PL-101'"
     )
     any_shop.edit(
         "models/staging/_models.yml", "field: product_id", "field: product_id\n              config: {severity: warn}"

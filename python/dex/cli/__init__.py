@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
+from dex.cli.config import config
+from dex.cli.explore import connect, explore
 from dex.cli.flags import Group
 from dex.cli.maintain import maintain
 from dex.cli.output import respond, usage_error
 from dex.cli.transform import transform
-from dex.demo import run_demo
 from dex.reports import drift
 
 
@@ -27,11 +28,11 @@ def dex() -> None:
 @click.argument("directory", type=click.Path(path_type=Path), default="dex-demo")
 def demo(directory: Path) -> None:
     """Build a small project, plant drift in it, and show the report."""
-    respond(lambda flags: run_demo(directory, flags.progress, flags.fail_on), drift.demo_report)
+    respond(lambda flags: flags.dex.demo(directory, fail_on=flags.fail_on), drift.demo_report)
 
 
-dex.add_command(maintain)
-dex.add_command(transform)
+for group in (maintain, explore, transform, connect, config):
+    dex.add_command(group)
 
 
 def main() -> None:

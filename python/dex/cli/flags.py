@@ -11,7 +11,18 @@ from dex.envelope import Severity
 from dex.files import yaml_problem
 from dex.project import Progress
 
-FOR_THE_API = ("project_dir", "repo_root", "profiles_dir", "target", "vars", "connector", "path", "scope", "confirm")
+FOR_THE_API = (
+    "project_dir",
+    "repo_root",
+    "profiles_dir",
+    "target",
+    "vars",
+    "connector",
+    "path",
+    "scope",
+    "confirm",
+    "values_free",
+)
 
 
 def parse_vars(text: str) -> dict[str, Any]:
@@ -32,9 +43,9 @@ SHARED: dict[str, dict[str, Any]] = {
     "--target": {"metavar": "NAME", "help": "The dbt target."},
     "--vars": {"type": parse_vars, "metavar": "YAML", "help": "dbt variables."},
     "--connector": {"metavar": "NAME", "help": "The adapter that the target must use."},
-    "--path": {"metavar": "FILE", "help": "The DuckDB file that the target must use."},
+    "--path": {"metavar": "FILE", "help": "A DuckDB file to explore; in a project, the one its target must use."},
     "--scope": {"multiple": True, "metavar": "SCHEMAS", "help": "Look only at these schemas."},
-    "--confirm": {"is_flag": True, "help": "Allow scans on a warehouse other than DuckDB."},
+    "--confirm": {"is_flag": True, "help": "Allow scans outside DuckDB, or write a change to the config."},
     "--budget": AMOUNT | {"help": "Accepted, and not enforced: scans are not priced."},
     "--session-ceiling": AMOUNT | {"help": "Accepted, and not enforced."},
     "--no-session-ceiling": {"is_flag": True, "help": "Accepted, and has no effect."},

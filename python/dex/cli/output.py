@@ -34,6 +34,8 @@ def respond(command: Callable[[Flags], Envelope], report: Report) -> None:
 def explained(error: Exception) -> DexError:
     if isinstance(error, DexError):
         return error
+    if isinstance(error, UnicodeDecodeError):
+        return DexError("request", "The input is not UTF-8 text. Save it as UTF-8.")
     if isinstance(error, OSError) and error.filename:
         return DexError("prerequisite", f"{error.filename}: {error.strerror}.")
     return DexError("internal", f"dex failed with {error!r}. Set DEX_DEBUG=1 for the traceback.")

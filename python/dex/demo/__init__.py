@@ -9,7 +9,7 @@ from dex.errors import DexError
 from dex.maintain.check import check
 from dex.maintain.snapshot import snapshot
 from dex.project import Options, Progress, Project, find_project
-from dex.runner import open_session
+from dex.runner.session import open_session
 
 TEMPLATE = Path(__file__).with_name("project")
 

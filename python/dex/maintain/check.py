@@ -8,8 +8,8 @@ from dex.files import read_text
 from dex.maintain.baseline import BASELINE_PATH, job_options
 from dex.maintain.reach import add_lineage
 from dex.project import Project
-from dex.runner import open_session
 from dex.runner.jobs import run_job
+from dex.runner.session import open_session
 
 
 def check(

@@ -1,20 +1,15 @@
 """Giving the macros the lineage with which they narrow a finding's reach to its column."""
 
-from typing import TYPE_CHECKING
-
 from dex.envelope import Json
+from dex.lineage import Lineage, catalog_of
+from dex.runner.session import Session
 
-if TYPE_CHECKING:
-    from dex.runner.session import Session
 
-
-def add_lineage(session: "Session", survey: Json, found: list[Json]) -> None:
+def add_lineage(session: Session, survey: Json, found: list[Json]) -> None:
     """Reads only the models below a column that has a finding, so a clean check reads none."""
     survey["found"] = found
     analyses = survey.setdefault("analyses", {})
     if wanted := set(session.call("models_below_columns", survey=survey, found=found)) - set(analyses):
-        from dex.lineage import Lineage, catalog_of
-
         # The baseline still has the columns that are gone, and the models still read them.
         catalog = catalog_of(session, survey["baseline"].get("relations", {}), survey["relations"])
         analyses |= Lineage(session, catalog).analyse(wanted)

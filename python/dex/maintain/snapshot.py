@@ -2,13 +2,17 @@
 
 import shutil
 from collections.abc import Sequence
+from functools import partial
 
+from dex.cache import read_cache
+from dex.derivations import Derivations
 from dex.envelope import Envelope, Json
 from dex.files import read_text, write_atomically
-from dex.maintain.baseline import BASELINE_PATH, job_options
+from dex.maintain.baseline import BASELINE_PATH, job_options, keep_gitignore
+from dex.privacy import apply_overrides, follow_flags
 from dex.project import Project
-from dex.runner import open_session
 from dex.runner.jobs import run_job
+from dex.runner.session import Session, open_session
 
 
 def snapshot(
@@ -27,8 +31,10 @@ def snapshot(
         old = session.call("parse_baseline", text=read_text(path), if_damaged=if_damaged) if path.exists() else {}
         if not project_only:
             session.connect()
-        job = session.call("open_snapshot", options=options, old=old)
-        run_job(session, job)
+        job = session.call("open_snapshot", options=options | {"verified_joins": verified_joins(project)}, old=old)
+        if not project_only:
+            apply_overrides(project.config, job["surveys"][-1])
+        run_job(session, job, after=partial(flag_by_lineage, session))
         outcome = session.call("judge_snapshot", job=job)
         envelope = Envelope(**outcome["envelope"])
         if not outcome["lines"]:
@@ -37,7 +43,21 @@ def snapshot(
         if path.exists() and not old:
             kept = shutil.copy(path, project.local / "snapshot.damaged.json")
             envelope.warnings.append(f"The old baseline was damaged, so no drift was reviewed. A copy is at {kept}.")
-        if not (gitignore := path.with_name(".gitignore")).exists():
-            write_atomically(gitignore, "\n".join(session.call("gitignore_lines")) + "\n")
+        keep_gitignore(session)
         write_atomically(path, "\n".join(outcome["lines"]) + "\n")
         return envelope
+
+
+def verified_joins(project: Project) -> list[Json]:
+    names = {"child": "from_dataset", "columns": "from_columns", "parent": "to_dataset", "parent_columns": "to_columns"}
+    edges = read_cache(project.root).relationships
+    return [{ours: edge[theirs] for ours, theirs in names.items()} for edge in edges if edge["verified"]]
+
+
+def flag_by_lineage(session: Session, survey: Json, stage: str) -> None:
+    """Once names and shapes have been flagged, and before any category is stored."""
+    if stage == "list_column_statistics":
+        session.call("flag_by_name", survey=survey, relations=list(survey["relations"].values()))
+        session.call("flag_measured", survey=survey)
+        session.call("read_metadata", survey=survey)
+        follow_flags(Derivations(session, survey))

@@ -3,19 +3,17 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dex.envelope import Envelope, Finding, Json, Severity
 from dex.files import read_mapping
+from dex.lineage import Lineage, catalog_of
 from dex.maintain.baseline import job_options
 from dex.maintain.reach import add_lineage
 from dex.project import PROJECT_FILE, Project, from_environment
-from dex.runner import open_session
 from dex.runner.failures import ParseError
 from dex.runner.jobs import run_job
-
-if TYPE_CHECKING:
-    from dex.runner.session import Session
+from dex.runner.session import Session, open_session
 
 
 def verify(
@@ -38,9 +36,7 @@ def verify(
         return does_not_compile(project.root.name, error.cause, fail_on)
 
 
-def sweep(session: "Session", options: Json, run: Any) -> Envelope:
-    from dex.lineage import Lineage, catalog_of
-
+def sweep(session: Session, options: Json, run: Any) -> Envelope:
     session.connect()
     job = session.call("open_verify", options=session.call("read_options", options=options), run=run)
     survey = job["surveys"][0]
@@ -64,7 +60,7 @@ def read_run(path: Path) -> Any:
         return {}
 
 
-def edited_since(session: "Session", results: Path) -> list[str]:
+def edited_since(session: Session, results: Path) -> list[str]:
     """The nodes whose file is newer than the run results, which therefore speak of other code."""
     ran = results.stat().st_mtime
     nodes = [*session.manifest.nodes.values(), *session.manifest.unit_tests.values()]

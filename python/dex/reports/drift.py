@@ -10,9 +10,7 @@ from dex.reports.terminal import Lines, counted, section
 def check_report(data: Json) -> Lines:
     taken = data["baseline"]["snapshot_created_at"][:16].replace("T", " ")
     since = f" since the baseline of {taken} UTC, on {', '.join(data['axes_run'])}."
-    if not data["axes_run"]:
-        yield Text("Nothing was checked.", "bold yellow")
-    elif not data["findings"]:
+    if not data["findings"]:
         yield Text.assemble(("No drift", "bold green"), since)
     else:
         yield Text.assemble((tally(data["findings"]), "bold"), since)
@@ -20,9 +18,6 @@ def check_report(data: Json) -> Lines:
 
 
 def snapshot_report(data: Json) -> Lines:
-    if "snapshot_path" not in data:
-        yield Text(f"No baseline was written. {data['offer']['hint']}", "bold yellow")
-        return
     held = [
         counted(data["baseline"]["dataset_count"], "relation"),
         counted(data["baseline"]["relationship_count"], "join"),

@@ -17,7 +17,7 @@ SECONDS_BETWEEN_LINES = 15
 def progress_on_stderr() -> Iterator[Progress]:
     """A spinner on a terminal. In a log, a line now and then, so that short commands print none."""
     if sys.stderr.isatty():
-        with Console(stderr=True).status("") as status:
+        with Console(stderr=True).status("Starting") as status:
             yield lambda message: status.update(Text(message))
         return
 

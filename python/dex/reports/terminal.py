@@ -4,8 +4,12 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from rich.console import Console, RenderableType
+from rich import box
+from rich.console import Console, JustifyMethod, RenderableType
 from rich.padding import Padding
+from rich.segment import Segment
+from rich.style import Style
+from rich.table import Table
 from rich.text import Text
 
 from dex.envelope import Envelope, Json
@@ -19,10 +23,51 @@ WIDEST = 120
 def print_text(envelope: Envelope, report: Report) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     console.width = min(console.width, WIDEST) if sys.stdout.isatty() else WIDEST
-    for part in (*(report(envelope.data) if envelope.data else ()), *notes(envelope)):
-        console.print(part)
+    for part in (*diffs(envelope), *body(envelope, report), *notes(envelope)):
+        console.print(part, crop=False)
     for error in envelope.errors:
         console.print(Text.assemble(("Error: ", "bold red"), error), soft_wrap=True)
+
+
+class Verbatim:
+    """Text that is never wrapped, so that it can be pasted."""
+
+    def __init__(self, text: str, style: str = "") -> None:
+        self.segment = Segment(printable(text), Style.parse(style))
+
+    def __rich_console__(self, _console: Console, _options: object) -> Iterator[Segment]:
+        yield self.segment
+
+
+def body(envelope: Envelope, report: Report) -> Lines:
+    if envelope.status == "needs_confirmation" and "offer" in envelope.data:
+        return [Text(f"Nothing was done. {envelope.data['offer']['hint']}", "bold yellow")]
+    return report(envelope.data) if envelope.data else []
+
+
+def diffs(envelope: Envelope) -> Iterator[RenderableType]:
+    for one in envelope.diffs:
+        for number, line in enumerate(one["unified"].splitlines()):
+            yield Verbatim(
+                f"{line}\n", "bold" if number < 2 else {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")
+            )
+        yield ""
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    """A heading that starts with `>` is of a column of numbers."""
+    made = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in headings:
+        justify: JustifyMethod = "right" if heading.startswith(">") else "left"
+        made.add_column(Text(printable(heading.removeprefix(">").strip())), justify=justify, overflow="fold")
+    for row in rows:
+        made.add_row(*(Text(printable(str(value))) for value in row))
+    return made
+
+
+def printable(text: str) -> str:
+    """Without the escape codes that would drive the terminal."""
+    return text.replace("\x1b", "\\x1b")
 
 
 def notes(envelope: Envelope) -> Iterator[RenderableType]:

@@ -17,9 +17,7 @@ def verify_report(data: Json) -> Lines:
 
 
 def build_report(data: Json) -> Lines:
-    if data["outcome"] == "not_run":
-        yield Text(f"Nothing was built. {data['offer']['hint']}", "bold yellow")
-    elif data["nodes"]:
+    if data["nodes"]:
         headline = ("Built", "bold green") if data["success"] else ("The build failed", "bold red")
         counts = ", ".join(f"{number} {status}" for status, number in data["counts"].items())
         yield Text.assemble(headline, f" on {data['target']}: {counts}.")

@@ -1,24 +1,25 @@
 """Running a job's statements. The macros list and judge them; this adds what Jinja cannot do."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from dex.envelope import Json
 from dex.runner.failures import StatementError
-
-if TYPE_CHECKING:
-    from dex.runner.session import Session
+from dex.runner.session import Session
 
 
-def run_job(session: "Session", job: Json) -> None:
+def run_job(session: Session, job: Json, after: Callable[[Json, str], None] | None = None) -> None:
+    """`after` is told of each stage that has run."""
     stages = [(survey, stage) for survey in job["surveys"] for stage in survey["stages"]]
     for step, (survey, stage) in enumerate(stages, 1):
         batches = session.call("list_batches", survey=survey, stage=stage)
         for number, probes in enumerate(batches, 1):
             session.progress(f"Measuring: step {step} of {len(stages)}, statement {number} of {len(batches)}")
             run_batch(session, survey, probes)
+        if after:
+            after(survey, stage)
 
 
-def run_batch(session: "Session", survey: Json, probes: list[Json]) -> None:
+def run_batch(session: Session, survey: Json, probes: list[Json]) -> None:
     """Runs the probes as one statement. If that fails, halves it until the probes at fault stand alone."""
     try:
         session.call("run_batch", probes=probes)

@@ -121,7 +121,8 @@ def profile_advice(message: str, project: Project) -> str:
 
 
 @contextlib.contextmanager
-def parsed_session(project: Project) -> Iterator[Session]:
+def open_session(project: Project) -> Iterator[Session]:
+    """Parses the project with dex's macros beside it."""
     with workspace(project) as folder:
         session = Session(project, folder)
         credentials = session.adapter.config.credentials

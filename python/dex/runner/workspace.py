@@ -4,6 +4,7 @@ It lets dex run where the package is not installed, and keeps dex's parse cache 
 the user's `target/`.
 """
 
+import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -43,7 +44,8 @@ def workspace(project: Project) -> Iterator[Path]:
         project.options.progress("Waiting for another dex command in this project")
         lock.acquire()
     try:
-        yield lay_out(project.root, project.local / "project")
+        folder = project.local / "project"
+        yield lay_out_bare(project.bare, folder) if project.bare else lay_out(project.root, folder)
     finally:
         lock.release()
 
@@ -53,24 +55,36 @@ def lay_out(root: Path, folder: Path) -> Path:
     packages = installed_packages(root, settings)
     if missing := missing_package_count(root):
         raise DexError("prerequisite", f"{missing} of the project's packages are not installed. Run `dbt deps`.")
-    # The bundled macros always match this Python, which an installed copy may not.
-    packages["dex"] = bundled_package()
-
-    if folder.exists():
-        shutil.rmtree(folder)
-    (folder / PACKAGES).mkdir(parents=True)
+    start_afresh(folder, packages)
     for entry in root.iterdir():
         if entry.name not in NOT_LINKED:
             (folder / entry.name).symlink_to(entry)
-    for name, package in packages.items():
-        (folder / PACKAGES / name).symlink_to(package)
-
     for key, paths in settings.items():
         if str(key).endswith("-paths") and isinstance(paths, list):
             settings[key] = [link_inside(root, folder, path) for path in paths]
     write_yaml(folder / PROJECT_FILE, settings | {"packages-install-path": PACKAGES})
-    write_yaml(folder / "packages.yml", {"packages": [{"local": f"{PACKAGES}/{name}"} for name in packages]})
     return folder
+
+
+def lay_out_bare(database: Path, folder: Path) -> Path:
+    start_afresh(folder, {})
+    # dbt renders a profile as Jinja.
+    path = "{{ " + json.dumps(str(database), ensure_ascii=False) + " }}"
+    target = {"type": "duckdb", "path": path, "config_options": {"access_mode": "READ_ONLY"}}
+    write_yaml(folder / "profiles.yml", {"bare": {"target": "dev", "outputs": {"dev": target}}})
+    write_yaml(folder / PROJECT_FILE, {"name": "bare", "profile": "bare"})
+    return folder
+
+
+def start_afresh(folder: Path, installed: dict[str, Path]) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
+    (folder / PACKAGES).mkdir(parents=True)
+    # The bundled macros always match this Python, which an installed copy may not.
+    packages = installed | {"dex": bundled_package()}
+    for name, package in packages.items():
+        (folder / PACKAGES / name).symlink_to(package)
+    write_yaml(folder / "packages.yml", {"packages": [{"local": f"{PACKAGES}/{name}"} for name in packages]})
 
 
 def installed_packages(root: Path, settings: dict[str, Any]) -> dict[str, Path]:

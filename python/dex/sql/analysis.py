@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from dex.sql import rows
 from dex.sql.aggregates import Exposure, exposed_aggregates
+from dex.sql.carried import carried
 from dex.sql.join_counts import counts_sql
 from dex.sql.joins import Join, joins_of
 from dex.sql.tree import Field, Origin, Tree, Unknown, copies, origins, upstream
@@ -16,6 +17,7 @@ class Analysis(TypedDict, total=False):
 
     unknown: str
     columns: dict[str, list[Origin]]  # for each output, the stored columns that it is computed from
+    carries: dict[str, list[Origin]]  # of those, the ones whose values can be read back from it
     copies: dict[str, Origin]  # the outputs that are one stored column, unchanged
     controls: list[Origin]  # stored columns that decide which rows there are
     reads: list[Origin]  # stored columns that the SQL names
@@ -40,6 +42,7 @@ def analyse(tree: Tree, built_columns: list[str] | None) -> Analysis:
     named = [copies(one)[-1] for fields in tree.bindings.values() for one in fields]
     return {
         "columns": {one.name: origins([one]) for one in outputs},
+        "carries": {one.name: sorted(carried(tree, [one])) for one in outputs},
         "copies": {one.name: origin for one in outputs if (origin := copies(one)[-1].origin)},
         "controls": origins(one for query in tree.root.walk() for one in query.controls),
         "reads": sorted({one.origin for one in named if one.origin}),

@@ -2,19 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
 from dex.maintain.baseline import job_options
 from dex.maintain.verify import sweep
 from dex.project import Project
-from dex.runner import open_session
+from dex.runner.commands import build_project
+from dex.runner.session import Session, open_session
 from dex.runner.workspace import missing_package_count
 from dex.transform.deps import deps
-
-if TYPE_CHECKING:
-    from dex.runner.session import Session
 
 FAILED = ("error", "fail", "partial success")
 
@@ -41,8 +38,6 @@ def build(project: Project, request: Build) -> Envelope:
     if request.install_deps and missing_package_count(project.root):
         deps(project)
     with open_session(project) as session:
-        from dex.runner.commands import build_project
-
         session.call("require_dev_target")
         require_database(session)
         envelope = Envelope(**session.call("empty_envelope"))
@@ -69,7 +64,7 @@ def build(project: Project, request: Build) -> Envelope:
         return with_outcome(envelope, nodes, request)
 
 
-def require_database(session: "Session") -> None:
+def require_database(session: Session) -> None:
     file = session.database_file
     if file is None or file.exists():
         session.connect()

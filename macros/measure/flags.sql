@@ -1,0 +1,39 @@
+{# Flags by name every column that has no flag yet. What the dex command added to the last baseline,
+   from lineage and from `pii_overrides`, holds for an operation too. #}
+{% macro flag_by_name(survey, relations) %}
+  {% for relation in relations %}
+    {% set known = survey.baseline.get('relations', {}).get(relation.identifier, {}).get('columns', {}) %}
+    {% for name, column in relation.columns.items() if 'pii' not in column %}
+      {% set before = known.get(name, {}) %}
+      {% do column.update({'pii': dex.personal_by_name(relation, column) or (before.get('pii') if 'cleared' not in column or 'from' not in before.get('pii', {}) else none)}) %}
+      {% do column.setdefault('cleared', before.get('cleared')) %}
+    {% endfor %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# Flags by shape, for the dex command, which then follows the flags through lineage. #}
+{% macro flag_measured(survey) %}
+  {% for relation in dex.readable_relations(survey) %}
+    {% for column in relation.columns.values() if column.shapes or column.min is integer %}
+      {% do dex.flag_by_shape(relation, column) %}
+    {% endfor %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# Flags a measured column by the shape of its values. If it is flagged, forgets what would tell one. #}
+{% macro flag_by_shape(relation, column) %}
+  {% set shapes = column.pop('shapes', {}) %}
+  {% set category, hits = shapes | dictsort(by='value') | last if shapes else [none, 0] %}
+  {% set share = hits / (relation.rows - column.nulls) if hits else 0 %}
+  {% if not column.pii and (share >= 0.02 or shapes.email) %}
+    {% do column.update({'pii': {'category': category, 'confidence': (0.6 + 0.35 * share) | round(2)}}) %}
+  {% elif not column.pii and column.min is integer and column.max is integer
+    and 3 * 10 ** 14 <= column.min and column.max < 7 * 10 ** 15 and (column.max | string)[0] in '3456' %}
+    {% do column.update({'pii': {'category': 'financial', 'confidence': 0.6}}) %}
+  {% endif %}
+  {% for statistic in (['min', 'max', 'negatives', 'nonzero', 'log_mean', 'log_spread'] if column.pii and not column.cleared else []) %}
+    {% do column.pop(statistic, none) %}
+  {% endfor %}
+{% endmacro %}

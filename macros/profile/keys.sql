@@ -1,0 +1,69 @@
+{# The stages that prove a profile's keys, once the column statistics are in. #}
+
+{# Exact counts where an estimate was made and is not good enough: near the row count, or small. #}
+{% macro list_exact_counts(survey) %}
+  {% set probes = [] %}
+  {% for relation in dex.readable_relations(survey) %}
+    {% for column in relation.columns.values() %}
+      {% do dex.flag_by_shape(relation, column) %}
+      {% if column.distinct is number and not column.exact and (column.distinct < 1000 or (column.distinct >= relation.rows / 2 and dex.key_rank(relation, column))) %}
+        {% do column.update({'exact': true}) %}
+        {% do probes.append(dex.probe(survey, [relation], [[column, 'distinct', 'count', 'count(distinct ' ~ column.sql ~ ')']], relation.sql)) %}
+      {% endif %}
+    {% endfor %}
+    {% for grain in dex.declared_grains(survey, relation) if grain.columns | length > 1 %}
+      {% do probes.append(dex.grain_probe(survey, relation, grain.columns)) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(probes) }}
+{% endmacro %}
+
+
+{% macro list_key_pairs(survey) %}
+  {{ return(dex.list_composite_keys(survey, 2)) }}
+{% endmacro %}
+
+
+{% macro list_key_triples(survey) %}
+  {{ return(dex.list_composite_keys(survey, 3)) }}
+{% endmacro %}
+
+
+{# For relations with no identifier or combination proven so far, the likeliest combinations of `size` columns. #}
+{% macro list_composite_keys(survey, size) %}
+  {% set probes = [] %}
+  {% for relation in dex.readable_relations(survey) if relation.rows > 1 and not dex.profile_keys(relation) | selectattr(0, 'le', 3) | first %}
+    {% set parts = [] %}
+    {% for column in relation.columns.values() if column.nulls == 0 and column.distinct is number and 1 < column.distinct < relation.rows and dex.key_rank(relation, column) %}
+      {% do parts.append([dex.key_rank(relation, column), loop.index, column]) %}
+    {% endfor %}
+    {% set tried = relation.grains | map(attribute='columns') | list %}
+    {% for names in dex.likeliest_combinations(relation, parts | sort | map('last') | list, size, 6) if names not in tried %}
+      {% do probes.append(dex.grain_probe(survey, relation, names)) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(probes) }}
+{% endmacro %}
+
+
+{# How well a column could name rows, 1 being best; none for a measure or a timestamp, which are unique by accident. #}
+{% macro key_rank(relation, column) %}
+  {% if dex.is_identifier(column) %}
+    {{ return(1 if dex.names_own_rows(relation, column.name) else 2) }}
+  {% endif %}
+  {% set period = column.family != 'float' and modules.re.search('(^|_)(year|quarter|month|week|day|hour|date|version|position|index)$', dex.name_words(column.name)) %}
+  {{ return(4 if column.family == 'date' or period else 5 if column.family in ['text', 'boolean'] and (column.length or 0) < 80 else none) }}
+{% endmacro %}
+
+
+{# [rank, columns] for each key that exact counts prove, best first. #}
+{% macro profile_keys(relation) %}
+  {% set keys = [] %}
+  {% for column in relation.columns.values() if relation.rows and column.exact and column.distinct == relation.rows and dex.key_rank(relation, column) %}
+    {% do keys.append([dex.key_rank(relation, column), [column.name]]) %}
+  {% endfor %}
+  {% for grain in relation.grains if dex.is_proven(grain) and not grain.null_rows %}
+    {% do keys.append([3, grain.columns]) %}
+  {% endfor %}
+  {{ return(keys | sort(attribute='0')) }}
+{% endmacro %}

@@ -1,0 +1,52 @@
+{# The profile of each relation in scope that was measured. #}
+{% macro publish_profiles(survey) %}
+  {% set datasets, now = [], dex.utc_now().isoformat() ~ 'Z' %}
+  {% for relation in dex.readable_relations(survey) if relation.rows is number %}
+    {% set keys, columns = dex.profile_keys(relation) | map('last') | list, [] %}
+    {% set declared = dex.declared_grains(survey, relation) | map(attribute='columns') | select('in', keys) | list %}
+    {% for column in relation.columns.values() %}
+      {% do columns.append(dex.publish_column(relation, column)) %}
+    {% endfor %}
+    {% do datasets.append({
+      'identifier': relation.identifier, 'object_type': relation.type, 'row_count': relation.rows, 'rank_score': relation.rank_score, 'profiled_at': now,
+      'grain': (declared + keys) | first or none, 'candidate_keys': keys, 'data_quality': dex.quality_notes(survey, relation, keys), 'columns': columns,
+    }) %}
+  {% endfor %}
+  {{ return(datasets) }}
+{% endmacro %}
+
+
+{% macro publish_column(relation, column) %}
+  {% set private = column.pii and not column.cleared %}
+  {% set distinct = [column.distinct, relation.rows - column.nulls] | min if column.distinct is number else none %}
+  {{ return({
+    'name': column.name, 'data_type': column.type, 'family': column.family, 'nullable': column.nullable,
+    'null_fraction': (column.nulls / relation.rows) | round(9) if relation.rows else none,
+    'distinct_count': distinct, 'distinct_count_exact': true if column.exact else false,
+    'is_unique': (relation.rows > 0 and distinct == relation.rows) if column.exact else false if distinct is number and distinct < relation.rows / 2 else none,
+    'min_value': none if private else column.get('min'), 'max_value': none if private else column.get('max'), 'mean_length': column.get('length'),
+    'is_identifier': dex.is_identifier(column), 'pii': column.get('pii'),
+  }) }}
+{% endmacro %}
+
+
+{% macro profile_text(data) %}
+  {% set lines = ['', 'Nothing was profiled. ' ~ data.offer.hint] if data.offer else [] %}
+  {% for dataset in data.datasets %}
+    {% do lines.extend(['', dataset.identifier ~ ': ' ~ dex.counted(dataset.row_count, 'row') ~ (', one for each ' ~ dataset.grain | join(', ') if dataset.grain)]) %}
+    {% set width = dataset.columns | map(attribute='name') | map('length') | max + 2 %}
+    {% for column in dataset.columns %}
+      {% do lines.append('  ' ~ column.name.ljust(width) ~ [
+        column.data_type,
+        dex.percent(column.null_fraction) ~ ' null' if column.null_fraction,
+        ('about ' if not column.distinct_count_exact) ~ dex.counted(column.distinct_count) ~ ' distinct' if column.distinct_count,
+        column.min_value ~ ' to ' ~ column.max_value if column.min_value is not none,
+        'personal data (' ~ column.pii.category ~ ')' if column.pii,
+      ] | select | join(', ')) %}
+    {% endfor %}
+    {% for note in dataset.data_quality %}
+      {% do lines.append('  Note: ' ~ note) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(lines) }}
+{% endmacro %}

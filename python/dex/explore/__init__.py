@@ -1,0 +1,1 @@
+"""Mapping a warehouse, and querying it without exposing personal data."""

@@ -1,0 +1,128 @@
+"""`dex explore query`."""
+
+import json
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from dex.envelope import Envelope, Json
+from dex.errors import DexError
+from dex.explore.explorer import Explorer, exploring
+from dex.project import Project
+from dex.runner.queries import select
+from dex.sql import firewall
+from dex.sql.resolve import dialect_of
+
+MAX_STATEMENTS = 50
+
+
+def query(project: Project, scripts: Sequence[str]) -> Envelope:
+    with exploring(project) as explorer:
+        dialect = dialect_of(explorer.session.connector)
+        statements = [sql for script in scripts for sql in firewall.statements(script, dialect)]
+        if not 0 < len(statements) <= MAX_STATEMENTS:
+            raise DexError("request", f"Give from 1 to {MAX_STATEMENTS} SELECT statements.")
+        if not explorer.may_scan:
+            return explorer.ask_to_scan()
+        gate = Gate(explorer)
+        if len(statements) == 1:
+            return explorer.envelope(gate.answer(statements[0]))
+
+        results: list[Json] = [{"index": index} | gate.attempt(sql) for index, sql in enumerate(statements)]
+        failed = [one for one in results if one["error"]]
+        counts = {"statement_count": len(results), "ok_count": len(results) - len(failed), "failed_count": len(failed)}
+        envelope = explorer.envelope({"results": results} | counts)
+        if failed:
+            envelope.status, envelope.reason = "error", failed[0]["reason"]
+            envelope.errors = [f"Statement {one['index'] + 1}: {one['error']}" for one in failed]
+        return envelope
+
+
+class Gate:
+    """Takes statements through the firewall, and profiles what they read."""
+
+    def __init__(self, explorer: Explorer) -> None:
+        self.explorer, self.session = explorer, explorer.session
+        sql = self.session.call("metadata_sql").get("functions")
+        self.functions = {row[0].lower() for row in self.session.call("fetch_rows", sql=sql)} if sql else set()
+        self.profiled: set[str] = set()
+
+    def attempt(self, sql: str) -> Json:
+        try:
+            return {"status": "ok", "error": None, "reason": None} | self.answer(sql)
+        except DexError as error:
+            nothing = {"columns": [], "types": [], "cells": [], "row_count": 0, "truncated": False, "notes": []}
+            status = "refused" if error.reason == "guard" else "failed"
+            return {"status": status, "error": str(error), "reason": error.reason} | nothing
+
+    def answer(self, sql: str) -> Json:
+        explorer, limits = self.explorer, self.explorer.project.config.query
+        derivations, dialect = explorer.derivations, dialect_of(self.session.connector)
+        tree = firewall.admit(sql, dialect, derivations.catalog, self.functions)
+        tables = [derivations.relations[key]["identifier"] for key in sorted(tree.relations)]
+        for identifier in set(tables) - set(explorer.in_scope):
+            raise firewall.refuse(f"{identifier} is outside --scope, or is excluded by vars.dex.exclude.")
+        scanned = self._profile(tree.relations)
+        for identifier in tables:
+            if cause := explorer.relations[identifier]["unreadable"]:
+                raise firewall.refuse(f"{identifier} could not be profiled, so its values are not cleared: {cause}")
+        # Profiling may have shown that a view has other columns than the catalog said.
+        derivations.catalog.columns |= {key: list(derivations.relations[key]["columns"]) for key in tree.relations}
+        tree = firewall.admit(sql, dialect, derivations.catalog, self.functions)
+
+        guarded = firewall.guarded_sql(tree, explorer.private_columns())
+        self.session.progress("Running the query")
+        result = select(self.session, guarded or sql, limits.max_rows + 1, limits.timeout_seconds)
+        rows = [[plain(value) for value in row] for row in result.rows[: limits.max_rows]]
+        cells = [[capped(value, limits.max_cell_chars) for value in row] for row in rows]
+        values_free = explorer.project.options.values_free
+        notes = {
+            f"A sum or mean of personal data is null under {firewall.SMALLEST_GROUP} distinct values.": guarded,
+            f"Only the first {limits.max_rows} rows are shown (query.max_rows).": len(result.rows) > len(rows),
+            f"Cells are cut at {limits.max_cell_chars} characters (query.max_cell_chars).": cells != rows,
+            "--values-free withholds every cell.": values_free,
+        }
+        return {
+            "columns": result.columns,
+            "types": ["ENUM" if kind.upper().count("ENUM(") else kind for kind in result.types],
+            "cells": [] if values_free else cells,
+            "row_count": len(rows),
+            "truncated": len(result.rows) > len(rows) or cells != rows,
+            "tables": tables,
+            "profiled_on_demand": scanned,
+            "notes": [note for note, holds in notes.items() if holds],
+        }
+
+    def _profile(self, keys: set[str]) -> list[str]:
+        """Everything upstream is profiled too, since a flag may start there."""
+        derivations = self.explorer.derivations
+        wanted = sorted(derivations.upstream(keys) - self.profiled)
+        self.profiled.update(wanted)
+        return self.explorer.profile([derivations.relations[key]["identifier"] for key in wanted]) if wanted else []
+
+
+def plain(value: Any) -> Any:
+    """A driver's value as JSON holds it, exactly."""
+    if isinstance(value, dict):
+        return {str(key): plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(inner) for inner in value]
+    if isinstance(value, Decimal) and value.is_finite():
+        return (
+            int(value)
+            if value == value.to_integral()
+            else float(value)
+            if Decimal(repr(float(value))) == value
+            else str(value)
+        )
+    if isinstance(value, bytes | memoryview):
+        return bytes(value).hex()
+    if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+
+
+def capped(value: Any, most: int) -> Any:
+    text = json.dumps(value) if isinstance(value, dict | list) else value
+    return text[:most] + "…" if isinstance(text, str) and len(text) > most else value

@@ -1,0 +1,1 @@
+"""Changing files: text splices and diffs."""
