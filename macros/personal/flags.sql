@@ -24,15 +24,8 @@
 
 {# Flags a measured column by the shape of its values. If it is flagged, forgets what would tell one. #}
 {% macro flag_by_shape(relation, column) %}
-  {% set shapes = column.pop('shapes', {}) %}
-  {% set category, hits = shapes | dictsort(by='value') | last if shapes else [none, 0] %}
-  {% set share = hits / (relation.rows - column.nulls) if hits else 0 %}
-  {% if not column.pii and (share >= 0.02 or shapes.email) %}
-    {% do column.update({'pii': {'category': category, 'confidence': (0.6 + 0.35 * share) | round(2)}}) %}
-  {% elif not column.pii and column.min is integer and column.max is integer
-    and 3 * 10 ** 14 <= column.min and column.max < 7 * 10 ** 15 and (column.max | string)[0] in '3456' %}
-    {% do column.update({'pii': {'category': 'financial', 'confidence': 0.6}}) %}
-  {% endif %}
+  {% set counts = column.pop('shapes', {}) %}
+  {% do column.update({'pii': column.pii or dex.personal_by_shape(relation, column, counts)}) %}
   {% for statistic in (['min', 'max', 'negatives', 'nonzero', 'log_mean', 'log_spread'] if column.pii and not column.cleared else []) %}
     {% do column.pop(statistic, none) %}
   {% endfor %}
