@@ -12,21 +12,26 @@
     ['phone', 0.02, edge ~ '([+][0-9]{1,3}[ .-]?[(]?[0-9]{1,4}[)]?([ .-]?[0-9]){6,10}|(1[ .-])?([(][0-9]{3}[)] ?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}|0[0-9]{2,4} [0-9]{3,4} ?[0-9]{3,4})' ~ end],
     ['network', 0.9, '(^|[" ])(' ~ octet ~ '[.]){3}' ~ octet ~ '($|[" ,])|^[0-9a-f]{4}:[0-9a-f]{1,4}:[0-9a-f:]+$'],
     ['address', 0.02, '[0-9]+ [A-Za-z. ]+ (Street|St|Avenue|Ave|Road|Rd|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct)([^A-Za-z]|$)'],
+    ['location', 0.5, '^[(]?-?[0-9]{1,2}[.][0-9]{3,}, ?-?[0-9]{1,3}[.][0-9]{3,}[)]?$|[{,] ?.(lat|latitude).: ?-?[0-9]'],
+    ['credential', 0.02, '^[$](2[aby]|argon2[a-z]*)[$]|eyJ[A-Za-z0-9_-]+[.][A-Za-z0-9_-]+[.]|^Bearer '],
+    ['address', 0.02, '[{,] ?.(street|address_?[Ll]ine_?1|line_?1|post(al)?_?[Cc]ode).: ?[^n ]'],
     ['name', 0.02, '[{,] ?.((first|last|full|given|family|sur)_?[Nn]ame).: ?[^n ]'],
     ['birth_date', 0.02, '[{,] ?.(dob|date_of_birth|birth_?[Dd]ate).: ?[^n ]'],
     ['government_id', 0.02, '[{,] ?.(ssn|(passport|national_id)(_?[Nn]umber|_no)?).: ?[^n ]'],
+    ['role', 0.8, '^([A-Z][a-z]+[.]? ){1,3}[A-Z][A-Za-z-]+$'],
   ]) }}
 {% endmacro %}
 
 
-{# Appends what counts, in the warehouse, the values of each personal shape. #}
+{# Appends what counts, in the warehouse, the values of each personal shape. A first, cheap pattern spares
+   most values the others. #}
 {% macro add_shape_counts(dialect, column, alias, inputs, fields) %}
   {% set text, cases = dialect.text % column.sql, [] %}
   {% for _, _, pattern in dex.personal_shapes() %}
     {% do cases.append('when ' ~ dialect.matches % (text, pattern) ~ ' then ' ~ loop.index0) %}
     {% do fields.append([column.setdefault('shapes', {}), loop.index0, 'count', 'count(case when ' ~ alias ~ '_shape = ' ~ loop.index0 ~ ' then 1 end)']) %}
   {% endfor %}
-  {% do inputs.append('case when length(' ~ text ~ ') < 6 then null ' ~ cases | join(' ') ~ ' end as ' ~ alias ~ '_shape') %}
+  {% do inputs.append('case when not ' ~ dialect.matches % (text, '[@{$(]|[A-Z].* |[0-9]{3}|[0-9][. :]|eyJ') ~ ' then null ' ~ cases | join(' ') ~ ' end as ' ~ alias ~ '_shape') %}
 {% endmacro %}
 
 
@@ -35,11 +40,23 @@
   {% set found, shapes = [], dex.personal_shapes() if counts.values() | select | first else [] %}
   {% for category, least, _ in shapes %}
     {% set share = counts[loop.index0] / (relation.rows - column.nulls) %}
-    {% do found.append([share, category]) if share and share >= least and not (category == 'network' and 'version' in column.name | lower) %}
+    {% do found.append([share, 'name' if category == 'role' else category]) if share and share >= least and dex.name_allows(relation, column, category) %}
   {% endfor %}
   {% if found %}
     {{ return({'category': (found | max)[1], 'confidence': (0.6 + 0.35 * (found | max)[0]) | round(2)}) }}
   {% endif %}
   {% set like_cards = column.min is integer and column.max is integer and 3 * 10 ** 14 <= column.min and column.max < 7 * 10 ** 15 and (column.max | string)[0] in '3456' %}
   {{ return({'category': 'financial', 'confidence': 0.6} if like_cards else none) }}
+{% endmacro %}
+
+
+{# Four numbers are also a version, and two capitalised words are a person only under a name such as `instructor`. #}
+{% macro name_allows(relation, column, category) %}
+  {% set words = dex.name_words(column.name) %}
+  {{ return(
+    not modules.re.search('version|firmware|build|release', words) if category == 'network'
+    else modules.re.search('(^|_)(' ~ dex.personal_words().people ~ '|by|assigned_to)$', words) if category == 'role'
+    else not dex.is_of_a_place(relation, words) if category in ['address', 'location']
+    else true
+  ) }}
 {% endmacro %}
