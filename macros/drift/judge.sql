@@ -12,7 +12,7 @@
     ['volume', ['row_count_drift', 'freshness_drift', 'history_drift', 'gap_drift']],
     ['grain', ['key_drift', 'join_drift']],
     ['values', ['value_drift', 'category_drift']],
-    ['semantic', ['definition_drift', 'reference_drift', 'dimension_drift']],
+    ['semantic', ['definition_drift', 'reference_drift', 'dimension_drift', 'declaration_drift']],
   ] if axis in survey.axes %}
     {% for rule in rules %}
       {% for finding in dex[rule](survey) if dex.in_scope(survey, finding.subject) %}

@@ -65,3 +65,21 @@
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}
+
+
+{# Semantic axis: models that declare another meaning. Declaring more of it is only worth knowing. #}
+{% macro declaration_drift(survey) %}
+  {% set found = [] %}
+  {% for id, old in survey.baseline.nodes.items() if id in survey.nodes %}
+    {% set node, was = survey.nodes[id], old.declaration or {} %}
+    {% set now = dex.declaration_hashes(node) %}
+    {% if now != was %}
+      {% set fields = dex.changed_keys(was, now) %}
+      {% do found.append(dex.finding(
+        'declaration_changed', 'medium' if fields | select('in', was) | first else 'low', node.identifier or node.name,
+        'The declaration of ' ~ node.name ~ ' changed in ' ~ dex.listed(fields) ~ '.', {'fields': fields}, subject=id, node=id, variant=now,
+      )) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}

@@ -3,7 +3,7 @@
   {% set survey = dex.open_survey(dict(options, whole_warehouse=true), {}) %}
   {% do survey.update({'profiling': true}) %}
   {% do survey.stages.extend(['list_view_columns', 'list_column_statistics', 'list_exact_counts', 'list_key_pairs', 'list_key_triples']) %}
-  {% do dex.read_metadata(survey) %}
+  {% do dex.read_metadata(survey) if survey.relations %}
   {% do dex.rank_relations(survey) %}
   {{ return({
     'options': options,

@@ -19,7 +19,7 @@
     'suppressed': {},
     'warnings': warnings,
   } %}
-  {% do survey.update({'relations': baseline.relations if options.project_only else dex.read_catalog(survey.dialect, dex.watched_schemas(survey, options))}) %}
+  {% do survey.update({'relations': baseline.relations if options.project_only else {} if options.no_warehouse else dex.read_catalog(survey.dialect, dex.watched_schemas(survey, options))}) %}
   {% do dex.match_relations(survey) %}
   {% do dex.set_scope(survey, options) %}
   {% for node in nodes.values() if node.external and dex.in_scope(survey, node.id) %}

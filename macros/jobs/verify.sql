@@ -6,10 +6,10 @@
   {% do survey.update({'judge': 'judge_now', 'results': dex.read_results(survey, options, run), 'model_joins': [], 'scans': scans}) %}
   {% do dex.skip_unbuilt(survey) %}
   {% if scans %}
-    {% do survey.stages.extend(['list_view_columns', 'list_row_checks', 'list_model_joins']) %}
+    {% do survey.stages.extend(['list_view_columns', 'list_row_checks', 'list_model_joins', 'list_meaning_checks']) %}
     {% do dex.skip_risky_views(survey) if not options.driven %}
   {% else %}
-    {% do survey.suppressed.update(dict.fromkeys(['row counts', 'grains', 'joins'], dex.how_to_scan(options))) %}
+    {% do survey.suppressed.update(dict.fromkeys(['row counts', 'grains', 'joins', 'declared populations and units'], dex.how_to_scan(options))) %}
   {% endif %}
   {% if scans and not options.driven %}
     {% do survey.suppressed.update(dict.fromkeys(
@@ -30,7 +30,7 @@
   {% set found = [] %}
   {% for rule in [
     'result_findings', 'missing_relations', 'dangling_sources', 'unreadable_relations', 'declared_column_findings',
-    'broken_grains', 'relationship_findings', 'row_count_findings', 'model_join_findings',
+    'broken_grains', 'relationship_findings', 'row_count_findings', 'model_join_findings', 'meaning_findings',
   ] %}
     {% for finding in dex[rule](survey) if dex.in_scope(survey, finding.subject) %}
       {% do found.append(dict(finding, axis='verify')) %}

@@ -1,4 +1,4 @@
-{# What the project claims about its rows, from tests, constraints and semantic entities:
+{# What the project claims about its rows, from tests, `meta.dex`, constraints and semantic entities:
    {'grains': [{node, columns, by, warn_only}], 'joins': [{child, columns, parent, parent_columns, by}]} #}
 {% macro read_declarations(nodes) %}
   {% set declared = {'grains': [], 'joins': []} %}
@@ -7,6 +7,9 @@
     {% do dex.declare_from_test(declared, test, dex.tested_node(test, nodes)) %}
   {% endfor %}
   {% for node in nodes.values() if node.kind == 'model' %}
+    {% if node.meta.grain %}
+      {% do declared.grains.append({'node': node.id, 'columns': [node.meta.grain] if node.meta.grain is string else node.meta.grain, 'by': 'meta.dex'}) %}
+    {% endif %}
     {% for column in node.raw.columns.values() if column.constraints | selectattr('type', 'in', ['primary_key', 'unique']) | list %}
       {% do declared.grains.append({'node': node.id, 'columns': [column.name], 'by': 'a constraint'}) %}
     {% endfor %}

@@ -21,7 +21,7 @@
         'macros': dex.macro_hashes(raw.depends_on.macros, known_macros),
       }) %}
     {% endif %}
-    {% do record.update({'tests': tests.get(id, []) | sort}) %}
+    {% do record.update({'tests': tests.get(id, []) | sort, 'declaration': dex.declaration_hashes(node) or none}) %}
     {% do records.update({id: record}) %}
   {% endfor %}
   {{ return(records) }}

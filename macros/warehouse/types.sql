@@ -11,7 +11,7 @@
     ['integer', 'u?tinyint', [3, 0]],
     ['integer', 'u?smallint|int2', [5, 0]],
     ['integer', 'u?int(eger|4)?', [10, 0]],
-    ['integer', 'u?bigint|int8|int64|long', [19, 0]],
+    ['integer', 'u?bigint|int8|int64|long(integer)?', [19, 0]],
     ['integer', 'u?hugeint', [39, 0]],
     ['decimal', '(decimal|numeric|number|bignumeric)\\b.*', [numbers[0] - numbers[1:] | sum, numbers[1:] | sum] if numbers else [999, 999]],
     ['float', 'real|float4?', [4]],
@@ -20,7 +20,7 @@
     ['text', 'enum', [0]],
     ['uuid', 'uuid', []],
     ['date', 'date', []],
-    ['instant', 'timestamp.* with time zone|timestamp_?l?tz.*', []],
+    ['instant', 'timestamp.* with time zone|timestamp_?l?tz.*|datetimetz', []],
     ['timestamp', 'timestamp.*|datetime.*', []],
     ['other', '.*', [lowered]],
   ] if modules.re.fullmatch('(?s)' ~ pattern, lowered) %}

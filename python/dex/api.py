@@ -13,7 +13,9 @@ from dex.config import CONFIG_PATH, unknown_keys
 from dex.envelope import Envelope, Severity
 from dex.explore.diagram import diagram
 from dex.files import read_mapping
-from dex.project import Options, Progress, Project, find_project, find_state_dir, find_warehouse, silent
+from dex.plans.apply import apply, list_plans
+from dex.plans.payload import read_payload
+from dex.project import Options, Progress, Project, find_project, find_root, find_state_dir, find_warehouse, silent
 
 StrPath = str | PathLike[str]
 P = ParamSpec("P")
@@ -124,6 +126,51 @@ class Dex:
         from dex.transform.deps import deps
 
         return self._run(find_project, deps)
+
+    def plan(self, intent: str, edits: Mapping[str, Any] | str, *, attribute_rows: bool = False) -> Envelope:
+        """Validates, measures and stores a change. `edits` is the payload, or its JSON or YAML text."""
+        payload = read_payload(edits)
+        from dex.transform.plan import plan
+
+        return self._run(find_project, plan, intent, payload, attribute_rows)
+
+    def scaffold(self, tables: Sequence[str], intent: str = "") -> Envelope:
+        """Plans a source entry and a staging model for each table."""
+        from dex.transform.scaffold import scaffold
+
+        return self._run(find_project, scaffold, intent, names(tables))
+
+    def scaffold_unit_test(self, model: str) -> Envelope:
+        """Plans a unit test that pins what the model does with made-up rows."""
+        from dex.transform.unit_test import scaffold_unit_test
+
+        return self._run(find_project, scaffold_unit_test, model)
+
+    def macro(self, name: str | None = None) -> Envelope:
+        """Lists the shipped macros, or plans a copy of one."""
+        from dex.transform.macro import list_macros
+        from dex.transform.plan import plan_macro
+
+        return self._run(find_project, plan_macro, name) if name else list_macros()
+
+    def reconcile(self, axes: Sequence[str] = ()) -> Envelope:
+        """Checks for drift, and proposes one plan."""
+        from dex.reconcile.command import reconcile
+
+        return self._run(find_project, reconcile, names(axes))
+
+    def apply(self, plan_id: str | None = None) -> Envelope:
+        """Writes a plan, by default the newest that is waiting."""
+        return apply(find_root(self._options), self._options, plan_id)
+
+    def plans(self) -> Envelope:
+        return list_plans(find_root(self._options))
+
+    def init(self, name: str, *, layered_schemas: bool = False, packages: bool = True) -> Envelope:
+        """Creates a dbt project for `connector`."""
+        from dex.transform.init import init
+
+        return init(self._options, name, layered_schemas, packages)
 
     def connect_test(self) -> Envelope:
         """Connects, and reports the engine."""

@@ -54,6 +54,10 @@ class Query(Block):
     timeout_seconds: float = Field(default=30, gt=0, le=86_400)
 
 
+class Conventions(Block):
+    resolved_keys: bool = True
+
+
 class Config(Block):
     connector: str | None = None
     duckdb: DuckDB = DuckDB()
@@ -62,6 +66,8 @@ class Config(Block):
     dbt_target: str | None = None
     pii_overrides: list[Override] = []
     query: Query = Query()
+    conventions: Conventions = Conventions()
+    commit_co_author: str = Field(default="dex <dex@example.invalid>", pattern=r"^[^<>\n]+ <[^<>\s]+>$")
     profile_top_n: int = Field(default=25, gt=0)
     profile_freshness_hours: float = Field(default=24, ge=0)
 

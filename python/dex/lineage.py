@@ -16,7 +16,7 @@ from dex.runner.session import Session
 from dex.sql.analysis import Analysis, analyse
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import dialect_of, resolve
-from dex.sql.tree import Unknown
+from dex.sql.tree import MissingColumn, Unknown
 
 
 def catalog_of(session: Session, *states: Mapping[str, Json]) -> Catalog:
@@ -100,6 +100,8 @@ class Lineage:
         try:
             tree = resolve(sql, self.dialect, self.catalog)
             analysis = analyse(tree, columns.get(relation_key(node)))
+        except MissingColumn as missing:
+            return {"unknown": str(missing), "missing": missing.node.name}
         except Unknown as unknown:
             return {"unknown": str(unknown)}
         inputs = {key: columns.get(key) for key in [*tree.relations, *([relation_key(node)] if tree.root.open else [])]}

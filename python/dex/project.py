@@ -63,6 +63,12 @@ class Project:
 
 
 def find_project(options: Options) -> Project:
+    root = find_root(options)
+    configured = nearest_config(root) or root
+    return Project(root, find_profiles_dir(root, options), read_config(configured), configured, options)
+
+
+def find_root(options: Options) -> Path:
     start = (options.repo_root or Path.cwd()).resolve()
     if not start.is_dir():
         raise DexError("request", f"The folder {start} does not exist.")
@@ -70,8 +76,7 @@ def find_project(options: Options) -> Project:
     root = Path(named).resolve() if named else search_from(start)
     if not (root / PROJECT_FILE).is_file():
         raise DexError("prerequisite", f"There is no {PROJECT_FILE} in {root}.")
-    configured = nearest_config(root) or root
-    return Project(root, find_profiles_dir(root, options), read_config(configured), configured, options)
+    return root
 
 
 def find_warehouse(options: Options) -> Project:

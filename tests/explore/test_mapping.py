@@ -11,10 +11,11 @@ SHOP = """
 create table customers as select 'c-' || md5(n::text) as id, 'Person ' || n as name from range(50) t (n);
 create table stores as select n as id, 'Place ' || n as name from range(1, 4) t (n);
 create table products as select 'SKU-' || n as sku, n * 1.5 as price from range(10) t (n);
-create table orders as select n as id, 'c-' || md5((n % 50)::text) as customer, 1 + n % 3 as store_id, n % 3 + 1 as quantity
-from range(300) t (n);
+create table orders as select n as id, 'c-' || md5((n % 50)::text) as customer, 1 + n % 3 as store_id,
+n % 3 + 1 as quantity from range(300) t (n);
 create table items as select n % 300 as order_id, n // 300 as line_no, 'SKU-' || n % 10 as sku from range(600) t (n);
-create table posts as select n as id, 'c-' || md5((n % 20)::text) as author, 900 + n % 2 as store_id from range(40) t (n);
+create table posts as select n as id, 'c-' || md5((n % 20)::text) as author, 900 + n % 2 as store_id
+from range(40) t (n);
 create view stg_orders as select id as order_id, customer as customer_id from orders;
 """
 
@@ -64,7 +65,8 @@ def test_relationships_by_name_and_by_overlap(bare):
 
 def test_content_that_contradicts_its_type(bare):
     dex = bare("""
-        create table loads as select n % 90 as id, n::text as amount, '2024-01-0' || 1 + n % 9 as day, '00' || n as zip5,
+        create table loads as select n % 90 as id, n::text as amount, '2024-01-0' || 1 + n % 9 as day,
+            '00' || n as zip5,
             case when n > 2 then 'ok' else 'N/A' end as state, 1700000000 + n as seen_at, null::int as nothing
         from range(100) t (n)
     """)
@@ -146,7 +148,8 @@ def test_a_foreign_cache_is_refused_and_kept(bare, text, cause):
 
 def test_clusters_are_aggregates_of_plain_numbers(bare):
     dex = bare("""
-        create table t as select n as id, n * 7 as salary, n % 2 * 100 + n % 5 as spend, n % 2 * 10 + n % 3 / 10 as visits
+        create table t as select n as id, n * 7 as salary, n % 2 * 100 + n % 5 as spend,
+            n % 2 * 10 + n % 3 / 10 as visits
         from range(200) t (n)
     """)
     data = dex.cluster("t").data

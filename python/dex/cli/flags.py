@@ -45,7 +45,10 @@ SHARED: dict[str, dict[str, Any]] = {
     "--connector": {"metavar": "NAME", "help": "The adapter that the target must use."},
     "--path": {"metavar": "FILE", "help": "A DuckDB file to explore; in a project, the one its target must use."},
     "--scope": {"multiple": True, "metavar": "SCHEMAS", "help": "Look only at these schemas."},
-    "--confirm": {"is_flag": True, "help": "Allow scans outside DuckDB, or write a change to the config."},
+    "--confirm": {
+        "is_flag": True,
+        "help": "Allow scans outside DuckDB, a config change, or an apply over newer edits.",
+    },
     "--budget": AMOUNT | {"help": "Accepted, and not enforced: scans are not priced."},
     "--session-ceiling": AMOUNT | {"help": "Accepted, and not enforced."},
     "--no-session-ceiling": {"is_flag": True, "help": "Accepted, and has no effect."},

@@ -4,7 +4,7 @@ import click
 
 from dex.cli.flags import Group
 from dex.cli.output import respond
-from dex.reports import drift, verification
+from dex.reports import drift, planning, verification
 
 AXES = {
     "schema": "Check tables, columns, models and tests.",
@@ -72,3 +72,10 @@ def verify(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool) ->
         lambda flags: flags.dex.verify(objects, exclude=exclude, scan=not no_scan, fail_on=flags.fail_on),
         verification.verify_report,
     )
+
+
+@maintain.command()
+@click.argument("axis", type=click.Choice(list(AXES)), required=False)
+def reconcile(axis: str | None) -> None:
+    """Check for drift, and propose one plan for what can be mended mechanically."""
+    respond(lambda flags: flags.dex.reconcile([axis] if axis else []), planning.reconcile_report)

@@ -1,15 +1,75 @@
 """`dex transform`."""
 
+from typing import IO
+
 import click
 
 from dex.cli.flags import Group
 from dex.cli.output import respond
-from dex.reports import verification
+from dex.reports import planning, verification
 
 
 @click.group(cls=Group)
 def transform() -> None:
-    """Build the project on a dev target."""
+    """Plan, apply and build changes to the project."""
+
+
+@transform.command()
+@click.argument("name")
+@click.option("--layered-schemas", is_flag=True, help="Give staging, intermediate and marts a schema each.")
+@click.option("--no-packages", is_flag=True, help="Do not list dbt-utils.")
+def init(name: str, layered_schemas: bool, no_packages: bool) -> None:
+    """Create a dbt project in the folder NAME. It needs --connector."""
+    respond(
+        lambda flags: flags.dex.init(name, layered_schemas=layered_schemas, packages=not no_packages),
+        planning.init_report,
+    )
+
+
+@transform.command()
+@click.argument("intent", default="")
+@click.option("--edits-file", type=click.File(encoding="utf-8-sig"), help="JSON or YAML. `-` is standard input.")
+@click.option("--scaffold", multiple=True, metavar="TABLE", help="Draft a source entry and a staging model.")
+@click.option("--attribute-rows", is_flag=True, help="Measure rows outside DuckDB too.")
+def plan(intent: str, edits_file: IO[str] | None, scaffold: tuple[str, ...], attribute_rows: bool) -> None:
+    """Validate and measure a change, and store it for review. No project file is written."""
+    if bool(edits_file) == bool(scaffold):
+        raise click.UsageError("Give either --edits-file or --scaffold.")
+    respond(
+        lambda flags: (
+            flags.dex.plan(intent, edits_file.read(), attribute_rows=attribute_rows)
+            if edits_file
+            else flags.dex.scaffold(scaffold, intent)
+        ),
+        planning.plan_report,
+    )
+
+
+@transform.command()
+@click.argument("plan_id", required=False)
+def apply(plan_id: str | None) -> None:
+    """Write a plan's files, all or none. By default, the newest plan that is waiting."""
+    respond(lambda flags: flags.dex.apply(plan_id), planning.apply_report)
+
+
+@transform.command()
+def plans() -> None:
+    """List the stored plans."""
+    respond(lambda flags: flags.dex.plans(), planning.plans_report)
+
+
+@transform.command()
+@click.argument("name", required=False)
+def macro(name: str | None) -> None:
+    """List the shipped macros, or plan a standalone copy of one."""
+    respond(lambda flags: flags.dex.macro(name), planning.plan_report if name else planning.macros_report)
+
+
+@transform.command()
+@click.option("--scaffold", required=True, metavar="MODEL", help="Plan a unit test that passes, with made-up rows.")
+def test(scaffold: str) -> None:
+    """Draft a test for a model."""
+    respond(lambda flags: flags.dex.scaffold_unit_test(scaffold), planning.plan_report)
 
 
 @transform.command()

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from dex.envelope import Envelope, Severity
+from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
 from dex.files import read_text
 from dex.maintain.baseline import BASELINE_PATH, job_options
 from dex.maintain.reach import add_lineage
 from dex.project import Project
 from dex.runner.jobs import run_job
-from dex.runner.session import open_session
+from dex.runner.session import Session, open_session
 
 
 def check(
@@ -21,17 +21,26 @@ def check(
     scan: bool = True,
     fail_on: Severity | None = None,
 ) -> Envelope:
-    path = project.root / BASELINE_PATH
-    if not path.is_file():
+    require_baseline(project)
+    with open_session(project) as session:
+        return run_check(
+            session, job_options(project, objects, exclude, scan) | {"axes": list(axes), "fail_on": fail_on}
+        )[0]
+
+
+def require_baseline(project: Project) -> None:
+    if not (path := project.root / BASELINE_PATH).is_file():
         raise DexError(
             "prerequisite", f"There is no baseline at {path}. After a good build, run `dex maintain snapshot`."
         )
-    with open_session(project) as session:
-        baseline = session.call("parse_baseline", text=read_text(path))
-        options = job_options(project, objects, exclude, scan) | {"axes": list(axes), "fail_on": fail_on}
-        session.connect()
-        job = session.call("open_check", options=session.call("read_options", options=options), baseline=baseline)
-        run_job(session, job)
-        survey = job["surveys"][0]
-        add_lineage(session, survey, session.call("drift_findings", survey=survey))
-        return Envelope(**session.call("judge_check", job=job))
+
+
+def run_check(session: Session, options: Json) -> tuple[Envelope, Json]:
+    """The report, and the survey that it was judged from."""
+    baseline = session.call("parse_baseline", text=read_text(session.project.root / BASELINE_PATH))
+    session.connect()
+    job = session.call("open_check", options=session.call("read_options", options=options), baseline=baseline)
+    run_job(session, job)
+    survey = job["surveys"][0]
+    add_lineage(session, survey, session.call("drift_findings", survey=survey))
+    return Envelope(**session.call("judge_check", job=job)), survey

@@ -46,7 +46,7 @@ def body(envelope: Envelope, report: Report) -> Lines:
 
 
 def diffs(envelope: Envelope) -> Iterator[RenderableType]:
-    for one in envelope.diffs:
+    for one in envelope.diffs if "created" not in envelope.data else []:
         for number, line in enumerate(one["unified"].splitlines()):
             yield Verbatim(
                 f"{line}\n", "bold" if number < 2 else {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")

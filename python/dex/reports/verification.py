@@ -4,6 +4,7 @@ from rich.text import Text
 
 from dex.envelope import Json
 from dex.reports.findings import findings_table, tally
+from dex.reports.planning import decisions_report
 from dex.reports.terminal import Lines, counted, section
 
 
@@ -26,6 +27,7 @@ def build_report(data: Json) -> Lines:
         else:
             warned = [f"{node['name']}: {node['message']}" for node in data["nodes"] if node["status"] == "warn"]
             yield from section("Warned", warned)
+        yield from decisions_report(data)
         if not data["success"]:
             yield Text("dbt's own log has each message in full.")
 

@@ -54,3 +54,9 @@ def select(session: Session, sql: str, limit: int, seconds: float) -> Rows:
     finally:
         timer.cancel()
         session.disconnect()
+
+
+def describe(session: Session, sql: str) -> list[tuple[str, str]]:
+    """The names and types of a SELECT's columns. It reads no rows."""
+    result = select(session, sql, 0, session.project.config.query.timeout_seconds)
+    return list(zip(result.columns, result.types, strict=True))

@@ -1,7 +1,7 @@
 """One parse of a project, and the macro calls that share it."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,8 @@ from dex.runner.failures import (
     raised_in,
     root_cause,
 )
-from dex.runner.workspace import workspace
+from dex.runner.workspace import prepare
+from dex.transaction import locked
 
 
 class Session:
@@ -66,6 +67,12 @@ class Session:
         """Runs a dbt command on the parsed project, and returns dbt's result."""
         self.disconnect()
         return invoke([*arguments, *self._flags()], self.manifest)
+
+    def lay_over(self, edits: Mapping[str, str | None]) -> None:
+        """Parses the project again, as these edits would leave it."""
+        self.disconnect()
+        prepare(self.project, edits)
+        self.manifest = self._parse()
 
     def resume(self) -> None:
         """Takes dbt's adapter back after a command that ran outside this session."""
@@ -121,11 +128,12 @@ def profile_advice(message: str, project: Project) -> str:
 
 
 @contextlib.contextmanager
-def open_session(project: Project) -> Iterator[Session]:
+def open_session(project: Project, edits: Mapping[str, str | None] | None = None) -> Iterator[Session]:
     """Parses the project with dex's macros beside it."""
-    with workspace(project) as folder:
-        session = Session(project, folder)
-        credentials = session.adapter.config.credentials
+    with locked(project.root, project.options.progress):
+        session = Session(project, prepare(project, edits or {}))
+        adapter = session.adapter
+        credentials = adapter.config.credentials
         # Relative paths in a profile or a view mean the folder that dbt is run from.
         with contextlib.chdir(duckdb_file.working_folder(credentials, project.root)):
             try:
@@ -133,8 +141,8 @@ def open_session(project: Project) -> Iterator[Session]:
                 yield session
             finally:
                 session.disconnect()
-                session.adapter.cleanup_connections()
-                duckdb_file.release(session.adapter)
+                adapter.cleanup_connections()
+                duckdb_file.release(adapter)
 
 
 def require_agreement(session: Session) -> None:

@@ -7,13 +7,11 @@ the user's `target/`.
 import json
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
-from filelock import FileLock, Timeout
 from jinja2 import TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
@@ -32,26 +30,29 @@ def bundled_package() -> Path:
     return dex / "dbt_package" if (dex / "dbt_package").is_dir() else dex.parents[1]
 
 
-@contextmanager
-def workspace(project: Project) -> Iterator[Path]:
-    """The workspace's folder, which no other dex command uses until the block ends."""
-    project.local.mkdir(parents=True, exist_ok=True)
-    (project.local / ".gitignore").write_text("*\n")
-    lock = FileLock(project.local / "lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        project.options.progress("Waiting for another dex command in this project")
-        lock.acquire()
-    try:
-        folder = project.local / "project"
-        yield lay_out_bare(project.bare, folder) if project.bare else lay_out(project.root, folder)
-    finally:
-        lock.release()
+def prepare(project: Project, edits: Mapping[str, str | None]) -> Path:
+    """The workspace's folder, with `edits` in place of the project's own files. None deletes one."""
+    folder = project.local / "project"
+    if project.bare:
+        return lay_out_bare(project.bare, folder)
+    lay_out(project.root, folder, edits.get(PROJECT_FILE))
+    for path, text in edits.items():
+        if path in NOT_LINKED:
+            continue
+        # dbt does not follow a linked folder below the top, so the whole tree becomes links to files.
+        top = folder / Path(path).parts[0]
+        if top.is_symlink():
+            top.unlink()
+            shutil.copytree(project.root / top.name, top, copy_function=os.symlink)
+        (folder / path).unlink(missing_ok=True)
+        if text is not None:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(text.encode())
+    return folder
 
 
-def lay_out(root: Path, folder: Path) -> Path:
-    settings = read_mapping(root / PROJECT_FILE)
+def lay_out(root: Path, folder: Path, project_file: str | None) -> Path:
+    settings = (yaml.safe_load(project_file) or {}) if project_file else read_mapping(root / PROJECT_FILE)
     packages = installed_packages(root, settings)
     if missing := missing_package_count(root):
         raise DexError("prerequisite", f"{missing} of the project's packages are not installed. Run `dbt deps`.")

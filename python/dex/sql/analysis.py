@@ -16,6 +16,7 @@ class Analysis(TypedDict, total=False):
     """Either `unknown`, with the reason, or all of the rest."""
 
     unknown: str
+    missing: str  # with `unknown`, the column that its inputs lack
     columns: dict[str, list[Origin]]  # for each output, the stored columns that it is computed from
     carries: dict[str, list[Origin]]  # of those, the ones whose values can be read back from it
     copies: dict[str, Origin]  # the outputs that are one stored column, unchanged

@@ -28,6 +28,7 @@ class Field:
     expression: exp.Expr | None = None
     origin: Origin | None = None
     source: "Source | None" = None
+    listed: bool = False  # a select item of its own, rather than part of a star
 
 
 @dataclass(eq=False)

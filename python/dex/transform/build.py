@@ -11,6 +11,7 @@ from dex.project import Project
 from dex.runner.commands import build_project
 from dex.runner.session import Session, open_session
 from dex.runner.workspace import missing_package_count
+from dex.transform.declarations import decisions
 from dex.transform.deps import deps
 
 FAILED = ("error", "fail", "partial success")
@@ -52,15 +53,19 @@ def build(project: Project, request: Build) -> Envelope:
         results = build_project(project, request.arguments)
         session.resume()
         nodes = [node for node in results if node["resource_type"] != "operation" or node["status"] in FAILED]
+        built = [node["unique_id"] for node in nodes]
         verification: Json = {"ran": False}
         if request.verify and nodes:
             options = job_options(project, (), (), scan=True) | {"fail_on": request.fail_on}
-            verified = sweep(session, options | {"built": [node["unique_id"] for node in nodes]}, {"results": nodes})
+            verified = sweep(session, options | {"built": built}, {"results": nodes})
             verification, envelope.warnings = {"ran": True} | verified.data, verified.warnings
         for node in nodes:
             noteworthy = node["status"] in (*FAILED, "warn")
             node["message"] = session.call("safe_error", message=node["message"]) if noteworthy else None
-        envelope.data |= {"verification": verification, "decisions": []}
+        envelope.data |= {
+            "verification": verification,
+            "decisions": decisions([session.manifest.nodes[id] for id in built if id.startswith("model.")]),
+        }
         return with_outcome(envelope, nodes, request)
 
 

@@ -1,0 +1,1 @@
+"""`dex maintain reconcile`: from drift to one plan."""

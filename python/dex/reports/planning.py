@@ -1,0 +1,127 @@
+"""Text reports for plans."""
+
+from rich.text import Text
+
+from dex.envelope import Json
+from dex.reports.terminal import Lines, counted, listed, section, table
+
+
+def plan_report(data: Json) -> Lines:
+    for model in data["row_attribution"]:
+        yield from attribution_report(model)
+    for name, meaning in data["declarations"].items():
+        grain = meaning["drafted"]["grain"]
+        lines = [
+            f"Measured grain: {', '.join(grain['columns'])}."
+            if grain
+            else f"No grain. {meaning['drafted']['withheld']['grain']}"
+        ]
+        yield from section(
+            f"{name}: meaning", lines + [f"Not declared: {listed(meaning['missing'])}."] * bool(meaning["missing"])
+        )
+    yield from decisions_report(data)
+    yield from stored_report(data)
+
+
+def stored_report(data: Json) -> Lines:
+    if data["plan_id"]:
+        summary = f": {counted(len(data['paths']), 'file')}. Write it with `dex transform apply {data['plan_id']}`."
+        yield Text.assemble("\n", (f"Plan {data['plan_id']}", "bold green"), summary)
+    else:
+        yield Text("No file would change, so no plan was stored.")
+
+
+def attribution_report(model: Json) -> Lines:
+    counts = [
+        ("unmeasured" if rows is None else f"{rows:,}") for rows in (model["baseline_rows"], model["authored_rows"])
+    ]
+    yield Text.assemble((f"{model['model']}: rows", "bold"), f" from {counts[0]} to {counts[1]}.")
+    if model["changes"]:
+        rows = [
+            (
+                one["detail"],
+                one["authored"] or one["prior"] or "",
+                f"{one['delta']:+,}" if one["attributed"] else one["reason"],
+            )
+            for one in model["changes"]
+        ]
+        yield table(["Change", "SQL", ">Rows, alone"], rows)
+    moved = [
+        (
+            one["name"],
+            "" if one["changed_rows"] is None else f"{one['changed_rows']:,}",
+            *(total(one[key]) for key in ("total_before", "total_after")),
+        )
+        for one in model["columns"].get("changes", [])
+        if one["changed_rows"] or one["total_before"] != one["total_after"]
+    ]
+    if moved:
+        yield table(["Column", ">Rows changed", ">Total before", ">Total after"], moved)
+    for impact in ("breaking", "unknown", "additive"):
+        if names := [one["name"] for one in model["downstream"] if one["impact"] == impact]:
+            yield Text(f"Downstream, {impact}: {listed(list(dict.fromkeys(names)), 6)}.")
+
+
+def total(value: float | None) -> str:
+    return "" if value is None else f"{value:,.2f}".removesuffix(".00")
+
+
+def decisions_report(data: Json) -> Lines:
+    return section(
+        "Decisions",
+        [
+            f"{one['model']}: {one.get('decision')}: {one.get('chosen')} ({one.get('evidence')})"
+            for one in data.get("decisions", [])
+        ],
+    )
+
+
+def apply_report(data: Json) -> Lines:
+    if "hint" in data:
+        yield from section("Edited since the plan was made", [one["path"] for one in data["conflicts"]], "bold yellow")
+        yield Text(data["hint"])
+        return
+    yield Text(
+        f"Wrote {counted(len(data['written']), 'file')}." if data["written"] else "The plan is already applied.",
+        "bold green",
+    )
+    yield from decisions_report(data)
+    yield from section("End the commit message with", [data["commit_trailer"]] * bool(data["written"]))
+
+
+def plans_report(data: Json) -> Lines:
+    rows = [
+        (
+            one["plan_id"],
+            "pending" if one["pending"] else "applied",
+            one["created_at"][:16].replace("T", " "),
+            one["intent"],
+            listed(one["paths"], 2),
+        )
+        for one in data["plans"]
+    ]
+    yield table(["Plan", "State", "Made (UTC)", "Intent", "Files"], rows) if rows else Text("There are no plans.")
+
+
+def macros_report(data: Json) -> Lines:
+    yield table(["Macro", "Gives"], [(one["name"], one["description"]) for one in data["macros"]])
+
+
+def init_report(data: Json) -> Lines:
+    yield Text.assemble(("Created", "bold green"), f" {data['project_dir']}. In it, run `dex transform build`.")
+
+
+def reconcile_report(data: Json) -> Lines:
+    if not data["proposals"]:
+        yield Text("No drift, so there is nothing to reconcile.", "bold green")
+        return
+    rows = [
+        (
+            one["kind"],
+            f"{one['finding_code']} on {one['identifier']}" + (f" ({one['column']})" if one["column"] else ""),
+            one["action"],
+        )
+        for one in data["proposals"]
+    ]
+    yield table(["Kind", "Finding", "Proposal"], rows)
+    yield from stored_report(data)

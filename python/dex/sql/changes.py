@@ -1,0 +1,180 @@
+"""The differences between two versions of a query that can change its rows, each applied alone."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from sqlglot import exp
+
+from dex.sql.resolve import QUERIES
+from dex.sql.rewrite import only_statement
+from dex.sql.rows import conjuncts
+
+Apply = Callable[[exp.Expr], None]
+Found = tuple[str, str, exp.Expr | str | None, exp.Expr | str | None, Apply]
+CLAUSES = {"where": exp.Where, "having": exp.Having, "qualify": exp.Qualify}
+
+
+@dataclass(frozen=True)
+class RowChange:
+    """`sql` is the old query with this change alone."""
+
+    kind: str
+    detail: str
+    prior: str | None
+    authored: str | None
+    sql: str
+
+
+def row_changes(old_sql: str, new_sql: str, dialect: str) -> list[RowChange]:
+    old, new = only_statement(old_sql, dialect), only_statement(new_sql, dialect)
+
+    def text(node: exp.Expr | str | None) -> str | None:
+        return node.sql(dialect, comments=False).strip() if isinstance(node, exp.Expr) else node
+
+    changes, later = [], queries(new)
+    for name, before in queries(old).items():
+        for kind, what, prior, authored, apply in compare(before, later[name]) if name in later else ():
+            variant = old.copy()
+            apply(queries(variant)[name])
+            add_ctes(variant, new)
+            how = "added" if prior is None else "removed" if authored is None else "changed"
+            changes.append(RowChange(kind, f"{what} {how} in {name}", text(prior), text(authored), text(variant) or ""))
+    return changes
+
+
+def queries(statement: exp.Expr) -> dict[str, exp.Expr]:
+    """Each query, named by the CTE or the alias that holds it."""
+    found, seen = dict[str, exp.Expr](), Counter[str]()
+    for node in statement.find_all(*QUERIES, bfs=False):
+        if not node.find_ancestor(exp.Where, exp.Having, exp.Qualify):
+            holder = node.find_ancestor(exp.CTE, exp.Subquery)
+            name = f"`{holder.alias.lower()}`" if holder and holder.alias else "the final select"
+            seen[name] += 1
+            found[name if seen[name] == 1 else f"{name}, part {seen[name]}"] = node
+    return found
+
+
+def compare(old: exp.Expr, new: exp.Expr) -> Iterator[Found]:
+    if type(old) is not type(new) or (
+        isinstance(old, exp.SetOperation) and old.args["distinct"] != new.args["distinct"]
+    ):
+        if old.parent:
+            yield "source", "set operation", shape(old), shape(new), partial(replace_query, new)
+        elif type(old) is type(new):
+            yield "grain", "set operation", shape(old), shape(new), partial(copy_clauses, new, ["distinct"])
+        return
+    for clause in CLAUSES:
+        yield from compare_predicates(clause, old, new)
+    yield from compare_joins(old, new)
+    was, now = old.args.get("from_"), new.args.get("from_")
+    if was and now and source_of(was.this) != source_of(now.this):
+        yield "source", "source", was.this, now.this, partial(replace_source, now.this)
+    if grain_of(old) != grain_of(new):
+        clauses = ["expressions", "group", "distinct", "limit", "order"]
+        yield "grain", "grain", grain_of(old) or None, grain_of(new) or None, partial(copy_clauses, new, clauses)
+
+
+def compare_predicates(clause: str, old: exp.Expr, new: exp.Expr) -> Iterator[Found]:
+    was, now = conjuncts(old.args.get(clause)), conjuncts(new.args.get(clause))
+    removed, added = [one for one in was if one not in now], [one for one in now if one not in was]
+    pairs: list[tuple[exp.Expr | None, exp.Expr | None]] = []
+    for prior in removed:
+        twin = next((one for one in added if columns_of(one) & columns_of(prior)), None)
+        pairs.append((prior, twin))
+        added = [one for one in added if one is not twin]
+    for before, after in [*pairs, *((None, one) for one in added)]:
+        kept = [one for one in was if one != before] + ([after] if after else [])
+        yield "predicate", f"{clause} predicate", before, after, partial(set_predicates, clause, kept)
+
+
+def compare_joins(old: exp.Expr, new: exp.Expr) -> Iterator[Found]:
+    was, now = ({join.this.alias_or_name.lower(): join for join in one.args.get("joins") or []} for one in (old, new))
+    for alias in was | now:
+        if join_of(was.get(alias)) != join_of(now.get(alias)):
+            joins = [join for join in (was | {alias: now.get(alias)}).values() if join]
+            apply = partial(set_joins, joins, None if alias in now else alias)
+            yield "join", f"join to `{alias}`", was.get(alias), now.get(alias), apply
+
+
+def source_of(node: exp.Expr) -> object:
+    """A subquery's own changes are found inside it, and a new alias changes no row."""
+    return [part.name.lower() for part in node.parts] or node if isinstance(node, exp.Table) else type(node)
+
+
+def join_of(join: exp.Join | None) -> object:
+    kind = join and ("" if join.kind in ("INNER", "OUTER") else join.kind)
+    return join and (source_of(join.this), join.side, kind, join.method, join.args.get("on"), join.args.get("using"))
+
+
+def grain_of(query: exp.Expr) -> str:
+    items, parts = query.expressions, []
+    plain = [one.unalias() for one in items if not one.find(exp.AggFunc)]
+    if distinct := query.args.get("distinct") if isinstance(query, exp.Select) else None:
+        parts.append(
+            distinct.sql() if distinct.args.get("on") else "DISTINCT " + ", ".join(sorted(one.sql() for one in plain))
+        )
+    if group := query.args.get("group"):
+        keys = [
+            items[int(key.name) - 1].unalias() if key.is_int and int(key.name) <= len(items) else key
+            for key in group.iter_expressions()
+        ]
+        parts.append("GROUP BY " + ", ".join(sorted(one.sql() for one in (plain if group.args.get("all") else keys))))
+    if limit := query.args.get("limit"):
+        parts.append(limit.sql().strip())
+    return " ".join(parts)
+
+
+def shape(query: exp.Expr) -> str:
+    return query.key.upper() + (" ALL" if isinstance(query, exp.SetOperation) and not query.args["distinct"] else "")
+
+
+def columns_of(node: exp.Expr) -> set[str]:
+    return {column.name.lower() for column in node.find_all(exp.Column)}
+
+
+def set_predicates(clause: str, predicates: list[exp.Expr], query: exp.Expr) -> None:
+    query.set(clause, CLAUSES[clause](this=exp.and_(*predicates)) if predicates else None)
+
+
+def set_joins(joins: list[exp.Join], gone: str | None, query: exp.Expr) -> None:
+    """Without its join, what a query selects from it is null."""
+    query.set("joins", [join.copy() for join in joins])
+    for item in list(query.expressions):
+        if any(column.table.lower() == gone for column in item.find_all(exp.Column)):
+            item.replace(None if item.is_star else exp.alias_(exp.null(), item.alias_or_name or "gone"))
+
+
+def replace_source(source: exp.Expr, query: exp.Expr) -> None:
+    old, new = query.args["from_"].this, source.copy()
+    if old.alias_or_name:
+        new.set("alias", old.args.get("alias") or exp.TableAlias(this=old.this))
+    old.replace(new)
+
+
+def replace_query(new: exp.Expr, query: exp.Expr) -> None:
+    query.replace(new.copy())
+
+
+def copy_clauses(new: exp.Expr, clauses: list[str], query: exp.Expr) -> None:
+    copy = new.copy()
+    for clause in clauses:
+        query.set(clause, copy.args.get(clause))
+
+
+def add_ctes(variant: exp.Expr, new: exp.Expr) -> None:
+    """Adds the CTEs that only the new query has and that the variant now reads, each before its first reader."""
+    ctes = list(variant.args["with_"].expressions) if variant.args.get("with_") else []
+    for cte in reversed(new.args["with_"].expressions if new.args.get("with_") else []):
+        name = cte.alias.lower()
+
+        def reads(node: exp.Expr, name: str = name) -> bool:
+            return any(table.name.lower() == name and not table.db for table in node.find_all(exp.Table))
+
+        if all(one.alias.lower() != name for one in ctes) and any(map(reads, [variant, *ctes])):
+            ctes.insert(next((number for number, one in enumerate(ctes) if reads(one)), len(ctes)), cte.copy())
+    if ctes:
+        variant.set(
+            "with_", exp.With(expressions=ctes, recursive=any(with_.recursive for with_ in new.find_all(exp.With)))
+        )

@@ -1,0 +1,73 @@
+"""Profiles of models that are not built yet: the profile's macros, run on their planned SQL."""
+
+from dex.cache import read_cache
+from dex.derivations import Derivations
+from dex.envelope import Json
+from dex.errors import DexError
+from dex.lineage import relation_key
+from dex.privacy import apply_overrides, follow_flags
+from dex.runner.jobs import run_job
+from dex.runner.queries import describe
+from dex.sql.tree import Unknown
+from dex.transform.states import Comparison
+
+
+class Planned:
+    """For each model: a `relation` with its columns and flags, and a `profile` or else a reason why not."""
+
+    def __init__(self, change: Comparison, ids: list[str], may_scan: bool) -> None:
+        self.change, self.may_scan = change, may_scan and change.has_warehouse
+        self.reasons: dict[str, str] = {}
+        self.relations = {id: self._relation(id) for id in ids}
+        session, survey = change.session, change.survey
+        survey["relations"] = survey["relations"] | {one["identifier"]: one for one in self.relations.values()}
+        derivations = Derivations(session, survey)
+        within = derivations.upstream({one["identifier"].lower() for one in self.relations.values()})
+        for identifier, dataset in read_cache(change.draft.root).datasets.items():
+            for column in dataset["columns"]:
+                live = survey["relations"].get(identifier, {}).get("columns", {}).get(column["name"])
+                if live and column["pii"] and "from" not in column["pii"]:
+                    live["pii"] = column["pii"]
+        apply_overrides(session.project.config, survey)
+        session.call("flag_by_name", survey=survey, relations=[derivations.relations[key] for key in within])
+        follow_flags(derivations, within)
+
+        measured = {self.relations[id]["identifier"]: id for id in ids if id not in self.reasons}
+        survey |= {"selected": dict.fromkeys(measured), "excluded": {}}
+        survey["stages"].remove("list_view_columns")
+        if measured:
+            run_job(session, change.job)
+        self.profiles = {measured[one["identifier"]]: one for one in session.call("publish_profiles", survey=survey)}
+        for id in set(measured.values()) - self.profiles.keys():
+            self.reasons[id] = f"The warehouse refused its SQL: {self.relations[id]['unreadable']}"
+
+    def _relation(self, id: str) -> Json:
+        change, node = self.change, self.change.after.manifest.nodes[id]
+        columns, sql = [(name, "text") for name in change.after.columns(id) or []], ""
+        try:
+            if not change.has_warehouse or id not in change.after.sql:
+                raise Unknown("the database does not exist yet" if id in change.after.sql else "it has no compiled SQL")
+            sql = change.planned_sql(id)
+            columns = describe(change.session, sql)
+            if not self.may_scan:
+                self.reasons[id] = f"Measuring on {change.session.connector} needs --attribute-rows."
+        except Unknown as unknown:
+            self.reasons[id] = f"It was not measured, because {unknown}."
+        except DexError as error:
+            self.reasons[id] = str(error)
+        rows = [[name, kind, True] for name, kind in columns]
+        return {
+            "identifier": change.survey["nodes"][id]["identifier"] or relation_key(node),
+            "database": node.database,
+            "schema": node.schema,
+            "name": node.name,
+            "type": "view",
+            "select": sql,
+            "sql": f"(\n{sql}\n) as dex_planned",
+            "columns": change.session.call("build_columns", dialect=change.survey["dialect"], rows=rows),
+            "rows": None,
+            "row_estimate": change.built.get(change.survey["nodes"][id]["identifier"], {}).get("row_estimate"),
+            "grains": [],
+            "unreadable": None,
+            "rank_score": None,
+        }

@@ -1,0 +1,112 @@
+"""`dex transform plan`: validate, measure and store a change, and write nothing else."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from dex.envelope import Envelope, Json
+from dex.errors import DexError
+from dex.maintain.baseline import keep_gitignore
+from dex.plans.diffs import diff
+from dex.plans.draft import Draft
+from dex.plans.paths import YAML, inside, require_kind, resource_folders
+from dex.plans.payload import Declaration, Edit, Payload
+from dex.plans.store import new_plan
+from dex.project import PROJECT_FILE, Project
+from dex.runner.failures import ParseError
+from dex.runner.session import Session, open_session
+from dex.transform import declarations
+from dex.transform.advice import plan_warnings
+from dex.transform.attribution import attribute_rows
+from dex.transform.declaration_yaml import write_declaration
+from dex.transform.macro import standalone
+from dex.transform.measured import Planned
+from dex.transform.refusals import refuse_breakage, refuse_personal_seeds
+from dex.transform.states import Comparison, lay_over, located
+
+
+def plan(project: Project, intent: str, payload: Payload, attribute: bool = False) -> Envelope:
+    if not (payload.edits or payload.declarations):
+        raise DexError("request", "There is nothing to plan. Give --edits-file or --scaffold.")
+    draft = draft_of(project, payload.edits)
+    with ExitStack() as stack:
+        try:
+            session, parses_now = stack.enter_context(open_session(project)), True
+        except ParseError:
+            # The plan may be what mends the project.
+            try:
+                session, parses_now = stack.enter_context(open_session(project, draft.files)), False
+            except ParseError as error:
+                raise located(error, draft) from None
+        return review(session, intent, draft, payload.declarations, attribute, parses_now)
+
+
+def plan_macro(project: Project, name: str) -> Envelope:
+    path = f"{resource_folders(project.root, 'macro')[0]}/{name}.sql"
+    return plan(project, f"Add the {name} macro", Payload(edits=[Edit(path=path, content=standalone(name))]))
+
+
+def draft_of(project: Project, edits: Sequence[Edit]) -> Draft:
+    draft = Draft(project.root)
+    for edit in edits:
+        path = inside(project.root, edit.path)
+        require_kind(project.root, path, edit.kind)
+        if path in draft.files:
+            raise DexError("request", f"{path} is edited twice.")
+        if edit.op == "delete" and (draft.text(path) is None or path == PROJECT_FILE):
+            raise DexError(
+                "request", f"{path} cannot be deleted: {'dbt needs it' if draft.text(path) else 'it does not exist'}."
+            )
+        draft.files[path] = edit.content if edit.op == "upsert" else None
+        if path.endswith(YAML):
+            draft.document(path)
+    return draft
+
+
+def review(
+    session: Session,
+    intent: str,
+    draft: Draft,
+    stated: Sequence[Declaration] = (),
+    attribute: bool = False,
+    parses_now: bool = True,
+) -> Envelope:
+    """Checks and measures a draft, adds its declarations to it, and stores it as a plan."""
+    change = Comparison(session, draft, [one.model for one in stated], parses_now)
+    refuse_personal_seeds(change)
+    refuse_breakage(change)
+    subjects = [declarations.find_model(change.after.manifest, one.model) for one in stated]
+    ids = list(dict.fromkeys([*change.edited, *(node.unique_id for node in subjects)]))
+    planned = Planned(change, ids, attribute or change.job["scans"])
+    for declaration in stated:
+        declarations.check_declaration(change, planned, declaration)
+
+    existing = [id for id in change.edited if id in change.before.sql and id in change.after.sql]
+    attribution = [attribute_rows(change, planned, id) for id in existing]
+    drafts = {id: declarations.drafted(change, planned, id) for id in ids}
+    for node, declaration in zip(subjects, stated, strict=True):
+        write_declaration(draft, change.after.manifest, node, declaration, planned.relations[node.unique_id]["columns"])
+    if stated:
+        lay_over(session, draft)
+        change.after.manifest = session.manifest
+
+    nodes, meanings = session.manifest.nodes, dict[str, Json]()
+    for id in ids:
+        declared = declarations.declared(nodes[id])
+        missing = declarations.missing(declared, list(planned.relations[id]["columns"]))
+        meanings[nodes[id].name] = {"drafted": drafts[id], "declared": declared, "missing": missing}
+    stored = new_plan(intent, draft.changes(), declarations.decisions([nodes[id] for id in ids]))
+    envelope = Envelope(**session.call("empty_envelope"))
+    envelope.diffs = [diff(one.path, one.before, one.after) for one in stored.changes]
+    envelope.warnings = [*plan_warnings(change), *(f"{nodes[id].name}: {why}" for id, why in planned.reasons.items())]
+    envelope.data = {
+        "plan_id": stored.plan_id if stored.changes else None,
+        "intent": intent,
+        "paths": [one.path for one in stored.changes],
+        "decisions": stored.decisions,
+        "declarations": meanings,
+        "row_attribution": attribution,
+    }
+    if stored.changes:
+        keep_gitignore(session)
+        stored.save(draft.root)
+    return envelope
