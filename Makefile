@@ -27,6 +27,7 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/lineage.py
 	$(BIN)/python benchmarks/personal_data.py
 	$(BIN)/python benchmarks/explore.py
+	$(BIN)/python benchmarks/plan.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

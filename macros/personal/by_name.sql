@@ -28,11 +28,11 @@
   {{ return({
     'people': 'customer|cust|user|usr|client|employee|emp|person|member|patient|pat|pt|contact|staff|owner|author|buyer|guest|student|driver|recipient|sender'
       ~ '|manager|mgr|subscriber|applicant|candidate|\\w*holder|passenger|pax|traveller|traveler|lead|rep|agent|assignee|requester|reporter|reviewer|approver'
-      ~ '|beneficiary|payee|payer|borrower|guarantor|insured|claimant|tenant|donor|attendee|participant|consignee|courier|rider|guardian|spouse|kin|dependent'
+      ~ '|beneficiary|payee|payer|borrower|guarantor|insured|insd|mbr|renter|hirer|purchaser|complainant|citizen|subscr|host|trainer|coach|operator|inspector|chef|server|officer|caseworker|claimant|tenant|donor|attendee|participant|consignee|courier|rider|guardian|spouse|kin|dependent'
       ~ '|teacher|instructor|tutor|advisor|doctor|physician|nurse|clinician|practitioner|pharmacist|prescriber|signer|signatory|signed_by|player|visitor|caller|worker'
       ~ '|volunteer|fundraiser|trustee|landlord|occupant|resident|seller|shopper|recruiter|interviewer|referee|witness|nominee|adjuster|technician|parent_guardian',
     'places': 'store|shop|warehouse|depot|hub|branch|office|airport|station|port|hotel|venue|campus|facility|clinic|hospital|site|plant|restaurant|city|region|country|school',
-    'qualifiers': 'home|work|office|mobile|primary|secondary|personal|business|main|alt|billing|shipping|last|line|amount|amt|usd|eur|gbp|deg|degrees'
+    'qualifiers': 'c|annual|monthly|yearly|hourly|enc|encrypted|masked|full|contact|on_file|home|work|office|mobile|primary|secondary|personal|business|main|alt|billing|shipping|last|line|amount|amt|usd|eur|gbp|deg|degrees'
       ~ '|raw|clean|normalized|lower|text|txt|value|hash|hashed|sha|md|e|code|cd|desc|description|dt',
   }) }}
 {% endmacro %}
@@ -49,15 +49,15 @@
     ['name', 0.9, 'text', '(first|last|middle|full|given|family|maiden|nick|sur|fore|user|preferred|f|l|' ~ dex.personal_words().people ~ ')_?(name|nm)|name_on_(card|account)|(real|maiden|billing|shipping|bill_to|ship_to)_?name|next_of_kin'],
     ['birth_date', 0.9, 'text number time', 'dob|date_(of_)?birth|(birth|brth)_?(date|dt|day|year)|year_of_birth|born(_on)?'],
     ['government_id', 0.95, 'text number',
-      '(ssn|sin|nino|social_security|passport|national_(id|insurance)|(tax(_?payer)?|gov(ernment|t)?)_id|driv(ers?|ing)_?licen[cs]e|aadhaar|cpf|mrn|medical_record|i?tin|nric|pesel|bsn|personal_id)' ~ number ~ '?'
-      ~ '|(ni|nhs|dl|medicare|id_card|id_document|id_doc|licen[cs]e|visa|voter)' ~ number],
+      '(ssn|sin|nino|social_security|passport|nat(ional|l)?_(id|insurance)|(tax(_?payer)?|gov(ernment|t)?)_id|driv(ers?|ing)_?licen[cs]e|aadhaar|cpf|mrn|medical_record|i?tin|nric|pesel|bsn|personal_id)' ~ number ~ '?'
+      ~ '|(ni|nhs|dl|medicare|id_card|id_document|id_doc|licen[cs]e|lic|visa|voter)' ~ number],
     ['financial', 0.9, 'text number',
       '((credit_|debit_)?card|cc|account|acct|routing)' ~ number ~ '|pan|cvv|cvc|iban|(bank|debit)_(account|acct)|sort_code|salary(_expectation)?|wage|compensation|(gross|net|base)_pay|(annual|household|monthly|yearly)_income'],
     ['credential', 0.95, 'text', 'password|passwd|pwd|passcode|(access|refresh|auth|api|session|reset|bearer|oauth)_?token|(api|secret|private)_?key|secret|security_answer|pin|otp|(recovery|backup)_codes?|jwt'],
     ['address', 0.8, 'text', 'street(_name)?|addr(ess)?(_?ln)?'],
     ['address', 0.6, 'text number', 'zip(_?code)?|post(al)?_?(code|cd)'],
     ['location', 0.6, 'text number', 'lat|latitude|lng|lon|longitude|gps(_coord(inate)?s)?'],
-    ['sensitive', 0.7, 'text', 'gender(_identity)?|sex|ethnicity|ethnic_(group|origin)|race|religion|(religious|political)_(affiliation|belief|view)s?|hiv(_status)?|(medical|health|existing)_(condition|history)s?|allergies|diagnos[ie]s|dx|icd|sexual_orientation|disability(_status)?|blood_(type|group)'],
+    ['sensitive', 0.7, 'text', 'gender(_identity)?|gndr|sex|ethnicity|ethnic_(group|origin)|race|religion|(religious|political)_(affiliation|belief|view)s?|hiv(_status)?|(medical|health|existing)_(condition|history)s?|allergies|diagnos[ie]s|dx|icd|sexual_orientation|disability(_status)?|blood_(type|group)'],
   ] %}
     {% do rows.append([category, confidence, kinds, '(^|_)(' ~ pattern ~ ')$']) %}
   {% endfor %}

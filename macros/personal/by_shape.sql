@@ -18,7 +18,7 @@
     ['name', 0.02, '[{,] ?.((first|last|full|given|family|sur)_?[Nn]ame).: ?[^n ]'],
     ['birth_date', 0.02, '[{,] ?.(dob|date_of_birth|birth_?[Dd]ate).: ?[^n ]'],
     ['government_id', 0.02, '[{,] ?.(ssn|(passport|national_id)(_?[Nn]umber|_no)?).: ?[^n ]'],
-    ['role', 0.8, '^([A-Z][a-z]+[.]? ){1,3}[A-Z][A-Za-z-]+$'],
+    ['role', 0.8, '^([A-Z][a-z]*[.,]? ){1,3}[A-Z][A-Za-z-]+$'],
   ]) }}
 {% endmacro %}
 

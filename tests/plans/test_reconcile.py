@@ -45,7 +45,8 @@ def test_the_rest_is_advisory(shop):
     shop.dex.snapshot()
     shop.sql("""
         alter table raw.orders alter quantity type bigint; alter table raw.customers drop column country;
-        insert into raw.products select * from raw.products limit 1; insert into raw.visits select id, 'other', visited_at from raw.visits where id = 1
+        insert into raw.products select * from raw.products limit 1;
+        insert into raw.visits select id, 'other', visited_at from raw.visits where id = 1
     """)
     report = shop.dex.reconcile()
     assert set(kinds(report).values()) == {"advisory"}

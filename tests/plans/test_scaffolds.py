@@ -11,8 +11,10 @@ def test_from_an_empty_folder_to_a_tested_staging_layer(tmp_path):
     with duckdb.connect(tmp_path / "shop.duckdb") as connection:
         connection.execute("""
             create schema raw; create schema marts_dev; create table marts_dev.old (id int);
-            create table raw.raw_users as select n as id, n || '@example.com' as "Contact", n as "from" from range(9) t (n);
-            create table raw."Order Lines" as select n // 2 as "OrderID", n % 2 as line_no, 1.5 as "{{ x }}" from range(8) t (n);
+            create table raw.raw_users as select n as id, n || '@example.com' as "Contact", n as "from"
+            from range(9) t (n);
+            create table raw."Order Lines" as select n // 2 as "OrderID", n % 2 as line_no, 1.5 as "{{ x }}"
+            from range(8) t (n);
         """)
     with pytest.raises(DexError, match="--connector"):
         Dex(repo_root=tmp_path).init("shop")
@@ -52,7 +54,7 @@ def test_a_drafted_unit_test_passes_and_pins_the_logic(any_shop):
     any_shop.dex.scaffold_unit_test("orders")
     any_shop.dex.apply()
     [test] = yaml.safe_load((any_shop.root / "models/marts/_models.yml").read_text())["unit_tests"]
-    assert [row["amount"] for row in test["expect"]["rows"]] == [1, 4]
+    assert [float(row["amount"]) for row in test["expect"]["rows"]] == [1, 4]
     assert any_shop.dex.build("orders").data["counts"] == {"pass": 1, "success": 1}
     any_shop.edit("models/marts/orders.sql", "quantity * products.price", "quantity - products.price")
     assert any_shop.dex.build("orders").data["outcome"] == "failed"

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from decimal import Decimal
 from typing import Any
 
 from sqlglot import exp
@@ -64,10 +65,12 @@ def scaffold_unit_test(project: Project, model: str) -> Envelope:
 
         lay_over(session, draft)
         session.progress("Running the unit test")
-        if not session.invoke("test", "--select", test["name"]).success:
+        outcome = session.invoke("test", "--select", test["name"])
+        if not outcome.success:
+            cause = session.call("safe_error", message=outcome.result.results[0].message if outcome.result else None)
             raise DexError(
                 "execution_failure",
-                f"The drafted unit test fails, so none was planned. Is {model} deterministic?",
+                f"The drafted unit test fails, so none was planned: {cause}",
             )
         envelope = review(session, f"Add a unit test for {model}", draft)
         if not expected:
@@ -82,7 +85,7 @@ def reference(node: Any) -> str:
 
 
 def made_up_rows(tree: Tree, relation: Json) -> list[Json]:
-    """Row n has n in every column, so that joins match. A column that is compared with a constant gets one that passes."""
+    """Row n has n in every column, so that joins match. One compared with a constant gets a value that passes."""
     key, wanted = relation["identifier"].lower(), wanted_values(tree)
     read = set(origins([*tree.root.fields, *(one for query in tree.root.walk() for one in query.controls)]))
     columns = [one for name, one in relation["columns"].items() if (key, name.lower()) in read]
@@ -143,9 +146,14 @@ def run_on(explorer: Explorer, tree: Tree, sql: str, given: dict[str, list[Json]
         for one in upstream([field])
         if one.expression and VOLATILE.search(tree.text(one.expression))
     }
-    rows = [dict(zip(result.columns, map(plain, row), strict=True)) for row in result.rows]
+    rows = [dict(zip(result.columns, map(expected_value, row), strict=True)) for row in result.rows]
     unpinned = volatile | {name for row in rows for name, value in row.items() if isinstance(value, dict | list)}
     return sorted(({name: value for name, value in row.items() if name not in unpinned} for row in rows), key=str)
+
+
+def expected_value(value: Any) -> Any:
+    """dbt compares the printed values, and PostgreSQL prints `1.00` and `1` apart."""
+    return f"{value:f}" if isinstance(value, Decimal) and "." in f"{value:f}" else plain(value)
 
 
 def typed(tree: Tree, column: Json, value: Any) -> str:
