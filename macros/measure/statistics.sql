@@ -58,7 +58,8 @@
 {% endmacro %}
 
 
-{# The statistics that fit a column's type. One flagged as personal data gets none that tell a value. #}
+{# The statistics that fit a column's type. One flagged as personal data gets none that tell a value,
+   and its shapes need no counting. #}
 {% macro statistics_for(column) %}
   {% set statistics = {
     'integer': ['distinct', 'range', 'scale'],
@@ -74,7 +75,7 @@
     'nested': ['shapes'],
   }.get(column.family, []) %}
   {% set barred = ['range', 'scale'] if column.pii and not column.cleared else ['scale'] if dex.is_identifier(column) else [] %}
-  {{ return(['nulls'] + statistics | reject('in', barred) | list) }}
+  {{ return(['nulls'] + statistics | reject('in', barred + (['shapes'] if column.pii else [])) | list) }}
 {% endmacro %}
 
 

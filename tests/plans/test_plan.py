@@ -114,7 +114,9 @@ def test_a_new_join_and_a_new_grain(shop):
         ),
     )
     regrouped = changed(shop, "models/marts/daily_visits.sql", ("    channel,\n", ""), ("1, 2", "1"))
-    found = {model["model"]: model for model in plan(shop, fanned, regrouped).data["row_attribution"]}
+    report = plan(shop, fanned, regrouped)
+    assert report.warnings[0].startswith("orders fans out: the join to `items`")
+    found = {model["model"]: model for model in report.data["row_attribution"]}
     assert [(one["detail"], one["delta"]) for one in found["orders"]["changes"]] == [
         ("join to `items` added in the final select", 6000)
     ]

@@ -50,6 +50,17 @@ def attribute_rows(change: Comparison, planned: Planned, id: str) -> Json:
     }
 
 
+def fanouts(attribution: list[Json]) -> list[str]:
+    return [
+        f"{model['model']} fans out: the {one['detail']} turns {model['baseline_rows']:,} rows into"
+        f" {model['baseline_rows'] + one['delta']:,}, and its key no longer holds."
+        for model in attribution
+        for one in model["changes"]
+        if one["kind"] == "join" and (one["delta"] or 0) > 0
+        if (model["columns"].get("matched_rows") or 0) + (model["columns"].get("rows_removed") or 0) > model["baseline_rows"]
+    ]
+
+
 def entry(kind: str, detail: str, prior: str | None, authored: str | None, delta: int | None, why: str | None) -> Json:
     measured = {"delta": delta, "attributed": delta is not None, "reason": why}
     return {"kind": kind, "detail": detail, "prior": prior, "authored": authored} | measured

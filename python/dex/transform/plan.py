@@ -16,7 +16,7 @@ from dex.runner.failures import ParseError
 from dex.runner.session import Session, open_session
 from dex.transform import declarations
 from dex.transform.advice import plan_warnings
-from dex.transform.attribution import attribute_rows
+from dex.transform.attribution import attribute_rows, fanouts
 from dex.transform.declaration_yaml import write_declaration
 from dex.transform.macro import standalone
 from dex.transform.measured import Planned
@@ -97,7 +97,7 @@ def review(
     stored = new_plan(intent, draft.changes(), declarations.decisions([nodes[id] for id in ids]))
     envelope = Envelope(**session.call("empty_envelope"))
     envelope.diffs = [diff(one.path, one.before, one.after) for one in stored.changes]
-    envelope.warnings = [*plan_warnings(change), *(f"{nodes[id].name}: {why}" for id, why in planned.reasons.items())]
+    envelope.warnings = [*fanouts(attribution), *plan_warnings(change), *(f"{nodes[id].name}: {why}" for id, why in planned.reasons.items())]
     envelope.data = {
         "plan_id": stored.plan_id if stored.changes else None,
         "intent": intent,
