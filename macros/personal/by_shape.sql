@@ -4,7 +4,7 @@
   {% set edge, end, octet = '(^|[^0-9A-Za-z.-])', '($|[^0-9A-Za-z-])', '(25[0-5]|2[0-4][0-9]|1?[0-9]{1,2})' %}
   {% set issuer = '(4[0-9]{3}|5[1-5][0-9]{2}|2[2-7][0-9]{2}|3[4-7][0-9]{2}|6011|6[25][0-9]{2})' %}
   {{ return([
-    ['email', 0, '[A-Za-z0-9._+-]@([A-Za-z]|[0-9][A-Za-z0-9-]{2})[A-Za-z0-9.-]*[.][A-Za-z]{2}'],
+    ['email', 0, '[A-Za-z0-9._+-](@|%40)([A-Za-z]|[0-9][A-Za-z0-9-]{2})[A-Za-z0-9.-]*[.][A-Za-z]{2}'],
     ['government_id', 0.02, edge ~ '([0-9]{3}-[0-9]{2}-[0-9]{4}|[A-Z]{2} ?[0-9]{2} ?[0-9]{2} ?[0-9]{2} ?[A-D])' ~ end],
     ['financial', 0.8, '^' ~ issuer ~ '[0-9]{11,12}$'],
     ['financial', 0.02, edge ~ '(' ~ issuer ~ '([ -][0-9]{4}[ -][0-9]{4}[ -][0-9]{4}|[ -][0-9]{6}[ -][0-9]{5})|[A-Z]{2}[0-9]{2} ?[A-Z0-9]{4}( ?[0-9]{4}){2,5}( ?[0-9]{1,3})?)' ~ end
@@ -31,7 +31,7 @@
     {% do cases.append('when ' ~ dialect.matches % (text, pattern) ~ ' then ' ~ loop.index0) %}
     {% do fields.append([column.setdefault('shapes', {}), loop.index0, 'count', 'count(case when ' ~ alias ~ '_shape = ' ~ loop.index0 ~ ' then 1 end)']) %}
   {% endfor %}
-  {% do inputs.append('case when not ' ~ dialect.matches % (text, '[@{$(]|[A-Z].* |[0-9]{3}|[0-9][. :]|eyJ') ~ ' then null ' ~ cases | join(' ') ~ ' end as ' ~ alias ~ '_shape') %}
+  {% do inputs.append('case when not ' ~ dialect.matches % (text, '[@%{$(]|[A-Z].* |[0-9]{3}|[0-9][. :]|eyJ') ~ ' then null ' ~ cases | join(' ') ~ ' end as ' ~ alias ~ '_shape') %}
 {% endmacro %}
 
 

@@ -5,7 +5,7 @@
     {% set node = survey.nodes[join.node] %}
     {% set other = survey.owners.get(survey.spellings.get(join.relation)) %}
     {% do join.update({
-      'model': node, 'other': other.name if other else join.names | first or 'a subquery', 'parent': other.identifier if other else none,
+      'model': node, 'other': other.name if other and join.relation != join.kept_relation else join.names | first or 'a subquery', 'parent': other.identifier if other else none,
       'paired': join.rows.get('paired', join.rows.matched),
     }) %}
     {% do join.update({'words': 'The ' ~ join.kind ~ ' join to ' ~ join.other ~ ' on ' ~ join.condition}) %}
@@ -70,7 +70,7 @@
   {% endif %}
   {% set share = 1 - after / before %}
   {{ return(dex.join_finding(
-    survey, join, 'row_loss', 'high' if share >= settings.rows_fall_high else 'medium' if share >= settings.orphans_medium else 'low',
+    survey, join, 'row_loss', 'low' if join.may_be_meant else 'high' if share >= settings.rows_fall_high else 'medium' if share >= settings.orphans_medium else 'low',
     join.words ~ ' keeps ' ~ dex.counted(after) ~ ' of ' ~ dex.counted(before, 'row') ~ ', and drops ' ~ dex.percent(share) ~ '.',
     {'rows_before': before, 'rows_after': after, 'change_fraction': -share | round(4)},
   )) }}
@@ -80,10 +80,10 @@
 {# A fanout is meant when the model's declared grain holds and comes from the join's other side. #}
 {% macro repeated_rows(survey, join) %}
   {% set extra, node = join.rows.pairs - join.paired, join.model %}
-  {% if extra <= 0 or not join.on_spine or join.folded or dex.is_allowed(join, 'allow_fanout') %}
+  {% if extra <= 0 or not join.on_spine or (join.folded and not join.made_distinct) or dex.is_allowed(join, 'allow_fanout') %}
     {{ return([]) }}
-  {% elif join.filtered_later %}
-    {% do survey.suppressed.update({'fanout in ' ~ node.name: 'A later filter reads the joined side, and may undo the repeats.'}) %}
+  {% elif join.filtered_later or join.made_distinct %}
+    {% do survey.suppressed.update({'fanout in ' ~ node.name: 'A later filter or `distinct` reads the joined side, and may undo the repeats.'}) %}
     {{ return([]) }}
   {% endif %}
   {% for grain in survey.relations.get(node.identifier, {}).get('grains', []) if dex.is_proven(grain)
@@ -100,17 +100,17 @@
 {% endmacro %}
 
 
-{# Summing a looked-up unit price over the rows that use it is how revenue is counted, so that is low. #}
+{# Summing a looked-up unit price over the rows that use it is how revenue is counted, so that is low.
+   So is a row that counts once in each of several groups: only a total over the groups is wrong. #}
 {% macro inflated_aggregates(survey, join) %}
   {% set found = [] %}
   {% for aggregate in join.aggregates if not dex.is_allowed(join, 'allow_fanout') %}
-    {% set matched = join.paired if aggregate.side == 'kept' else join.rows.others_paired %}
-    {% set before = join.rows.before if aggregate.side == 'kept' and join.kind != 'inner' else matched %}
-    {% set after = before + join.rows.pairs - matched %}
-    {% if after > before %}
+    {% set before, after = join.rows['once_' ~ loop.index0], join.rows['summed_' ~ loop.index0] %}
+    {% set once_a_group = join.rows['grouped_' ~ loop.index0] == after %}
+    {% if after > before and not (once_a_group and join.by_range) %}
       {% set per_unit = aggregate.side == 'other' and modules.re.search('(^|_)(price|unit|rate|weight)(_|$)', dex.name_words(aggregate.inputs | join('_'))) %}
       {% do found.extend(dex.join_finding(
-        survey, join, 'aggregate_inflated', 'low' if per_unit else 'high',
+        survey, join, 'aggregate_inflated', 'low' if per_unit or once_a_group else 'high',
         aggregate.sql ~ ' counts rows ' ~ dex.times(after / before) ~ ' over. ' ~ join.words ~ ' first turns the ' ~ dex.counted(before, 'row')
           ~ ' that it reads into ' ~ dex.counted(after) ~ '.',
         {'aggregate': aggregate.sql, 'rows_before': before, 'rows_after': after, 'factor': (after / before) | round(4)}, column=aggregate.column,

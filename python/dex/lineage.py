@@ -3,7 +3,7 @@
 import contextlib
 import json
 from collections.abc import Iterable, Mapping
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, cast
@@ -12,6 +12,7 @@ import dex.sql
 from dex.envelope import Json
 from dex.files import write_atomically
 from dex.runner.compiler import ModelCompiler, NotCompiled, digest
+from dex.runner.failures import ParseError
 from dex.runner.session import Session
 from dex.sql.analysis import Analysis, analyse
 from dex.sql.catalog import Catalog
@@ -50,7 +51,7 @@ class Lineage:
         self.catalog = catalog
         self.dialect = dialect_of(session.connector)
         self.not_compiled: dict[str, NotCompiled] = {}
-        self._compiler = ModelCompiler(session)
+        self.compiler = ModelCompiler(session)
         self._path = session.cache / "lineage.json"
         self._version = digest(version("sqlglot") + "".join(analyser_sources()))
         self._entries: dict[str, Json] = {}
@@ -63,7 +64,12 @@ class Lineage:
         models = {
             id: nodes[id] for id in sorted(nodes if ids is None else ids) if id.startswith(("model.", "snapshot."))
         }
-        order = TopologicalSorter({id: set(node.depends_on.nodes) for id, node in models.items()}).static_order()
+        try:
+            order = list(TopologicalSorter({id: node.depends_on.nodes for id, node in models.items()}).static_order())
+        except CycleError as error:
+            raise ParseError(
+                f"these models read each other: {' -> '.join(nodes[id].name for id in error.args[1])}."
+            ) from None
         stored, found = dict(self._entries), dict[str, Analysis]()
         for id in (id for id in order if id in models):
             self.session.progress(f"Reading SQL: model {len(found) + 1} of {len(models)}")
@@ -76,10 +82,10 @@ class Lineage:
         return found
 
     def sql(self, node: Any) -> str | NotCompiled:
-        entry, checksum = self._entries.get(node.unique_id, {}), self._compiler.checksum(node)
+        entry, checksum = self._entries.get(node.unique_id, {}), self.compiler.checksum(node)
         if checksum and entry.get("checksum") == checksum:
             return str(entry["sql"])
-        sql = self._compiler.compile(node)
+        sql = self.compiler.compile(node)
         if isinstance(sql, str):
             self._entries[node.unique_id] = (entry if entry.get("sql") == sql else {}) | {
                 "checksum": checksum,

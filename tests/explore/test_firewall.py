@@ -92,6 +92,8 @@ ALLOWED_ON = {
     "duckdb": {
         "select * exclude (email, contact, payload, salary) from crm.people order by id": [1, "team 1", "board", 1],
         "select score + 1 as a, a * 2 as b from crm.people order by id": [2, 4],
+        "select max_by(id, salary) from crm.people": [60],
+        "select team from (pivot crm.people on score using count(id) group by team) order by 1": ["team 0"],
         "select json_keys(payload) from crm.people": [["to", "plan"]],
         "select key from crm.people, json_each(payload) order by 1": ["plan"],
     },

@@ -41,6 +41,19 @@ REFUSALS = {
     r"_models.yml:\d+: .*weekly_trading_report": lambda shop: [
         {"path": "models/marts/daily_visits.sql", "op": "delete"}
     ],
+    "orders would not build": lambda shop: [
+        changed(shop, STAGED, ("quantity,", "cast(quantity as text) as quantity,"))
+    ],
+    "`tabel` is not a materialization": lambda shop: [
+        {"path": "models/x.sql", "content": "{{ config(materialized='tabel') }} select 1 as a"}
+    ],
+    "tests/x.sql:1: the test x reads `nope`": lambda shop: [
+        {"path": "tests/x.sql", "content": "select nope from {{ ref('days') }}"}
+    ],
+    "disabled": lambda shop: [
+        changed(shop, "models/staging/stg_payments.sql", ("select", "{{ config(enabled=false) }} select"))
+    ],
+    "read each other": lambda shop: [changed(shop, STAGED, ("source('shop', 'orders')", "ref('orders')"))],
     "outside the project": lambda shop: [{"path": "models/../../x.sql", "content": ""}],
     "wrong for `seed_csv`": lambda shop: [{"path": "models/x.csv", "kind": "seed_csv", "content": ""}],
     "not a file that dbt reads": lambda shop: [{"path": "profiles.yml", "content": ""}],
@@ -218,3 +231,23 @@ def test_a_grain_that_is_not_proven_is_withheld(shop):
     data = plan(shop, {"path": "models/statuses.sql", "content": "select status from {{ ref('orders') }}"}).data
     drafted = data["declarations"]["statuses"]["drafted"]
     assert (drafted["grain"], list(drafted["withheld"])) == (None, ["grain"])
+
+
+def test_seeds_increments_and_versions(awkward):
+    reader = {"path": "dbt models/labels.sql", "content": "select label from {{ ref('codes') }}"}
+    with pytest.raises(DexError, match="labels reads `label`"):
+        plan(awkward, reader, {"path": "seeds/codes.csv", "content": "code\n1\n"})
+    with pytest.raises(DexError, match="incremental run of appended reads `nope`"):
+        plan(awkward, changed(awkward, "dbt models/marts/appended.sql", ("where order_id", "where nope")))
+
+    declared = {"model": "versioned", "grain": "order_id", "columns": {"from": {"null_rule": "never"}}}
+    plan(awkward, declarations=[declared])
+    awkward.dex.apply()
+    assert awkward.dex.build("versioned").data["counts"] == {"success": 2, "pass": 6}
+
+
+def test_a_new_branch_is_a_change_and_a_false_grain_a_warning(shop):
+    days = changed(shop, "models/marts/days.sql", ("as t (n)", "as t (n) union all select date '2020-01-01'"))
+    report = plan(shop, days, declarations=[{"model": "days", "grain": "date_day"}])
+    assert [(one["kind"], one["delta"]) for one in report.data["row_attribution"][0]["changes"]] == [("source", 1)]
+    assert "The declared grain of days has 1 duplicate" in report.warnings[0]

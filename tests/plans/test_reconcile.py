@@ -15,6 +15,7 @@ def kinds(report):
 
 def test_mechanical_drift_ends_green(any_shop):
     shop = any_shop
+    shop.write("tests/paid.sql", "select * from {{ source('shop', 'payments') }} where amount_cents < 0")
     shop.sql("""
         alter table raw.payments rename amount_cents to cents; alter table raw.payments drop column method cascade;
         alter table raw.orders rename ordered_at to placed_at; alter table raw.visits rename to hits;
@@ -82,3 +83,5 @@ def test_items_come_and_go_in_the_models_own_layout():
     text = f"select\r\n  id,\r\n  t as u -- last\r\n\r\nfrom {SOURCE}"
     assert add_item(model(text), "more") == f"select\r\n  id,\r\n  t as u, -- last\r\n  more\r\n\r\nfrom {SOURCE}"
     assert remove_items(model(text), ("d.s.t", "id"), "id") == (text.replace("  id,\r\n", ""), ["id"])
+    leading = f"select\n  id\n  , t\nfrom {SOURCE}"
+    assert remove_items(model(leading), ("d.s.t", "id"), "id")[0] == f"select\n  t\nfrom {SOURCE}"

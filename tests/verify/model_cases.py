@@ -100,6 +100,45 @@ CASES = {
         " select o.id, s.euros from {orders} o left join s on s.id = o.id",
         [(INFLATED, 100, 200)],
     ),
+    "inflated_behind_later_filter": (
+        f"with j as (select o.*, i.amount from {{orders}} o {TO_ITEMS})"
+        " select sum(total) as revenue from j where amount >= 0",
+        [(INFLATED, 100, 200)],
+    ),
+    "later_filter_twin": (
+        f"with j as (select o.*, i.is_first from {{orders}} o {TO_ITEMS})"
+        " select sum(total) as revenue from j where is_first",
+        [],
+    ),
+    "inflated_conditionally": (
+        f"select sum(case when i.amount >= 0 then o.total end) as revenue from {{orders}} o {TO_ITEMS}",
+        [(INFLATED, 100, 200)],
+    ),
+    "conditional_twin": (
+        "select sum(case when i.is_first then o.total else 0 end) as a, sum(o.total) filter (where i.is_first) as b"
+        f" from {{orders}} o {TO_ITEMS}",
+        [],
+    ),
+    "inflated_beside_a_range": (
+        f"select sum(o.total) as revenue from {{orders}} o {TO_ITEMS} and i.amount <= o.total",
+        [(INFLATED, 100, 200)],
+    ),
+    "running_total": (
+        "select a.id, sum(b.amount) as so_far from {items} a join {items} b on b.order_id = a.order_id and b.id <= a.id"
+        " group by a.id",
+        [],
+    ),
+    "inflated_in_a_subquery": (
+        f"select c.id, (select sum(o.total) from {{orders}} o {TO_ITEMS} where o.customer_id = c.id) as t"
+        f" from {{customers}} c",
+        [(INFLATED, 100, 200)],
+    ),
+    "recursion_ends": (
+        "with recursive t (id) as (select 1 union all select c.id from t join {customers} c on c.id = t.id + 1)"
+        " select id from t",
+        [],
+    ),
+    "fanout_in_parentheses": (f"select o.id from ({{orders}} o {TO_ITEMS}) limit 999", [(FANOUT, 100, 200)]),
     "inflation_folded_first": (
         f"with j as (select distinct o.id, o.total from {{orders}} o {TO_ITEMS}) select sum(total) as revenue from j",
         [],

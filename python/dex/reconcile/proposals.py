@@ -62,9 +62,11 @@ class Proposer:
     def rename_column(self, finding: Finding) -> str:
         old, new = finding["data"]["renamed_from"], finding["data"]["renamed_to"]
         origin = (finding["identifier"].lower(), old.lower())
-        for node, model in self.readers(finding):
+        for node, model in self.readers(finding, tests_too=True):
             if model.mentions(origin) or model.passes_on(origin) or old.lower() in model.compiled.lower():
-                self.draft.files[path_of(node)] = alias_back(model, origin, old, as_text(new))
+                self.draft.files[path_of(node)] = alias_back(
+                    model, origin, old, as_text(new), node.resource_type != "test"
+                )
         for path, entry in self.entries(finding):
             if column := self.draft.find(path, [*entry, "columns"], old):
                 self.draft.put(path, [*column, "name"], as_text(new))
@@ -129,7 +131,7 @@ class Proposer:
             return " A test that warns makes them visible."
         return ""
 
-    def readers(self, finding: Finding) -> list[tuple[Any, Model]]:
+    def readers(self, finding: Finding, tests_too: bool = False) -> list[tuple[Any, Model]]:
         """The project's models that read the relation directly, with the edits so far in them."""
         if any(path.endswith(".sql") and self.parsed.get(path) != text for path, text in self.draft.files.items()):
             lay_over(self.session, self.draft)
@@ -140,7 +142,10 @@ class Proposer:
         )
         claims, found = {one["id"] for one in self.survey["claims"][finding["identifier"]]}, []
         for node in manifest.nodes.values():
-            if node.resource_type in ("model", "snapshot") and claims & set(node.depends_on.nodes):
+            is_singular = node.resource_type == "test" and not hasattr(node, "test_metadata")
+            if (node.resource_type in ("model", "snapshot") or (tests_too and is_singular)) and claims & set(
+                node.depends_on_nodes
+            ):
                 sql, raw = lineage.sql(node), self.draft.text(path_of(node))
                 if node.package_name != manifest.metadata.project_name or not isinstance(sql, str) or raw is None:
                     raise Unplaceable(f"{node.name} is in a package, or does not compile")

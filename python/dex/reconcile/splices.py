@@ -52,13 +52,13 @@ class Model:
         return any(chain[-1].origin == origin and not any(one.listed for one in chain) for chain in chains)
 
 
-def alias_back(model: Model, origin: Origin, old: str, new: str) -> str:
+def alias_back(model: Model, origin: Origin, old: str, new: str, has_readers: bool = True) -> str:
     """Reads the column by its new name, and gives it out by the old one."""
     keys = [
         one for query in model.tree.root.walk() for source in query.sources for pair in source.using for one in pair
     ]
     try:
-        if model.passes_on(origin) or any(copies(one)[-1].origin == origin for one in keys):
+        if (has_readers and model.passes_on(origin)) or any(copies(one)[-1].origin == origin for one in keys):
             raise Unplaceable("it is passed on by `*` or joined with USING")
         text = model.raw
         for column in model.mentions(origin):
@@ -85,12 +85,17 @@ def remove_items(model: Model, origin: Origin, name: str) -> tuple[str, list[str
             or item.parent.args.get("distinct")
         ):
             raise Unplaceable("the model computes with it")
+        order = item.parent.args.get("order")
+        if order and any(key.this.is_int for key in order.expressions):
+            raise Unplaceable("the model orders by position")
         start, end = model.span_of(name, column.this.meta["start"])
         before = re.sub(r'(?:\w+|"[^"]+")\.\Z', "", text[:start])
         after = text[end:]
         if item is not column:
             after = re.sub(r'(?i)\A\s+(?:as\s+)?(?:\w+|"[^"]+")', "", after)
-        if comma := re.match(r"[ \t]*,[ \t]*(--[^\r\n]*)?", after):
+        if (comma := re.match(r"[ \t]*,[ \t]*(--[^\r\n]*)?", after)) or (
+            item is item.parent.expressions[0] and (comma := re.match(r"(\s|--[^\n]*\n)*,[ \t]*", after))
+        ):
             after = after[comma.end() :]
         else:
             before = re.sub(r",((?:\s|--[^\n]*\n)*)\Z", r"\1", before)

@@ -1,5 +1,6 @@
 """Compiling models one at a time, so that one failure spoils only that model."""
 
+import copy
 import hashlib
 import json
 import re
@@ -51,6 +52,12 @@ class ModelCompiler:
             if from_driver(origin := root_cause(error)):
                 return NotCompiled(self.session.call("safe_error", message=str(origin)), in_project=False)
             return NotCompiled(one_line(error), in_project=isinstance(error, CompilationError))
+
+    def compile_increment(self, node: Any) -> str | NotCompiled:
+        """What an incremental model runs once it exists, whatever `node` was compiled as."""
+        twin = copy.deepcopy(node)
+        twin.config.full_refresh, twin.extra_ctes_injected, twin.extra_ctes = None, False, []
+        return self.compile(twin)
 
     def checksum(self, node: Any) -> str | None:
         """Equal for two nodes that must compile alike; None when only compiling can tell."""

@@ -5,91 +5,97 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from dex.sql.joins import Join, source_fields
-from dex.sql.resolve import QUERIES
-from dex.sql.rows import filter_fields, folds, steps
-from dex.sql.tree import Field, Query, Tree, upstream
+from dex.sql.joins import Join, source_fields, spelt_at
+from dex.sql.resolve import QUERIES, aggregates_in
+from dex.sql.rows import conjuncts, folds, is_recursive, steps
+from dex.sql.tree import Field, Query, Tree
 
 
 @dataclass(frozen=True)
 class Exposure:
-    """An aggregate whose every input is on one `side` of a join, 'kept' or 'other'."""
+    """An aggregate whose values all come from one `side` of a join, 'kept' or 'other'.
+
+    `conditions` pick the joined rows that it counts, and `groups` split them; both are spelt as at the join.
+    """
 
     join: Join
     side: str
     aggregate: exp.Expr
     output: Field
-    inputs: tuple[str, ...]
+    inputs: list[str]
+    conditions: list[exp.Expr]
+    groups: list[exp.Expr]
 
 
 def exposed_aggregates(tree: Tree, joins: list[Join]) -> Iterator[Exposure]:
-    # A range join repeats rows on purpose, as in a running total.
-    exact = [join for join in joins if not join.by_range]
-    for step in steps(tree) if exact else ():
+    # With no key, a join repeats rows on purpose, as in a running total.
+    keyed = [join for join in joins if join.keys and not any(source.arguments for source in join.kept)]
+    for step in steps(tree) if keyed else ():
         for output in step.query.fields:
-            for aggregate in additive_calls(output.expression):
-                wrapper = aggregate.parent if isinstance(aggregate.parent, exp.Filter) else aggregate
-                for join, side, values in trace(tree, exact, step.query, split(tree, wrapper), []):
-                    yield Exposure(join, side, aggregate, output, tuple(one.name for one in values))
+            for call in additive_calls(output.expression):
+                for join, side, values, between in trace(tree, keyed, step.query, values_of(tree, call), []):
+                    filters = [one for query in between for one in conjuncts(query.node.args.get("where"))]
+                    filters += conjuncts(call.parent.expression) if isinstance(call.parent, exp.Filter) else []
+                    conditions = [spelt for one in filters if (spelt := spelt_at(tree, join, one))]
+                    if value := spelt_at(tree, join, call.this):
+                        conditions.append(counts_for_something(call, value))
+                    keys = [spelt for one in group_keys(tree, step.query, call) if (spelt := spelt_at(tree, join, one))]
+                    yield Exposure(join, side, call, output, [one.name for one in values], conditions, keys)
 
 
 def additive_calls(expression: exp.Expr | None) -> list[exp.Expr]:
     nodes = expression.dfs(prune=lambda node: isinstance(node, QUERIES)) if expression else ()
-    calls: list[exp.Expr] = [node for node in nodes if isinstance(node, exp.Sum | exp.Avg | exp.Count)]
-    return [
-        call
-        for call in calls
-        if call.this and not isinstance(call.this, exp.Distinct) and not call.this.find(exp.AggFunc)
-    ]
+    calls: list[exp.Expr] = [node for node in nodes if isinstance(node, exp.Sum | exp.Avg | exp.Count) and node.this]
+    return [call for call in calls if not isinstance(call.this, exp.Distinct) and not call.this.find(exp.AggFunc)]
 
 
-def split(tree: Tree, expression: exp.Expr) -> tuple[list[Field], list[Field]]:
-    """The fields that give an expression its value, and those that only choose between values."""
-    tests = [node.this for node in expression.find_all(exp.If, exp.Where, exp.Case) if node.this]
+def counts_for_something(call: exp.Expr, value: exp.Expr) -> exp.Expr:
+    """The rows that a conditional sum turns to zero are not in it."""
+    if isinstance(call, exp.Sum) and value.find(exp.If):
+        return exp.NEQ(this=exp.paren(value), expression=exp.Literal.number(0))
+    return exp.Not(this=exp.Is(this=exp.paren(value), expression=exp.Null()))
+
+
+def group_keys(tree: Tree, query: Query, call: exp.Expr) -> list[exp.Expr]:
+    if window := call.find_ancestor(exp.Window):
+        return list(window.args.get("partition_by") or [])
+    group = query.node.args.get("group")
+    if group and group.args.get("all"):
+        return [item.unalias() for item in query.node.expressions if not aggregates_in(item)]
+    return list(group.iter_expressions()) if group else []
+
+
+def values_of(tree: Tree, expression: exp.Expr) -> list[Field]:
+    """The fields that give an expression its value, without those that only choose between values."""
+    tests = [node.this for node in expression.find_all(exp.If, exp.Case) if node.this]
     choosing = {id(node) for test in tests for node in test.walk()}
-    values = [one for node in expression.walk() if id(node) not in choosing for one in tree.bindings.get(id(node), ())]
-    return values, [one for test in tests for one in tree.reads(test)]
+    return [one for node in expression.walk() if id(node) not in choosing for one in tree.bindings.get(id(node), ())]
 
 
 def trace(
-    tree: Tree, joins: list[Join], query: Query, reads: tuple[list[Field], list[Field]], filtered_by: list[Field]
-) -> Iterator[tuple[Join, str, list[Field]]]:
-    """Follows an aggregate's inputs back through the queries that keep their rows as they are."""
-    values, tests = (source_fields(query, fields) for fields in reads)
-    if not values:
-        return
-    sides = {one.source for one in values + tests}
+    tree: Tree, joins: list[Join], query: Query, fields: list[Field], between: list[Query]
+) -> Iterator[tuple[Join, str, list[Field], list[Query]]]:
+    """Follows an aggregate's values back through the queries that keep their rows as they are."""
+    values = source_fields(query, fields)
+    sides = {one.source for one in values}
     for join in joins:
-        if join.step.query is query:
-            narrowed = {one.source for one in filtered_by}
-            if sides <= set(join.kept) and join.other not in narrowed:
-                yield join, "kept", values
-            elif sides == {join.other} and not narrowed & set(join.kept):
-                yield join, "other", values
-    source = values[0].source
-    if len(sides) == 1 and source and source.query:
+        if values and join.step.query is query and (sides <= set(join.kept) or sides == {join.other}):
+            yield join, "other" if join.other in sides else "kept", values, between
+    if len(sides) == 1 and (source := values[0].source) and source.query:
         yield from enter(
-            tree, joins, source.query, inputs_of(values), inputs_of(tests), filtered_by + filter_fields(tree, query)
+            tree, joins, source.query, [one for value in values for one in value.inputs], [*between, query]
         )
 
 
 def enter(
-    tree: Tree, joins: list[Join], query: Query, values: list[Field], tests: list[Field], filtered_by: list[Field]
-) -> Iterator[tuple[Join, str, list[Field]]]:
-    if folds(tree, query) or any(one.expression and one.expression.find(exp.Window) for one in values):
+    tree: Tree, joins: list[Join], query: Query, outputs: list[Field], between: list[Query]
+) -> Iterator[tuple[Join, str, list[Field], list[Query]]]:
+    # A value that a window divided, as in an allocation, may be right to add up.
+    shared_out = any(one.expression and one.expression.find(exp.Window) for one in outputs)
+    if folds(tree, query) or shared_out or is_recursive(query):
         return
-    if set(values) & set(upstream(inputs_of(values))) and query.branches:
-        return  # A recursive CTE.
-    parts = [split(tree, one.expression) if one.expression else (one.inputs, []) for one in values]
-    inner_values = [one for part in parts for one in part[0]]
-    inner_tests = [one for part in parts for one in part[1]] + inputs_of(tests)
-    yield from trace(tree, joins, query, (inner_values, inner_tests), filtered_by)
+    values = [value for one in outputs for value in (values_of(tree, one.expression) if one.expression else one.inputs)]
+    yield from trace(tree, joins, query, values, between)
     for branch in query.branches:
-        if own := [one for one in inner_values if one in branch.fields]:
-            yield from enter(
-                tree, joins, branch, own, [one for one in inner_tests if one in branch.fields], filtered_by
-            )
-
-
-def inputs_of(fields: list[Field]) -> list[Field]:
-    return [earlier for one in fields for earlier in one.inputs]
+        if own := [one for one in values if one in branch.fields]:
+            yield from enter(tree, joins, branch, own, between)

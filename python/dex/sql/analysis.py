@@ -57,7 +57,7 @@ def analyse(tree: Tree, built_columns: list[str] | None) -> Analysis:
 def describe(tree: Tree, join: Join, outputs: list[Field], exposures: list[Exposure]) -> dict[str, Any]:
     """A join as macros/verify/joins.sql reads it."""
     step, theirs = join.step, set(join.other.fields)
-    counts, sql = counts_sql(tree, join, both_ways=any(one.side == "other" for one in exposures))
+    counts, sql = counts_sql(tree, join, exposures)
     filtered_later = any(theirs & set(rows.filter_fields(tree, query)) for query in step.later)
     return {
         "kind": join.kind,
@@ -68,14 +68,20 @@ def describe(tree: Tree, join: Join, outputs: list[Field], exposures: list[Expos
         "keys": [column.name for key in join.keys for column in key.find_all(exp.Column)],
         "on_spine": step.on_spine and join.kind != "right" and rows.driving_source(step.query) in join.kept,
         "folded": any(rows.folds(tree, query) for query in (step.query, *step.later)),
+        "made_distinct": any(
+            query.node.args.get("distinct") and theirs & set(upstream(query.fields)) and not rows.is_grouped(query)
+            for query in (step.query, *step.later)
+        ),
         "filtered_later": filtered_later,
+        "by_range": join.by_range,
+        "may_be_meant": picks_extremes(tree, join) or has_twin_branch(join),
         "seeks_unmatched": join.kind != "inner" and (filtered_later or any(one.find(exp.Is) for one in join.after)),
         "feeds": [one.name for one in outputs if theirs & set(upstream([one]))],
         "aggregates": [
             {
                 "sql": tree.text(one.aggregate),
                 "side": one.side,
-                "inputs": list(one.inputs),
+                "inputs": one.inputs,
                 "column": next((out.name for out in outputs if one.output in upstream([out])), None),
             }
             for one in exposures
@@ -83,3 +89,16 @@ def describe(tree: Tree, join: Join, outputs: list[Field], exposures: list[Expos
         "counts": counts,
         "sql": sql,
     }
+
+
+def picks_extremes(tree: Tree, join: Join) -> bool:
+    """A join to the same relation's `max` or `min` is a way to write a filter."""
+    read = upstream(one for condition in join.on for one in tree.reads(condition))
+    extreme = any(one.expression and one.expression.find(exp.Max, exp.Min) for one in read)
+    return extreme and rows.driving_relation(join.other) == rows.driving_relation(join.kept[0])
+
+
+def has_twin_branch(join: Join) -> bool:
+    """Another branch of a union may bring back the rows that this join drops."""
+    parent = rows.driving_relation(join.step.query)
+    return any([rows.driving_relation(one) for one in query.branches].count(parent) > 1 for query in join.step.later)

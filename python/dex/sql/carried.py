@@ -65,7 +65,7 @@ def values_in(tree: Tree, expression: exp.Expr, averages: list[exp.Expr] | None 
             continue
         if averages is not None and isinstance(node, AVERAGES) and not isinstance(whole_call(node).parent, exp.Window):
             averages.append(node)
-        elif isinstance(node, exp.Window | exp.Filter | exp.Order) and node.this:
+        elif isinstance(node, exp.Window | exp.Filter | exp.Order | exp.ArgMax | exp.ArgMin) and node.this:
             queue.append(node.this)
         elif isinstance(node, exp.Case):
             queue += [branch.args["true"] for branch in node.args["ifs"]] + list(

@@ -36,8 +36,9 @@ def row_changes(old_sql: str, new_sql: str, dialect: str) -> list[RowChange]:
     changes, later = [], queries(new)
     for name, before in queries(old).items():
         for kind, what, prior, authored, apply in compare(before, later[name]) if name in later else ():
-            variant = old.copy()
-            apply(queries(variant)[name])
+            holder = exp.Paren(this=old.copy())
+            apply(queries(holder.this)[name])
+            variant = holder.this
             add_ctes(variant, new)
             how = "added" if prior is None else "removed" if authored is None else "changed"
             changes.append(RowChange(kind, f"{what} {how} in {name}", text(prior), text(authored), text(variant) or ""))
@@ -60,10 +61,9 @@ def compare(old: exp.Expr, new: exp.Expr) -> Iterator[Found]:
     if type(old) is not type(new) or (
         isinstance(old, exp.SetOperation) and old.args["distinct"] != new.args["distinct"]
     ):
-        if old.parent:
-            yield "source", "set operation", shape(old), shape(new), partial(replace_query, new)
-        elif type(old) is type(new):
-            yield "grain", "set operation", shape(old), shape(new), partial(copy_clauses, new, ["distinct"])
+        same = type(old) is type(new)
+        apply = partial(copy_clauses, new, ["distinct"]) if same else partial(replace_query, new)
+        yield "grain" if same else "source", "set operation", shape(old), shape(new), apply
         return
     for clause in CLAUSES:
         yield from compare_predicates(clause, old, new)
@@ -154,7 +154,9 @@ def replace_source(source: exp.Expr, query: exp.Expr) -> None:
 
 
 def replace_query(new: exp.Expr, query: exp.Expr) -> None:
-    query.replace(new.copy())
+    copy = new.copy()
+    copy.set("with_", query.args.get("with_") or copy.args.get("with_"))
+    query.replace(copy)
 
 
 def copy_clauses(new: exp.Expr, clauses: list[str], query: exp.Expr) -> None:

@@ -91,9 +91,12 @@ def guarded_sql(tree: Tree, flags: Mapping[Origin, str]) -> str | None:
     averages: list[exp.Expr] = []
     if leaked := sorted(carried(tree, outputs, averages) & flags.keys()):
         names = ", ".join(f"{relation}.{column} ({flags[relation, column]})" for relation, column in leaked[:5])
+        names += f" and {len(leaked) - 5} more" if len(leaked) > 5 else ""
         column = leaked[0][1]
+        starred = tree.dialect == "duckdb" and tree.root.node.is_star
+        without = f", with `* exclude ({', '.join(dict.fromkeys(name for _, name in leaked))})`" if starred else ""
         raise refuse(
-            f"The result would hold personal data from {names}. Leave it out, or ask about it instead:"
+            f"The result would hold personal data from {names}. Leave it out{without}, or ask about it instead:"
             f" `count(distinct {column})`, `{column} is null`."
         )
     risky = {id(call): call for call in averages if carried(tree, values_in(tree, call)) & flags.keys()}

@@ -2,12 +2,13 @@
 
 from sqlglot import exp
 
+from dex.sql.aggregates import Exposure
 from dex.sql.joins import Join
 from dex.sql.rows import is_whole
 from dex.sql.tree import Source, Tree
 
 
-def counts_sql(tree: Tree, join: Join, both_ways: bool) -> tuple[list[str], str]:
+def counts_sql(tree: Tree, join: Join, exposures: list[Exposure]) -> tuple[list[str], str]:
     """The names of the counts, and a SELECT of one row with a column `n_<name>` for each.
 
     before     kept rows that pass their own filters
@@ -17,9 +18,13 @@ def counts_sql(tree: Tree, join: Join, both_ways: bool) -> tuple[list[str], str]
     others     rows of the other side that could match
     pairs      rows that the matches make, once the WHERE is applied
     paired     kept rows among those pairs
-    others_paired   the other side's rows among them, if `both_ways`
+
+    And for the nth of the `exposures`:
+    summed_n   joined rows that the aggregate counts
+    once_n     the rows of its own side among them
+    grouped_n  the same, with a row counted once in each of its groups
     """
-    kept = " ".join([tree.text(join.kept[0].node), *(join_clause(tree, source) for source in join.kept[1:])])
+    kept = from_clause(tree, join.kept, {})
     other = tree.text(join.other.node)
     own, after, theirs, on, keys = (
         [f"({tree.text(node)})" for node in nodes]
@@ -50,8 +55,20 @@ def counts_sql(tree: Tree, join: Join, both_ways: bool) -> tuple[list[str], str]
     }
     if after:
         counts["paired"] = rows(kept, [*own, exists(other, on + theirs + after)])
-    if both_ways:
-        counts["others_paired"] = rows(other, [*theirs, exists(kept, on + own + after)])
+    for number, exposure in enumerate(exposures):
+        numbered = [*join.kept] if exposure.side == "kept" else [join.other]
+        ids = [f"dex_row_{position}" for position in range(len(numbered))]
+        items = {one: numbered_rows(tree, one, id) for one, id in zip(numbered, ids, strict=True)}
+        kind = "inner" if join.kind == "inner" else "left"
+        inside = link if using else f"on {' and '.join(on + theirs)}"
+        joined = f"{from_clause(tree, join.kept, items)} {kind} join {items.get(join.other, other)} {inside}"
+        conditions = own + after + [f"({tree.text(one)})" for one in exposure.conditions]
+        groups = [f"{tree.text(key)} as g{position}" for position, key in enumerate(exposure.groups)]
+        counts[f"summed_{number}"] = rows(joined, conditions)
+        for name, columns in {"once": ids, "grouped": ids + groups}.items():
+            counts[f"{name}_{number}"] = rows(
+                f"({rows(joined, conditions, 'distinct ' + ', '.join(columns))}) as t", []
+            )
     if keys and join.kind == "left" and is_whole(join.other) and not theirs:
         listed = ", ".join(f"{key} as k{number}" for number, key in enumerate(keys))
         counts["keys"] = rows(f"({rows(kept, keyed, f'distinct {listed}')}) as dex_keys", [])
@@ -59,10 +76,23 @@ def counts_sql(tree: Tree, join: Join, both_ways: bool) -> tuple[list[str], str]
     return list(counts), with_ctes(tree, join.step.query.node, select)
 
 
-def join_clause(tree: Tree, source: Source) -> str:
+def from_clause(tree: Tree, sources: list[Source], instead: dict[Source, str]) -> str:
     """A comma becomes CROSS JOIN, which binds as tightly as the join that follows it."""
-    text = tree.text(source.join or source.node)
-    return f"cross join{text[1:]}" if text.startswith(",") else text
+    parts = []
+    for number, source in enumerate(sources):
+        text = instead.get(source) or tree.text(source.node)
+        if number and source.join:
+            clause = source.join.copy()
+            clause.set("this", exp.Var(this=text))
+            text = tree.text(clause)
+        parts.append(f"cross join{text[1:]}" if text.startswith(",") else text)
+    return " ".join(parts)
+
+
+def numbered_rows(tree: Tree, source: Source, id: str) -> str:
+    name = (source.node.args.get("alias") or source.node).this
+    alias = tree.text(name) if isinstance(name, exp.Identifier) else f"{id}_source"
+    return f"(select *, row_number() over () as {id} from {tree.text(source.node)}) as {alias}"
 
 
 def with_ctes(tree: Tree, place: exp.Expr, select: str) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from dex.sql.rows import Step, conjuncts, steps
-from dex.sql.tree import Field, Query, Source, Tree
+from dex.sql.rows import Step, conjuncts, is_recursive, steps
+from dex.sql.tree import Field, Query, Source, Tree, upstream
 
 
 @dataclass(eq=False)
@@ -33,7 +33,7 @@ class Join:
 def joins_of(tree: Tree) -> Iterator[Join]:
     """The joins that match rows on a condition. A cross, lateral, semi or anti join does what it says."""
     for step in steps(tree):
-        for position, source in enumerate(step.query.sources):
+        for position, source in enumerate([] if is_recursive(step.query) else step.query.sources):
             node = source.join
             matches = node and node.kind not in ("SEMI", "ANTI") and node.method in ("", "NATURAL")
             if matches and not source.arguments and not isinstance(source.node, exp.Lateral):
@@ -58,9 +58,12 @@ def take_apart(tree: Tree, step: Step, position: int) -> Join:
         join.keys.append(reference(right if join.other is not other else left))
     implicit = not node.args.get("on") and not other.using
     on, where = conjuncts(node.args.get("on")), conjuncts(query.node.args.get("where"))
+    inner = {source for one in query.walk() for source in one.sources}
     for number, condition in enumerate([*on, *where]):
         sides, in_on = sides_of(tree, query, condition), number < len(on)
         spelt = without_aliases(tree, query, condition)
+        if any(one.source and one.source not in inner for one in tree.reads(condition)):
+            continue  # It ties a subquery to one row outside, and the join is measured over all of them.
         if sides <= ours:
             join.kept_filters.append(spelt)
         elif not sides <= ours | theirs:
@@ -103,5 +106,29 @@ def without_aliases(tree: Tree, query: Query, expression: exp.Expr) -> exp.Expr:
         if len(bound) == 1 and bound[0] in query.fields:
             value = bound[0].expression
             twin.replace(exp.paren(without_aliases(tree, query, value)) if value else reference(bound[0].inputs[0]))
+    result: exp.Expr = copy.this
+    return result
+
+
+def spelt_at(tree: Tree, join: Join, expression: exp.Expr) -> exp.Expr | None:
+    """An expression of the join's query or of a later one, in terms of the join's two sides; None if it needs more."""
+    sides = {*join.kept, join.other}
+
+    def field_at(one: Field) -> exp.Expr | None:
+        if one.source in sides:
+            return reference(one)
+        if one.expression is not None:
+            return spelt_at(tree, join, one.expression)
+        leading = [earlier for earlier in one.inputs if any(found.source in sides for found in upstream([earlier]))]
+        return field_at(leading[0]) if len(leading) == 1 else None
+
+    if expression.find(exp.Window, exp.AggFunc, exp.Select):
+        return None
+    copy = exp.Paren(this=expression.copy())
+    for original, twin in list(zip(expression.walk(), copy.this.walk(), strict=True)):
+        if bound := tree.bindings.get(id(original)):
+            if len(bound) != 1 or not (value := field_at(bound[0])):
+                return None
+            twin.replace(exp.paren(value))
     result: exp.Expr = copy.this
     return result

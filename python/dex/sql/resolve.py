@@ -72,6 +72,7 @@ class Resolver:
         itself = None
         if recursive and isinstance(body, exp.SetOperation):
             itself = ctes[name] = relabelled(self.query(body.this, ctes, outer), cte.alias_column_names)
+            itself.is_earlier_rounds = True
         query = self.query(cte.this, ctes, outer)
         ctes[name] = relabelled(query, cte.alias_column_names) if cte.alias_column_names else query
         for early, late in zip(itself.fields if itself else [], query.fields, strict=False):
@@ -102,6 +103,15 @@ class Resolver:
     def select(self, node: exp.Select, scope: Scope) -> None:
         query = scope.query
         if from_ := node.args.get("from_"):
+            # Parentheses around the first joins change nothing.
+            while (
+                isinstance(from_.this, exp.Subquery)
+                and not from_.this.alias
+                and (first := from_.this.this).args.get("joins")
+                and not isinstance(first, QUERIES)
+            ):
+                node.set("joins", [*first.args.pop("joins"), *(node.args.get("joins") or [])])
+                from_.set("this", first)
             self.add_source(from_.this, None, scope)
         for join in node.args.get("joins") or []:
             self.add_source(join.this, join, scope)
@@ -175,7 +185,12 @@ class Resolver:
             # Which columns a pivot has depends on the data, and any of them may hold any input.
             scope.query.subqueries += [source.query] if source.query else []
             alias = node.args["pivots"][-1].alias if node.args.get("pivots") else ""
-            return Source(alias or source.alias, node, arguments=everything(source), open=True)
+            arguments = everything(source)
+            if isinstance(inner, exp.Pivot) and inner.args.get("group") and inner.args.get("using"):
+                within = Scope(Query(inner, sources=[source]), scope.ctes, scope.outer, list(source.fields))
+                parts = [part for part in inner.iter_expressions() if part.arg_key not in ("this", "with_")]
+                arguments = [one for part in parts for one in self.bind(part, within)]
+            return Source(alias or source.alias, node, arguments=arguments, open=True)
         for position, label in enumerate(node.alias_column_names):
             if position < len(source.fields):
                 source.fields[position].name = label

@@ -19,7 +19,7 @@ class Step:
 
 
 def steps(tree: Tree) -> Iterator[Step]:
-    """Each query that feeds the result through FROM clauses, once; the spine comes first."""
+    """Each query that feeds the result, once; the spine comes first."""
     spine, others, seen = [Step(tree.root, (), True)], list[Step](), set()
     while spine or others:
         step = (spine or others).pop(0)
@@ -28,7 +28,7 @@ def steps(tree: Tree) -> Iterator[Step]:
         seen.add(step.query)
         yield step
         driving = driving_queries(step.query) if step.on_spine else []
-        for inner in [*(source.query for source in step.query.sources), *step.query.branches]:
+        for inner in [*(source.query for source in step.query.sources), *step.query.branches, *step.query.subqueries]:
             if inner:
                 (spine if inner in driving else others).append(Step(inner, (step.query, *step.later), inner in driving))
 
@@ -89,9 +89,13 @@ def folds(tree: Tree, query: Query) -> bool:
     return (
         is_grouped(query)
         or isinstance(node, exp.Except | exp.Intersect)
-        or any(node.args.get(clause) for clause in ("distinct", "qualify", "limit"))
+        or any(node.args.get(clause) for clause in ("distinct", "qualify"))
         or any(one.expression and one.expression.find(exp.Window) for one in filter_fields(tree, query))
     )
+
+
+def is_recursive(query: Query) -> bool:
+    return any(source.query and source.query.is_earlier_rounds for source in query.sources)
 
 
 def is_whole(source: Source) -> bool:

@@ -74,6 +74,7 @@ class Query:
     subqueries: list["Query"] = field(default_factory=list)
     controls: list[Field] = field(default_factory=list)
     open: list[Source] = field(default_factory=list)
+    is_earlier_rounds: bool = False  # a recursive CTE, as its own body sees it
 
     def guess(self, name: str) -> list[Field]:
         return named(self.fields, name) or [source.guess(name) for source in self.open]

@@ -1,5 +1,7 @@
 """What a plan's author should know, though it stops nothing."""
 
+import csv
+import io
 import posixpath
 import re
 from collections.abc import Iterator
@@ -27,6 +29,14 @@ def plan_warnings(change: Comparison) -> Iterator[str]:
         gone = change.before.manifest.nodes[id]
         if (path := yaml_path_of(gone)) and change.draft.find(path, ["models"], gone.name):
             yield f"{path} still describes {gone.name}, which the plan removes."
+    for one in change.draft.changes():
+        was, now = (
+            (len(list(csv.reader(io.StringIO(text or "", newline="")))) - 1 for text in (one.before, one.after))
+            if one.path.endswith(".csv")
+            else (0, 0)
+        )
+        if one.before and one.after and was != now:
+            yield f"{one.path} goes from {was:,} rows to {now:,}. What that does to the models below was not measured."
     if change.draft.files.keys() & {"packages.yml", "dependencies.yml"}:
         yield "The plan was checked with today's packages. Run `dex transform deps` after applying it."
 
@@ -38,7 +48,7 @@ def yaml_disagreement(node: Any, selected: list[str]) -> Iterator[str]:
         (selected, listed, "does not list {}, which the model selects"),
     ):
         if listed and (extra := [name for name in names if name.lower() not in map(str.lower, others)]):
-            yield f"The YAML of {node.name} {words.format(', '.join(extra))}."
+            yield f"The YAML of {node.search_name} {words.format(', '.join(extra))}."
 
 
 def raw_foreign_keys(change: Comparison, node: Any, columns: list[str]) -> Iterator[str]:

@@ -57,7 +57,8 @@ def fanouts(attribution: list[Json]) -> list[str]:
         for model in attribution
         for one in model["changes"]
         if one["kind"] == "join" and (one["delta"] or 0) > 0
-        if (model["columns"].get("matched_rows") or 0) + (model["columns"].get("rows_removed") or 0) > model["baseline_rows"]
+        if (model["columns"].get("matched_rows") or 0) + (model["columns"].get("rows_removed") or 0)
+        > model["baseline_rows"]
     ]
 
 

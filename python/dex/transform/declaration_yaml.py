@@ -11,7 +11,7 @@ from dex.plans.payload import Declaration
 from dex.plans.yaml_nodes import Key
 from dex.privacy import is_private
 from dex.sql.names import is_plain, sql_name
-from dex.transform.states import path_of, yaml_path_of
+from dex.transform.states import path_of, reference, yaml_path_of
 
 NEVER_NULL = re.compile(r"(?i)never( null)?|not[ _]null")
 
@@ -21,7 +21,10 @@ def write_declaration(
 ) -> None:
     """`columns` are the planned relation's, with their flags."""
     path = yaml_path_of(node) or posixpath.splitext(path_of(node))[0] + ".yml"
-    model = draft.entry(path, ["models"], node.name)
+    model = shared = draft.entry(path, ["models"], node.name)
+    if node.version is not None:
+        versions = [str(one["v"]) for one in draft.value(path, [*shared, "versions"])]
+        model = [*shared, "versions", versions.index(str(node.version))]
     spelt = {name.lower(): name for name in columns}
     grain = [spelt.get(name.lower(), name) for name in declaration.grain_columns]
     private = {
@@ -31,6 +34,10 @@ def write_declaration(
     def column(given: str) -> list[Key]:
         name = spelt.get(given.lower(), given)
         is_new = not draft.find(path, [*model, "columns"], name)
+        if is_new and (inherited := draft.find(path, [*shared, "columns"], name)):
+            # A version's own entry replaces the shared one, tests and all.
+            draft.append(path, [*model, "columns"], draft.value(path, inherited))
+            is_new = False
         keys = draft.find(path, [*model, "columns"], name) or draft.entry(path, [*model, "columns"], as_text(name))
         if is_new and not is_plain(name):
             draft.put(path, [*keys, "quote"], True)
@@ -46,9 +53,11 @@ def write_declaration(
         arguments = {"combination_of_columns": [as_text(sql_name(name)) for name in grain]}
         add_test(draft, path, model, "dbt_utils.unique_combination_of_columns", arguments)
     elif grain:
-        test = f"{resource_folders(draft.root, 'test')[0]}/{node.name}_has_its_declared_grain.sql"
+        test = (
+            f"{resource_folders(draft.root, 'test')[0]}/{node.search_name.replace('.', '_')}_has_its_declared_grain.sql"
+        )
         keys = as_text(", ".join(map(sql_name, grain)))
-        draft.files[test] = f"select {keys}\nfrom {{{{ ref('{node.name}') }}}}\ngroup by {keys}\nhaving count(*) > 1\n"
+        draft.files[test] = f"select {keys}\nfrom {{{{ {reference(node)} }}}}\ngroup by {keys}\nhaving count(*) > 1\n"
 
     for name, stated in declaration.columns.items():
         describe(
@@ -77,10 +86,17 @@ def add_test(
 ) -> None:
     """Adds a test unless it is there. One of the same name with other arguments is replaced."""
     key = "tests" if "tests" in draft.value(path, entry) else "data_tests"
-    body = ({"arguments": arguments} if arguments else {}) | ({"config": config} if config else {})
+    body: Json = ({"arguments": arguments} if arguments else {}) | ({"config": config} if config else {})
     for number, test in enumerate(draft.value(path, [*entry, key]) or []):
         if test == name or (isinstance(test, dict) and name in test):
             given = {} if test == name else test[name] or {}
+            if given.get("where") or (given.get("config") or {}).get("where"):
+                # A filtered test proves nothing of the whole, and dbt would give both the same name.
+                owner = draft.value(path, entry[:2])["name"]
+                body = {
+                    "name": f"{name.rpartition('.')[2]}_{owner}_{draft.value(path, entry).get('name')}_in_all_rows"
+                } | body
+                continue
             place: list[Key] = [*entry, key, number, name, *(["arguments"] if "arguments" in given else [])]
             for argument, value in (arguments or {}).items():
                 if str(given.get("arguments", given).get(argument)).replace('"', "'") != str(value).replace('"', "'"):

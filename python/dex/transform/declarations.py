@@ -1,5 +1,6 @@
 """What a model means: drafted from measurements, declared by its author, and checked against the project."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from dex.envelope import Json
@@ -14,7 +15,11 @@ MEANING = ("grain", "population", "assumptions")
 
 
 def find_model(manifest: Any, name: str) -> Any:
-    found = [node for node in manifest.nodes.values() if node.resource_type == "model" and node.name == name]
+    found = [
+        node
+        for node in manifest.nodes.values()
+        if node.resource_type == "model" and name in (node.name, node.search_name)
+    ]
     own = [node for node in found if node.package_name == manifest.metadata.project_name]
     if not own:
         raise DexError("request", f"`{name}` is {'a model of a package' if found else 'not a model of the project'}.")
@@ -46,6 +51,21 @@ def check_declaration(change: Comparison, planned: Planned, declaration: Declara
                 f"The declaration of {node.name} lists values of {one.column}, which is flagged as personal data."
                 f" Put the rule in words, or have a person add `{node.alias}.{one.column}` to pii_overrides.",
             )
+
+
+def doubts(change: Comparison, planned: Planned, declaration: Declaration) -> Iterator[str]:
+    id = find_model(change.after.manifest, declaration.model).unique_id
+    if declaration.grain and id in planned.profiles:
+        session, relation = change.session, planned.relations[id] | {"grains": []}
+        names = [
+            session.call("find_column", relation=relation, name=name)["name"] for name in declaration.grain_columns
+        ]
+        session.call(
+            "run_batch", probes=[session.call("grain_probe", survey=change.survey, relation=relation, names=names)]
+        )
+        if (grain := relation["grains"][0])["duplicates"]:
+            duplicates = session.call("duplicates_in", grain=grain)
+            yield f"The declared grain of {declaration.model} has {duplicates}, so its test will fail."
 
 
 def refers(change: Comparison, reference: str) -> bool:

@@ -43,12 +43,12 @@ class Planned:
 
     def _relation(self, id: str) -> Json:
         change, node = self.change, self.change.after.manifest.nodes[id]
-        columns, sql = [(name, "text") for name in change.after.columns(id) or []], ""
+        columns, sql, runs = [(name, "text") for name in change.after.columns(id) or []], "", False
         try:
             if not change.has_warehouse or id not in change.after.sql:
                 raise Unknown("the database does not exist yet" if id in change.after.sql else "it has no compiled SQL")
             sql = change.planned_sql(id)
-            columns = describe(change.session, sql)
+            columns, runs = describe(change.session, sql), True
             if not self.may_scan:
                 self.reasons[id] = f"Measuring on {change.session.connector} needs --attribute-rows."
         except Unknown as unknown:
@@ -63,6 +63,7 @@ class Planned:
             "name": node.name,
             "type": "view",
             "select": sql,
+            "runs": runs,
             "sql": f"(\n{sql}\n) as dex_planned",
             "columns": change.session.call("build_columns", dialect=change.survey["dialect"], rows=rows),
             "rows": None,

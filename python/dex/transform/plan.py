@@ -20,7 +20,7 @@ from dex.transform.attribution import attribute_rows, fanouts
 from dex.transform.declaration_yaml import write_declaration
 from dex.transform.macro import standalone
 from dex.transform.measured import Planned
-from dex.transform.refusals import refuse_breakage, refuse_personal_seeds
+from dex.transform.refusals import refuse_breakage, refuse_personal_seeds, refuse_what_cannot_run
 from dex.transform.states import Comparison, lay_over, located
 
 
@@ -77,8 +77,10 @@ def review(
     subjects = [declarations.find_model(change.after.manifest, one.model) for one in stated]
     ids = list(dict.fromkeys([*change.edited, *(node.unique_id for node in subjects)]))
     planned = Planned(change, ids, attribute or change.job["scans"])
+    refuse_what_cannot_run(change, planned.relations)
     for declaration in stated:
         declarations.check_declaration(change, planned, declaration)
+    doubts = [doubt for one in stated for doubt in declarations.doubts(change, planned, one)]
 
     existing = [id for id in change.edited if id in change.before.sql and id in change.after.sql]
     attribution = [attribute_rows(change, planned, id) for id in existing]
@@ -93,11 +95,16 @@ def review(
     for id in ids:
         declared = declarations.declared(nodes[id])
         missing = declarations.missing(declared, list(planned.relations[id]["columns"]))
-        meanings[nodes[id].name] = {"drafted": drafts[id], "declared": declared, "missing": missing}
+        meanings[change.survey["nodes"][id]["name"]] = {"drafted": drafts[id], "declared": declared, "missing": missing}
     stored = new_plan(intent, draft.changes(), declarations.decisions([nodes[id] for id in ids]))
     envelope = Envelope(**session.call("empty_envelope"))
     envelope.diffs = [diff(one.path, one.before, one.after) for one in stored.changes]
-    envelope.warnings = [*fanouts(attribution), *plan_warnings(change), *(f"{nodes[id].name}: {why}" for id, why in planned.reasons.items())]
+    envelope.warnings = [
+        *fanouts(attribution),
+        *doubts,
+        *plan_warnings(change),
+        *(f"{nodes[id].name}: {why}" for id, why in planned.reasons.items()),
+    ]
     envelope.data = {
         "plan_id": stored.plan_id if stored.changes else None,
         "intent": intent,

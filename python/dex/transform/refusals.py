@@ -1,14 +1,17 @@
 """What a plan may not do to the project."""
 
+import re
 from collections.abc import Iterator
 
+from dex.envelope import Json
 from dex.errors import DexError
+from dex.lineage import relation_key
 from dex.privacy import is_cleared
 from dex.runner.queries import describe
 from dex.sql.resolve import resolve
 from dex.sql.tree import MissingColumn, Unknown
 from dex.transform.macro import missing_macros
-from dex.transform.states import Comparison, path_of, seed_header
+from dex.transform.states import Comparison, downstream, path_of, seed_header, yaml_path_of
 
 
 def refuse_personal_seeds(change: Comparison) -> None:
@@ -29,6 +32,7 @@ def refuse_breakage(change: Comparison) -> None:
     lost = {id: names for id in change.after.analyses if (names := lost_columns(change, id))}
     problems = [
         *broken_models(change),
+        *broken_configs(change),
         *orphaned_tests(change),
         *broken_tests(change, lost),
         *broken_metrics(change, lost),
@@ -53,6 +57,70 @@ def broken_models(change: Comparison) -> Iterator[str]:
             yield f"{path_of(node)}: {node.name} does not compile. {failure.message}"
         elif (name := analysis.get("missing")) and not warehouse_accepts(change, id):
             yield reader(change, path_of(node), f"the model {node.name}", name, "is not a column of its inputs")
+
+
+def broken_configs(change: Comparison) -> Iterator[str]:
+    manifest = change.after.manifest
+    for id in change.after.analyses:
+        node, columns = manifest.nodes[id], change.after.columns(id)
+        path, kind = path_of(node), node.config.materialized
+        if not id.startswith("model.") or not (
+            id in change.edited or {path, yaml_path_of(node)} & change.draft.files.keys()
+        ):
+            continue
+        if kind != "ephemeral" and not manifest.find_materialization_macro_by_name(
+            node.package_name, kind, change.session.connector
+        ):
+            yield f"{change.draft.place(path, kind)}: `{kind}` is not a materialization."
+        if node.config.contract.enforced and columns:
+            differing = {name.strip('"').lower() for name in node.columns} ^ set(map(str.lower, columns))
+            for name in sorted(differing)[:1]:
+                yield f"{change.draft.place(path, name)}: {node.name} and its enforced contract disagree on `{name}`."
+        is_built = relation_key(node) in map(str.lower, change.built)
+        if (
+            kind == "incremental"
+            and is_built
+            and columns
+            and (name := missing_column(change, change.lineage.compiler.compile_increment(node)))
+        ):
+            yield reader(change, path, f"an incremental run of {node.name}", name, "is not a column of its inputs")
+
+
+def missing_column(change: Comparison, sql: object) -> str | None:
+    try:
+        resolve(sql if isinstance(sql, str) else "", change.lineage.dialect, change.lineage.catalog)
+    except MissingColumn as missing:
+        return missing.node.name
+    except Unknown:
+        pass
+    return None
+
+
+def refuse_what_cannot_run(change: Comparison, planned: dict[str, Json]) -> None:
+    """Asks the warehouse about each edited model, and about those below one whose types change.
+
+    What does not exist is let through, since a hook or a loader may yet make it.
+    """
+    retyped = {
+        id
+        for id, relation in planned.items()
+        for name, column in change.built.get(relation["identifier"], {}).get("columns", {}).items()
+        if relation["runs"] and relation["columns"].get(name, column)["family"] != column["family"]
+    }
+    asked = (set(change.edited) | downstream(change.after.manifest, retyped)) & change.after.sql.keys()
+    for id in sorted(asked if change.has_warehouse else ()):
+        node = change.after.manifest.nodes[id]
+        if (id in planned and planned[id]["runs"]) or node.config.sql_header:
+            continue
+        try:
+            describe(change.session, change.planned_sql(id))
+        except Unknown:
+            continue
+        except DexError as error:
+            if re.search(
+                "Binder Error|Parser Error|syntax error|operator does not|UNION types|must appear in", str(error)
+            ):
+                raise DexError("request", f"{path_of(node)}: {node.name} would not build. {error}") from None
 
 
 def warehouse_accepts(change: Comparison, id: str) -> bool:
@@ -81,14 +149,16 @@ def broken_tests(change: Comparison, lost: dict[str, set[str]]) -> Iterator[str]
     manifest = change.after.manifest
     for test in manifest.nodes.values():
         gone = set().union(*(lost.get(id, set()) for id in test.depends_on_nodes))
-        if test.resource_type == "test" and gone and isinstance(sql := change.lineage.sql(test), str):
-            try:
-                resolve(sql, change.lineage.dialect, change.lineage.catalog)
-            except MissingColumn as missing:
-                if missing.node.name.lower() in gone:
-                    yield reader(change, path_of(test), f"the test {test.name}", missing.node.name)
-            except Unknown:
-                pass
+        earlier = change.before.manifest.nodes.get(test.unique_id)
+        is_new = not earlier or earlier.raw_code != test.raw_code
+        if test.resource_type != "test" or not test.config.enabled or not (gone or is_new):
+            continue
+        name = missing_column(change, change.lineage.sql(test))
+        if name and name.lower() in gone:
+            yield reader(change, path_of(test), f"the test {test.name}", name)
+        # A column that the YAML lists and the model lacks gets a warning instead.
+        elif name and is_new and name != (getattr(test, "column_name", None) or "").strip('"'):
+            yield reader(change, path_of(test), f"the test {test.name}", name, "is not a column of its inputs")
     for test in manifest.unit_tests.values():
         by_name = {manifest.nodes[id].name: names for id, names in lost.items()}
         fixtures = [(test.model, test.expect.rows)]

@@ -4,10 +4,12 @@ import csv
 import io
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from dex.envelope import Json
 from dex.errors import DexError
+from dex.files import read_exactly
 from dex.lineage import Lineage, catalog_of, relation_key
 from dex.maintain.baseline import job_options
 from dex.plans.draft import Draft
@@ -16,6 +18,7 @@ from dex.runner.failures import ParseError
 from dex.runner.session import Session
 from dex.sql.analysis import Analysis
 from dex.sql.rewrite import reading_instead
+from dex.sql.tree import Unknown
 
 
 @dataclass
@@ -59,6 +62,10 @@ class Comparison:
         built = {identifier.lower() for identifier in self.built}
         parents = list(nodes[id].depends_on.nodes)
         for parent in parents:
+            if parent.startswith("seed.") and (
+                self._is_written(nodes[parent]) or relation_key(nodes[parent]) not in built
+            ):
+                raise Unknown(f"the seed {nodes[parent].name} is not loaded as the plan has it")
             if not parent.startswith("model."):
                 continue
             if nodes[parent].is_ephemeral_model:
@@ -72,10 +79,16 @@ class Comparison:
 
     def _changes(self, id: str) -> bool:
         parents = self.after.manifest.nodes[id].depends_on.nodes
-        return id in self.edited or any(self._changes(one) for one in parents if one in self.after.analyses)
+        seeds = [self.after.manifest.nodes[one] for one in parents if one.startswith("seed.")]
+        return (
+            id in self.edited
+            or any(map(self._is_written, seeds))
+            or any(self._changes(one) for one in parents if one in self.after.analyses)
+        )
 
     def _is_written(self, node: Any) -> bool:
-        return any(change.path == path_of(node) for change in self.draft.changes())
+        path = path_of(node)
+        return path in self.draft.files and self.draft.files[path] != read_exactly(self.draft.root / path)
 
     def _open_job(self) -> Json:
         if self.has_warehouse:
@@ -92,8 +105,10 @@ class Comparison:
                 node.config.full_refresh = True
         catalog = catalog_of(self.session, self.built)
         for node in manifest.nodes.values():
-            if node.resource_type == "seed" and (text := self.draft.files.get(path_of(node))):
-                catalog.columns[relation_key(node)] = seed_header(text, node.config.delimiter)
+            # The workspace has each seed as it stands in this state.
+            if node.resource_type == "seed" and (file := Path(node.root_path, path_of(node))).is_file():
+                with file.open(encoding="utf-8", errors="replace") as lines:
+                    catalog.columns[relation_key(node)] = seed_header(lines.readline(), node.config.delimiter)
         self.lineage = Lineage(self.session, catalog)
         wanted = downstream(manifest, ids & manifest.nodes.keys())
         state = State(manifest, self.lineage.analyse(with_unbuilt_parents(manifest, wanted, catalog.columns)))
@@ -108,6 +123,16 @@ def lay_over(session: Session, draft: Draft) -> None:
         session.lay_over(draft.files)
     except ParseError as error:
         raise located(error, draft) from None
+    # A partial parse does not notice that a model's parent was switched off.
+    manifest = session.manifest
+    for node in manifest.nodes.values():
+        for id in node.depends_on_nodes if node.resource_type != "test" else ():
+            if id in manifest.disabled and id not in manifest.nodes and id not in manifest.sources:
+                name = manifest.disabled[id][0].name
+                raise DexError(
+                    "request",
+                    f"{draft.place(path_of(node), name)}: {node.name} reads `{name}`, which would be disabled.",
+                )
 
 
 def located(error: ParseError, draft: Draft) -> DexError:
@@ -170,3 +195,9 @@ def with_unbuilt_parents(manifest: Any, ids: set[str], known: dict[str, list[str
         parents = [one for one in manifest.nodes[id].depends_on.nodes if one.startswith("model.") and one not in queue]
         queue += [one for one in parents if relation_key(manifest.nodes[one]) not in known]
     return set(queue)
+
+
+def reference(node: Any) -> str:
+    if node.resource_type == "source":
+        return f"source('{node.source_name}', '{node.name}')"
+    return f"ref('{node.name}'" + (f", v={node.version!r})" if getattr(node, "version", None) else ")")

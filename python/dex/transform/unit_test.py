@@ -14,13 +14,14 @@ from dex.explore.query import plain
 from dex.lineage import Lineage, relation_key
 from dex.plans.draft import Draft, as_text
 from dex.project import Project
+from dex.runner.failures import one_line
 from dex.runner.queries import select
 from dex.sql.resolve import resolve
 from dex.sql.rewrite import reading_instead
 from dex.sql.tree import Origin, Tree, Unknown, copies, origins, upstream
 from dex.transform.declarations import find_model
 from dex.transform.plan import review
-from dex.transform.states import lay_over, path_of, yaml_path_of
+from dex.transform.states import lay_over, path_of, reference, yaml_path_of
 
 ROWS = 2
 VOLATILE = re.compile(r"(?i)\b(current_(date|time\w*)|now|today|random|rand|\w*uuid\w*)\b(?![\"\w])")
@@ -54,6 +55,7 @@ def scaffold_unit_test(project: Project, model: str) -> Envelope:
             "name": f"{node.name}_keeps_its_behaviour",
             "description": "Made-up rows, and what the model makes of them today. Review both.",
             "model": node.name,
+            **({} if node.version is None else {"versions": {"include": [node.version]}}),
             **({"overrides": {"macros": {"is_incremental": False}}} if incremental else {}),
             "given": [{"input": reference(one), "rows": as_text(given[relation_key(one)])} for one in parents],
             "expect": {"rows": as_text(expected)},
@@ -67,7 +69,7 @@ def scaffold_unit_test(project: Project, model: str) -> Envelope:
         session.progress("Running the unit test")
         outcome = session.invoke("test", "--select", test["name"])
         if not outcome.success:
-            cause = session.call("safe_error", message=outcome.result.results[0].message if outcome.result else None)
+            cause = one_line(outcome.exception or outcome.result.results[0].message)
             raise DexError(
                 "execution_failure",
                 f"The drafted unit test fails, so none was planned: {cause}",
@@ -76,12 +78,6 @@ def scaffold_unit_test(project: Project, model: str) -> Envelope:
         if not expected:
             envelope.warnings.append("The model keeps none of the made-up rows. Change them so that it does.")
         return envelope
-
-
-def reference(node: Any) -> str:
-    if node.resource_type == "source":
-        return f"source('{node.source_name}', '{node.name}')"
-    return f"ref('{node.name}'" + (f", v={node.version!r})" if getattr(node, "version", None) else ")")
 
 
 def made_up_rows(tree: Tree, relation: Json) -> list[Json]:
