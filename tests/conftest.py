@@ -2,6 +2,7 @@ import gc
 import os
 
 import pytest
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.tests import enable_test_caching
 
 from tests.support import postgres
@@ -13,6 +14,8 @@ for name in [name for name in os.environ if name.startswith("DBT_") and name != 
 gc.set_threshold(200_000)
 # dbt then parses a macro's text once, rather than once for each project.
 enable_test_caching()
+# To name each flag's module in a log line, dbt reads the whole stack, which under pytest takes longer than a parse.
+BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 
 
 @pytest.fixture(scope="session")

@@ -80,7 +80,7 @@
     )) %}
   {% endfor %}
 
-  {% for id, result in survey.results.items() if result.status == 'skipped' and id == result.subject %}
+  {% for id, result in survey.results.items() if result.status == 'skipped' and id == result.subject and survey.nodes[id].kind not in ['exposure', 'saved_query'] %}
     {% set node = survey.nodes[id] %}
     {% set failed = dex.reachable(survey.nodes, [id], 'parents') | select('in', failures) | first %}
     {% set cause = failures[failed] if failed else none %}

@@ -12,7 +12,7 @@ from dex.reconcile.splices import Model, Unplaceable, add_item, alias_back, remo
 from dex.runner.session import Session
 from dex.sql.resolve import resolve
 from dex.sql.tree import Unknown
-from dex.transform.declaration_yaml import add_test
+from dex.transform.model_yaml import add_test
 from dex.transform.states import lay_over, path_of, yaml_path_of
 
 DECISIONS = {

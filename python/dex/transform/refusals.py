@@ -110,7 +110,7 @@ def refuse_what_cannot_run(change: Comparison, planned: dict[str, Json]) -> None
     asked = (set(change.edited) | downstream(change.after.manifest, retyped)) & change.after.sql.keys()
     for id in sorted(asked if change.has_warehouse else ()):
         node = change.after.manifest.nodes[id]
-        if (id in planned and planned[id]["runs"]) or node.config.sql_header:
+        if (id in planned and planned[id]["runs"]) or node.config.get("sql_header"):
             continue
         try:
             describe(change.session, change.planned_sql(id))
