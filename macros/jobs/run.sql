@@ -25,7 +25,8 @@
 
 {# Checks the arguments that every operation shares, and returns them. #}
 {% macro read_options(options) %}
-  {% for name, allowed in [['format', ['text', 'json']], ['fail_on', ['low', 'medium', 'high']], ['scan', [true, false]], ['update', [true, false]], ['results', [true, false]], ['full', [true, false]]] %}
+  {% set switches = dict.fromkeys(['scan', 'update', 'results', 'full', 'check_equivalence', 'show_sql'], [true, false]) %}
+  {% for name, allowed in dict(switches, format=['text', 'json'], fail_on=['low', 'medium', 'high']).items() %}
     {% if options.get(name) is not none and options[name] not in allowed %}
       {% do dex.refuse('request', '`' ~ name ~ '` must be one of: ' ~ allowed | join(', ') | lower ~ '.') %}
     {% endif %}

@@ -1,4 +1,9 @@
-{# The one macro that sends SQL to the warehouse. Returns the rows. #}
-{% macro fetch_rows(sql) %}
-  {{ return(adapter.execute(sql, fetch=true)[1].rows) }}
+{# The one macro that sends SQL to the warehouse. Returns the rows, if they are wanted. #}
+{% macro fetch_rows(sql, wanted=true) %}
+  {{ return(adapter.execute(sql, fetch=wanted)[1].rows) }}
+{% endmacro %}
+
+
+{% macro execute_sql(sql) %}
+  {% do dex.fetch_rows(sql, wanted=false) %}
 {% endmacro %}

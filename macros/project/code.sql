@@ -63,3 +63,11 @@
   {% endfor %}
   {{ return(found | select | unique | list) }}
 {% endmacro %}
+
+
+{# The first function in `sql` that gives another result each time, or with `daily` each day; else none. #}
+{% macro volatile_call(sql, daily=false) %}
+  {% set pattern = '\\b(?:current_time\\w*|localtime\\w*' ~ ('|current_date' if daily) ~ ')\\b|\\b(?:now|rand|random|\\w*uuid\\w*|nextval|\\w+_timestamp(?=\\s*\\(\\s*\\))' ~ ('|today' if daily) ~ ')(?=\\s*\\()' %}
+  {% set found = modules.re.search('(?i)' ~ pattern, modules.re.sub("'[^']*'|\"[^\"]*\"|--.*", '', sql)) %}
+  {{ return(found[0] | lower if found else none) }}
+{% endmacro %}

@@ -146,6 +146,24 @@ class Dex:
 
         return self._run(find_project, scaffold_unit_test, model)
 
+    def mutate(
+        self,
+        select: Sequence[str],
+        *,
+        max_mutants: int | None = None,
+        downstream: bool | None = None,
+        check_equivalence: bool | None = None,
+        show_sql: bool = False,
+        propose: bool = False,
+        report: StrPath | None = None,
+    ) -> Envelope:
+        """Plants defects in the selected models, and reports the ones that their tests miss."""
+        from dex.mutate.command import Mutation, mutate
+
+        selectors = [word for name in names(select) for word in name.split()]
+        asked = Mutation(selectors, max_mutants, downstream, check_equivalence, show_sql, propose, absolute(report))
+        return self._run(find_project, mutate, asked)
+
     def macro(self, name: str | None = None) -> Envelope:
         """Lists the shipped macros, or plans a copy of one."""
         from dex.transform.macro import list_macros

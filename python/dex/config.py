@@ -54,6 +54,10 @@ class Query(Block):
     timeout_seconds: float = Field(default=30, gt=0, le=86_400)
 
 
+class Mutation(Block):
+    timeout_seconds: float | None = Field(default=None, gt=0, le=86_400)
+
+
 class Conventions(Block):
     resolved_keys: bool = True
 
@@ -66,6 +70,7 @@ class Config(Block):
     dbt_target: str | None = None
     pii_overrides: list[Override] = []
     query: Query = Query()
+    mutation: Mutation = Mutation()
     conventions: Conventions = Conventions()
     commit_co_author: str = Field(default="dex <dex@example.invalid>", pattern=r"^[^<>\n]+ <[^<>\s]+>$")
     profile_top_n: int = Field(default=25, gt=0)

@@ -1,12 +1,12 @@
 """`dex transform`."""
 
-from typing import IO
+from typing import IO, Any
 
 import click
 
 from dex.cli.flags import Group
 from dex.cli.output import respond
-from dex.reports import planning, verification
+from dex.reports import mutation, planning, verification
 
 
 @click.group(cls=Group)
@@ -66,10 +66,26 @@ def macro(name: str | None) -> None:
 
 
 @transform.command()
-@click.option("--scaffold", required=True, metavar="MODEL", help="Plan a unit test that passes, with made-up rows.")
-def test(scaffold: str) -> None:
-    """Draft a test for a model."""
-    respond(lambda flags: flags.dex.scaffold_unit_test(scaffold), planning.plan_report)
+@click.option("--scaffold", metavar="MODEL", help="Plan a unit test that passes, with made-up rows.")
+@click.option("--mutate", multiple=True, metavar="SELECTOR", help="Plant defects, and report those that tests miss.")
+@click.option("--propose", is_flag=True, help="Plan tests that kill the survivors.")
+@click.option("--max-mutants", type=click.IntRange(min=1), metavar="N", help="By default all on DuckDB, and else 20.")
+@click.option("--downstream/--no-downstream", default=None, help="Rebuild and test the models below. On for DuckDB.")
+@click.option(
+    "--check-equivalence/--no-check-equivalence", default=None, help="Compare survivors with the model. On for DuckDB."
+)
+@click.option("--show-sql", is_flag=True, help="Put each mutant's whole SELECT in the JSON.")
+@click.option("--report", metavar="FILE", help="Also write mutation-testing-elements JSON.")
+def test(scaffold: str | None, mutate: tuple[str, ...], **options: Any) -> None:
+    """Draft a test for a model, or measure its tests."""
+    if bool(scaffold) == bool(mutate):
+        raise click.UsageError("Give either --scaffold or --mutate.")
+    if not scaffold:
+        respond(lambda flags: flags.dex.mutate(mutate, **options), mutation.mutation_report)
+    elif given := [name for name, value in options.items() if value]:
+        raise click.UsageError(f"--{given[0].replace('_', '-')} goes with --mutate.")
+    else:
+        respond(lambda flags: flags.dex.scaffold_unit_test(scaffold), planning.plan_report)
 
 
 @transform.command()

@@ -19,6 +19,10 @@ class Composer(yaml.SafeLoader):
         return super().compose_node(parent, index)
 
 
+class Row(dict[str, Any]):
+    """A mapping that is written on one line."""
+
+
 class Dumper(yaml.SafeDumper):
     """Indents a list under its key, as dbt's docs do."""
 
@@ -29,6 +33,8 @@ class Dumper(yaml.SafeDumper):
         return True
 
     def represent_data(self, data: Any) -> Any:
+        if isinstance(data, Row):
+            return self.represent_mapping("tag:yaml.org,2002:map", data, flow_style=True)
         # PyYAML would spread such a string over several lines.
         if isinstance(data, str) and any(mark in data for mark in "\n\x85\u2028\u2029"):
             return self.represent_scalar("tag:yaml.org,2002:str", data, style='"')

@@ -48,10 +48,7 @@ class ModelCompiler:
                 self._compiler.compile_node(node, self.manifest, {}, write=False)
             return str(node.compiled_code)
         except DbtBaseException as error:
-            self.session.disconnect()
-            if from_driver(origin := root_cause(error)):
-                return NotCompiled(self.session.call("safe_error", message=str(origin)), in_project=False)
-            return NotCompiled(one_line(error), in_project=isinstance(error, CompilationError))
+            return not_compiled(self.session, error)
 
     def compile_increment(self, node: Any) -> str | NotCompiled:
         """What an incremental model runs once it exists, whatever `node` was compiled as."""
@@ -81,6 +78,18 @@ class ModelCompiler:
             text = "".join(self.manifest.macros[one].macro_sql for one in reached)
             self._macro_keys[id] = None if IMPURE.search(text) else digest(text)
         return self._macro_keys[id]
+
+
+def not_compiled(session: Session, error: Exception) -> NotCompiled:
+    session.disconnect()
+    if from_driver(origin := root_cause(error)):
+        return NotCompiled(session.call("safe_error", message=str(origin)), in_project=False)
+    return NotCompiled(one_line(error), in_project=isinstance(error, CompilationError))
+
+
+def own_sql(node: Any) -> str:
+    """A compiled node's SQL, without the ephemeral models that dbt put in front of it."""
+    return str(node._pre_injected_sql or node.compiled_code)
 
 
 def digest(text: str) -> str:

@@ -58,6 +58,9 @@ def raised_in(function: str, error: BaseException) -> bool:
 def root_cause(error: BaseException) -> BaseException:
     while not from_driver(error) and (earlier := error.__cause__ or error.__context__):
         error = earlier
+    # DuckDB turns Ctrl-C into an error of the statement that it stopped.
+    if isinstance(error, KeyboardInterrupt) or (type(error) is RuntimeError and str(error) == "Query interrupted"):
+        raise KeyboardInterrupt
     return error
 
 

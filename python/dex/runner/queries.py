@@ -19,8 +19,20 @@ class Rows:
     rows: list[tuple[Any, ...]]
 
 
-def select(session: Session, sql: str, limit: int, seconds: float) -> Rows:
+def rows_of(session: Session, sql: str) -> Rows:
     """The driver's own values: a macro would get them through agate, which turns floats into decimals."""
+    connections = session.adapter.connections
+    _, cursor = connections.add_select_query(sql)
+    with connections.exception_handler("fetch"):
+        rows = cursor.fetchall()
+    types = [
+        str(connections.data_type_code_to_name(one[1]) if isinstance(one[1], int) else one[1])
+        for one in cursor.description
+    ]
+    return Rows([one[0] for one in cursor.description], types, rows)
+
+
+def select(session: Session, sql: str, limit: int, seconds: float) -> Rows:
     session.disconnect()
     session.connect()
     connections, setup = session.adapter.connections, session.call("metadata_sql")
@@ -36,14 +48,7 @@ def select(session: Session, sql: str, limit: int, seconds: float) -> Rows:
         # With no rows read, an error is about the query's own words, and is safe to pass on.
         connections.add_select_query(f"select * from (\n{sql}\n) as dex_query limit 0")
         planned = True
-        _, cursor = connections.add_select_query(f"select * from (\n{sql}\n) as dex_query limit {limit}")
-        with connections.exception_handler("fetch"):
-            rows = cursor.fetchall()
-        types = [
-            str(connections.data_type_code_to_name(one[1]) if isinstance(one[1], int) else one[1])
-            for one in cursor.description
-        ]
-        return Rows([one[0] for one in cursor.description], types, rows)
+        return rows_of(session, f"select * from (\n{sql}\n) as dex_query limit {limit}")
     except DbtBaseException as error:
         if time.monotonic() - start >= seconds:
             raise DexError(

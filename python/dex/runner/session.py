@@ -53,12 +53,19 @@ class Session:
 
         dbtRunner drops an operation's return value and its exception, and dex needs both.
         """
+        try:
+            return self.attempt(macro, **arguments)
+        except DexError:
+            # On most warehouses an error spoils the transaction, so the next call starts afresh.
+            self.disconnect()
+            raise
+
+    def attempt(self, macro: str, /, **arguments: Any) -> Any:
+        """As `call`, but after an error the connection and its temporary relations are still there."""
         self.name_connection()
         try:
             return self.adapter.execute_macro(macro, project="dex", kwargs=arguments, macro_resolver=self.manifest)
         except DbtBaseException as error:
-            # On most warehouses an error spoils the transaction, so the next call starts afresh.
-            self.disconnect()
             if from_driver(origin := root_cause(error)):
                 raise StatementError(self.call("safe_error", message=str(origin))) from error
             raise macro_failure(error) from error

@@ -96,24 +96,30 @@ def review(
         declared = declarations.declared(nodes[id])
         missing = declarations.missing(declared, list(planned.relations[id]["columns"]))
         meanings[change.survey["nodes"][id]["name"]] = {"drafted": drafts[id], "declared": declared, "missing": missing}
-    stored = new_plan(intent, draft.changes(), declarations.decisions([nodes[id] for id in ids]))
     envelope = Envelope(**session.call("empty_envelope"))
-    envelope.diffs = [diff(one.path, one.before, one.after) for one in stored.changes]
     envelope.warnings = [
         *fanouts(attribution),
         *doubts,
         *plan_warnings(change),
         *(f"{nodes[id].name}: {why}" for id, why in planned.reasons.items()),
     ]
-    envelope.data = {
+    store(session, envelope, intent, draft, declarations.decisions([nodes[id] for id in ids]))
+    envelope.data |= {"declarations": meanings, "row_attribution": attribution}
+    return envelope
+
+
+def store(session: Session, envelope: Envelope, intent: str, draft: Draft, decisions: Sequence[Json] = ()) -> None:
+    """Stores the draft as a plan, if it changes anything, and puts that in the envelope."""
+    stored = new_plan(intent, draft.changes(), list(decisions))
+    envelope.diffs = [diff(one.path, one.before, one.after) for one in stored.changes]
+    envelope.data |= {
         "plan_id": stored.plan_id if stored.changes else None,
         "intent": intent,
         "paths": [one.path for one in stored.changes],
         "decisions": stored.decisions,
-        "declarations": meanings,
-        "row_attribution": attribution,
+        "declarations": {},
+        "row_attribution": [],
     }
     if stored.changes:
         keep_gitignore(session)
         stored.save(draft.root)
-    return envelope

@@ -108,7 +108,8 @@ def refuse_what_cannot_run(change: Comparison, planned: dict[str, Json]) -> None
         if relation["runs"] and relation["columns"].get(name, column)["family"] != column["family"]
     }
     asked = (set(change.edited) | downstream(change.after.manifest, retyped)) & change.after.sql.keys()
-    for id in sorted(asked if change.has_warehouse else ()):
+    # Parents come first there, so that the refusal names the cause.
+    for id in [id for id in change.after.sql if id in asked and change.has_warehouse]:
         node = change.after.manifest.nodes[id]
         if (id in planned and planned[id]["runs"]) or node.config.get("sql_header"):
             continue

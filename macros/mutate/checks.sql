@@ -1,0 +1,50 @@
+{# The probes of a trial. Each has the `id` that its outcome is stored under. #}
+
+{% macro unit_checks(job, subject, trial) %}
+  {% set checks = [] %}
+  {% for unit in subject.units if not (trial.column and unit.rows and trial.column | lower not in unit.rows[0] | map('lower')) %}
+    {% set actual = trial.around | join('(\n' ~ unit.sql ~ '\n)') if trial.around else (trial.units or {}).get(unit.id, unit.sql) %}
+    {% do checks.append(dex.test_check(job, trial, unit.id, dex.unit_test_sql(job, unit, unit.fixtures | join(actual), trial.columns))) %}
+  {% endfor %}
+  {{ return(checks) }}
+{% endmacro %}
+
+
+{% macro data_checks(job, subject, trial, downstream) %}
+  {% set checks = [] %}
+  {% set tests = subject.tests | selectattr('downstream', 'eq', downstream) | list %}
+  {% for test in (tests if downstream else dex.affected(tests, trial)) if not test.parents | select('in', trial.blocked) | first %}
+    {% do checks.append(dex.test_check(job, trial, test.id, test.sql, test.config)) %}
+  {% endfor %}
+  {{ return(checks) }}
+{% endmacro %}
+
+
+{# The tests or readers that can see a trial's change. Python tells which of the subject's columns each `reads`. #}
+{% macro affected(parts, trial) %}
+  {% set found = [] %}
+  {% for part in parts if not trial.column or 'reads' not in part or trial.column | lower in part.reads %}
+    {% do found.append(part) %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{% macro contract_checks(job, trial, owners) %}
+  {% set checks = [] %}
+  {% for owner in owners if owner.contract %}
+    {% do checks.append(dex.test_check(job, trial, 'contract.' ~ owner.id, dex.contract_sql(owner))) %}
+  {% endfor %}
+  {{ return(checks) }}
+{% endmacro %}
+
+
+{# Judges a test's rows as dbt does, by its `limit`, `fail_calc`, thresholds and severity. #}
+{% macro test_check(job, trial, id, sql, config={}) %}
+  {% set count = config.fail_calc or 'count(*)' %}
+  {% set outcome = 'case when ' ~ count ~ ' is null then 2'
+    ~ (' when ' ~ count ~ ' ' ~ (config.error_if or '!= 0') ~ ' then 2' if config.severity | lower != 'warn')
+    ~ ' when ' ~ count ~ ' ' ~ (config.warn_if or '!= 0') ~ ' then ' ~ (2 if flags.WARN_ERROR else 1) ~ ' else 0 end' %}
+  {% set rows = dbt.get_limit_subquery_sql(sql ~ '\n', config.limit) if config.limit is number else sql %}
+  {{ return(dict(dex.probe(job.survey, [], [[trial.results, id, 'count', outcome]], '(\n' ~ rows ~ '\n) as dbt_internal_test'), id=id)) }}
+{% endmacro %}

@@ -1,0 +1,43 @@
+{# The steps of a trial. #}
+
+{# A view reads no rows, yet shows whether the SQL is valid, and its types. #}
+{% macro step_define(job, subject, trial) %}
+  {% set scratch = trial.scratch or subject.scratch %}
+  {% do dex.build_scratch(job, scratch, 'view', trial.sql) %}
+  {% do trial.update({'columns': subject.baseline.columns if trial.around else dex.scratch_columns(job, scratch)}) %}
+{% endmacro %}
+
+
+{% macro step_unit_tests(job, subject, trial) %}
+  {% do dex.run_checks(trial, dex.unit_checks(job, subject, trial)) %}
+{% endmacro %}
+
+
+{% macro step_build(job, subject, trial) %}
+  {% do dex.build_scratch(job, trial.scratch or subject.scratch, 'table', trial.sql) if not trial.column %}
+{% endmacro %}
+
+
+{% macro step_tests(job, subject, trial) %}
+  {% do dex.run_checks(trial, dex.data_checks(job, subject, trial, false) + dex.contract_checks(job, trial, [subject])) %}
+{% endmacro %}
+
+
+{% macro step_compare(job, subject, trial) %}
+  {% do dex.run_batch([dex.rows_probe(job, subject, trial)]) if job.equivalence.enabled or trial.is_baseline %}
+{% endmacro %}
+
+
+{# Nothing below can notice a mutant that has the same rows, or that changes only a column which nothing reads. #}
+{% macro step_downstream(job, subject, trial) %}
+  {% set below = subject.readers + subject.tests | selectattr('downstream') | list %}
+  {% if trial.is_baseline or (dex.affected(below, trial) and not dex.has_same_rows(subject, trial)) %}
+    {% for reader in subject.readers if reader.id not in trial.rebuilt and reader.id not in trial.blocked %}
+      {% do trial.rebuilt.append(reader.id) %}
+      {% do trial.update({'running': [reader.id]}) %}
+      {% do dex.build_scratch(job, reader.scratch, reader.kind, reader.sql) %}
+    {% endfor %}
+    {% set built = subject.readers | rejectattr('id', 'in', trial.blocked) | list %}
+    {% do dex.run_checks(trial, dex.data_checks(job, subject, trial, true) + dex.contract_checks(job, trial, built)) %}
+  {% endif %}
+{% endmacro %}

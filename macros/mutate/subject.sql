@@ -1,0 +1,69 @@
+{# A model to mutate, with the `readers` below it to rebuild and the `tests` that read any of them.
+   The caller fills in each one's SQL, and may add `units` and `sql_mutants`. #}
+{% macro open_subject(job, node) %}
+  {% set below = dex.rebuilt_below(job, node) if job.downstream.enabled else [] %}
+  {% set subject = dict(
+    dex.stand_in(job, node, []),
+    path=node.raw.original_file_path | replace('\\', '/'), source=node.raw.raw_code, readers=[], tests=[], units=[], sql_mutants=[], mutants=[], excluded=[],
+  ) %}
+  {% for id in below if job.survey.nodes[id].identifier %}
+    {% do subject.readers.append(dex.stand_in(job, job.survey.nodes[id], [subject] + subject.readers)) %}
+  {% endfor %}
+  {% for id, test in graph.nodes | dictsort if test.resource_type == 'test' %}
+    {% set downstream = test.depends_on.nodes | select('in', below) | first is defined %}
+    {% if downstream or node.id in test.depends_on.nodes %}
+      {% do subject.tests.append({'id': id, 'name': test.name, 'config': test.config, 'parents': test.depends_on.nodes, 'downstream': downstream}) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(subject) }}
+{% endmacro %}
+
+
+{# A model and the scratch relation that stands in for it. That has the model's own name where it can,
+   since SQL may use the name as an alias. #}
+{% macro stand_in(job, node, others) %}
+  {% set taken = node.raw.alias | lower in others | map(attribute='alias') | map('lower') %}
+  {% set alias = node.raw.alias ~ ('_' ~ others | length if taken else '') %}
+  {% set scratch = job.scratch.schema ~ '.' ~ dex.quote_name(job.survey.dialect, alias) %}
+  {{ return({
+    'id': node.id,
+    'name': node.name,
+    'alias': alias,
+    'scratch': scratch,
+    'swap': [node.raw.relation_name, scratch],
+    'kind': 'view' if node.raw.config.materialized == 'view' else 'table',
+    'contract': dex.read_contract(job, node.raw),
+  }) }}
+{% endmacro %}
+
+
+{# The ids of the models below `node` that a SELECT can rebuild, parents first. #}
+{% macro rebuilt_below(job, node) %}
+  {% set nodes, queue, depths = job.survey.nodes, [node.id], [] %}
+  {% for id in queue %}
+    {% for child in nodes[id].children if child not in queue and nodes[child].kind in ['model', 'snapshot'] %}
+      {% if nodes[child].kind == 'model' and nodes[child].raw.language == 'sql' %}
+        {% do queue.append(child) %}
+        {% do depths.append([dex.reachable(nodes, [child], 'parents') | length, child]) %}
+      {% else %}
+        {% do job.survey.suppressed.update({'tests below ' ~ nodes[child].name: 'A snapshot or a Python model is not rebuilt from a mutant.'}) %}
+      {% endif %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(depths | sort | map('last') | list) }}
+{% endmacro %}
+
+
+{# `sql` reading the scratch relations in place of the subject and its readers. #}
+{% macro redirected(subject, sql) %}
+  {% set text = namespace(sql=sql) %}
+  {% for name, scratch in ([subject] + subject.readers) | map(attribute='swap') if name in text.sql %}
+    {% set text.sql = modules.re.sub('(?<![\\w."])' ~ modules.re.escape(name) ~ '(?!\\w)', scratch.replace('\\', '\\\\'), text.sql) %}
+  {% endfor %}
+  {{ return(text.sql) }}
+{% endmacro %}
+
+
+{% macro exclude_test(subject, test, status, reason) %}
+  {% do subject.excluded.append({'name': test.name, 'status': status, 'reason': reason}) %}
+{% endmacro %}

@@ -1,0 +1,83 @@
+"""Plants defects in models, and reports the ones that their tests miss."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dex.envelope import Envelope, Json
+from dex.lineage import catalog_of
+from dex.maintain.baseline import job_options
+from dex.mutate.elements import require_writable, write_report
+from dex.mutate.propose import propose
+from dex.mutate.subjects import Model, Subjects, note_reads, write_sql
+from dex.project import Project
+from dex.runner.session import Session, open_session
+from dex.runner.trials import Bench
+
+
+@dataclass(frozen=True)
+class Mutation:
+    select: Sequence[str]
+    max_mutants: int | None
+    downstream: bool | None
+    check_equivalence: bool | None
+    show_sql: bool
+    propose: bool
+    report: Path | None
+
+
+def mutate(project: Project, asked: Mutation) -> Envelope:
+    if asked.report:
+        require_writable(asked.report)
+    options = job_options(project, asked.select, (), scan=True) | {
+        key: getattr(asked, key) for key in ("max_mutants", "downstream", "check_equivalence", "show_sql")
+    }
+    with open_session(project) as session:
+        session.call("require_dev_target")
+        session.connect()
+        job: Json = session.call("open_mutation", options=options)
+        models = run_mutants(session, job) if job["scans"] else []
+        envelope = Envelope(**session.call("judge_mutation", job=job))
+        if models and asked.report:
+            write_report(
+                asked.report, envelope.data, {model.subject["path"]: model.subject["source"] for model in models}
+            )
+        if models and asked.propose:
+            propose(session, job, models, envelope)
+        return envelope
+
+
+def run_mutants(session: Session, job: Json) -> list[Model]:
+    subjects, models = Subjects(session, job), dict[str, Model]()
+    for subject in job["subjects"]:
+        session.progress(f"Compiling {subject['name']} and its tests")
+        models[subject["id"]] = subjects.prepare(subject)
+
+    bench = Bench(session, job)
+    for model in models.values():
+        if "select" in model.subject:
+            session.progress(f"Testing {model.subject['name']} as it is")
+            seconds = bench.run(model.subject, session.call("open_baseline", job=job, subject=model.subject), None)
+            model.seconds = session.project.config.mutation.timeout_seconds or 5 + 10 * seconds
+            require_faithful_sql(bench, model)
+            note_reads(model, catalog_of(session, job["survey"]["relations"]))
+
+    chosen = [models[subject["id"]] for subject in session.call("choose_mutants", job=job)]
+    for model in chosen:
+        write_sql(model, model.subject["mutants"])
+        original, *trials = session.call("list_trials", job=job, subject=model.subject)
+        bench.run(model.subject, original, None)
+        for number, trial in enumerate(trials, 1):
+            session.progress(f"Testing {model.subject['name']}: mutant {number} of {len(trials)}")
+            bench.run(model.subject, trial, model.seconds)
+    return chosen
+
+
+def require_faithful_sql(bench: Bench, model: Model) -> None:
+    """Mutants are written by sqlglot. If its copy of the model does not run, every one would be rejected."""
+    if model.mutable and not model.subject["baseline"]["rejected"]:
+        copy = bench.select(f"select * from (\n{model.mutable.sql(None)}\n) as t where 1 = 0", model.seconds)
+        if not copy:
+            model.subject["sql_mutants"] = []
+            reason = "There are none, because sqlglot cannot write its SQL back."
+            bench.job["survey"]["suppressed"][f"SQL mutants of {model.subject['name']}"] = reason

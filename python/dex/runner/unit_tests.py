@@ -1,0 +1,33 @@
+"""A unit test's SQL, as dbt compiles it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dbt.compilation import Compiler
+from dbt.parser.unit_tests import UnitTestManifestLoader
+from dbt_common.exceptions import DbtBaseException
+
+from dex.runner.compiler import NotCompiled, not_compiled, own_sql
+from dex.runner.session import Session
+
+
+@dataclass(frozen=True)
+class UnitTest:
+    """`sql` is the model under the test's overrides, and reads the `fixtures`, each of which is one CTE."""
+
+    sql: str
+    fixtures: list[str]
+    expected_rows: list[dict[str, Any]]
+    expected_sql: str | None
+
+
+def compile_unit_test(session: Session, definition: Any) -> UnitTest | NotCompiled:
+    session.name_connection()
+    config = session.adapter.config
+    try:
+        manifest = UnitTestManifestLoader(session.manifest, config, {definition.unique_id}).load()
+        node = Compiler(config).compile_node(manifest.nodes[definition.unique_id], manifest, {}, write=False)
+    except DbtBaseException as error:
+        return not_compiled(session, error)
+    fixtures = [cte.sql for cte in node.extra_ctes]
+    return UnitTest(own_sql(node), fixtures, node.config.expected_rows, node.config.expected_sql)
