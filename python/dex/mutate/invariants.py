@@ -11,7 +11,7 @@ from dex.mutate.subjects import Model
 from dex.plans.draft import as_text
 from dex.runner.session import Session
 from dex.sql.analysis import analyse
-from dex.sql.names import sql_name
+from dex.sql.names import is_plain, sql_name
 from dex.sql.rows import steps
 from dex.sql.tree import Tree, copies, named
 from dex.transform.model_yaml import has_dbt_utils
@@ -36,6 +36,7 @@ class Invariants:
             yield from self._not_null(column)
             yield from self._accepted_values(column)
             yield from self._relationships(column)
+            yield from self._calendar(column)
 
     def _generic(self, rule: str, test: str, column: str | None, arguments: Json | None, sql: str) -> Proposal:
         return Proposal(name_for(self.model.subject["name"], rule), "generic", arguments, test, column, sql)
@@ -135,6 +136,20 @@ class Invariants:
                 sql = f"select 1 as one from {self.scratch} where {column['sql']} not in ({keys})"
                 arguments = {"to": reference(parent), "field": as_text(key)}
                 yield self._generic(f"{name}_is_in_{parent.name}", "relationships", name, arguments, sql)
+
+    def _calendar(self, column: Json) -> Iterator[Proposal]:
+        """A model that makes its days from nothing has each one once, with no gap."""
+        day = column["name"]
+        if self.tree.relations or column["family"] not in ("date", "timestamp") or not is_plain(day):
+            return
+        text = (
+            "select count(*) as days\nfrom {}\nhaving count(*) < 2\n"
+            f"    or count(distinct {day}) <> count(*)\n    or {{}} + 1 <> count(*)\n"
+        )
+        ends = f"min({day})", f"max({day})"
+        span = self.session.call("days_between", first=ends[0], last=ends[1])
+        written = f"{{{{ {reference(self.model.node)} }}}}", f"{{{{ dbt.datediff({ends[0]!r}, {ends[1]!r}, 'day') }}}}"
+        yield self._singular(f"has_every_{day}_once", text.format(*written), text.format(self.scratch, span))
 
     def _expression(self, name: str) -> exp.Expr | None:
         return next((copies(one)[-1].expression for one in named(self.tree.root.fields, name)), None)

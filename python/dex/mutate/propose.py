@@ -19,7 +19,7 @@ from dex.transform.examples import Example, inputs_of
 from dex.transform.plan import store
 from dex.transform.states import lay_over
 
-NOTE = "They pin present behaviour, right or wrong, and want a review."
+NOTE = "The proposed tests pin present behaviour, right or wrong, and want a review."
 
 
 def propose(session: Session, job: Json, models: list[Model], envelope: Envelope) -> None:
@@ -49,7 +49,7 @@ def propose(session: Session, job: Json, models: list[Model], envelope: Envelope
     store(session, envelope, f"Add tests that kill the surviving mutants of {envelope.data['model']}", draft)
     summary = {"survivors": len(survived), "killed": len(killed), "remaining": remaining, "note": NOTE}
     envelope.data["proposal"] = {"tests": tests} | summary
-    envelope.warnings += [f"The proposed tests are drawn from the models as they are. {NOTE}"] * bool(tests)
+    envelope.warnings += [NOTE] * bool(tests)
 
 
 class Proposer:
@@ -59,18 +59,18 @@ class Proposer:
         self.session, self.job, self.model, self.name = session, job, model, model.subject["name"]
         self.survivors = {one["id"]: one for one in model.subject["mutants"] if one["id"] in survived}
         self.proposals: list[Proposal] = []
-        self.reason = "No made-up rows that dex tried tell it from the model; it may mean the same."
+        self.reason = "no made-up rows told them from the model, so they may mean the same"
 
     def find(self, taken: set[str]) -> None:
         """A survivor that an invariant kills gets a data test, and only the others a unit test."""
         if self.model.node.package_name != self.session.manifest.metadata.project_name:
-            self.reason = "The model belongs to a package."
+            self.reason = "the model belongs to a package"
             return
         try:
             self.proposals = self._data_tests()
             self.proposals += self._unit_tests(self._left(self.proposals))
         except Unknown as unknown:
-            self.reason = f"dex cannot write a unit test, because {unknown}."
+            self.reason = str(unknown)
         for one in self.proposals:
             names = (one.name + (f"_{number}" if number > 1 else "") for number in range(1, len(taken) + 2))
             one.name = next(name for name in names if name not in taken)
@@ -107,7 +107,9 @@ class Proposer:
         if not ids:
             return
         if not self.model.mutable:
-            raise Unknown("it cannot read the model's SQL")
+            raise Unknown("dex cannot read the model's SQL")
+        if not self.model.node.depends_on.nodes:
+            raise Unknown("the model has no inputs to make up")
         bench, node = Bench(self.session, self.job), self.model.node
         example = Example(self.session, node, inputs_of(self.session, self.job["survey"], node))
         for one in example.inputs.values():
@@ -115,12 +117,10 @@ class Proposer:
                 "mark_input_columns", survey=self.job["survey"], id=one.node.unique_id, columns=one.columns
             )
         twin = Twin(self.model.mutable, example.sql)
-        versions = {
-            id: f"(\n{example.sql}\n)".join(one["around"]) if "around" in one else twin.sql(one["place"])
-            for id, one in self.survivors.items()
-            if id in ids
-        }
-        for case in Search(bench, example, versions, self.model.seconds).cases():
+        mutants = {id: dict(one) for id, one in self.survivors.items() if id in ids}
+        for one in mutants.values():
+            one["sql"] = f"(\n{example.sql}\n)".join(one["around"]) if "around" in one else twin.sql(one["place"])
+        for case in Search(bench, example, mutants, self.model.seconds).cases():
             yield self._unit_test(example, case)
 
     def _unit_test(self, example: Example, case: Case) -> Proposal:

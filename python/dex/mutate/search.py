@@ -29,17 +29,17 @@ class Case:
 
 
 class Search:
-    """`versions` has each mutant's SQL as the example would run it. The same model always gives the same cases."""
+    """`mutants` have the `sql` that the example would run. The same model always gives the same cases."""
 
-    def __init__(self, bench: Bench, example: Example, versions: dict[str, str], seconds: float) -> None:
-        self.bench, self.example, self.versions, self.seconds = bench, example, versions, seconds
+    def __init__(self, bench: Bench, example: Example, mutants: dict[str, Json], seconds: float) -> None:
+        self.bench, self.example, self.mutants, self.seconds = bench, example, mutants, seconds
         self.random = Random(example.node.name)
 
     def cases(self) -> Iterator[Case]:
         """Takes the best of a few tries, again and again. Later tries may break the inputs' own tests."""
-        left, misses = list(self.versions), 0
+        left, misses = list(self.mutants), 0
         while left and misses < PATIENCE:
-            tries = [self._case(self._rows(wild=misses >= PATIENCE // 2), left) for _ in range(TRIES)]
+            tries = [self._case(self._rows(left, wild=misses >= PATIENCE // 2), left) for _ in range(TRIES)]
             ranked = sorted(filter(None, tries), key=lambda case: -len(case.kills))
             if best := next(filter(None, (self._stable(case) for case in ranked if case.kills)), None):
                 yield self._narrowed(self._shrunk(best))
@@ -47,20 +47,21 @@ class Search:
             else:
                 misses += 1
 
-    def _rows(self, wild: bool) -> Given:
-        """Rows of which the model keeps some, if any can be found."""
+    def _rows(self, ids: list[str], wild: bool) -> Given:
+        """Rows aimed at one of these mutants, of which the model keeps some if any can be found."""
+        aim = self.mutants[self.random.choice(ids)]["before"]
         for _ in range(20):
-            given = {name: self._input_rows(name, wild) for name in self.example.inputs}
+            given = {name: self._input_rows(name, aim, wild) for name in self.example.inputs}
             if (result := self._run(self.example.sql, given)) and result.rows:
                 break
         return given
 
-    def _input_rows(self, name: str, wild: bool) -> list[Json]:
+    def _input_rows(self, name: str, aim: str, wild: bool) -> list[Json]:
         random, hints = self.random, self.example.hints
         rows: list[Json] = [{} for _ in range(random.choice([3, 4, 4, 5] if wild else [3, 4]))]
         for column in self.example.columns_for(name):
             origin = name, column["name"].lower()
-            values = random_values(random, column, hints, origin, len(rows))
+            values = random_values(random, column, hints, origin, len(rows), aim)
             if column["is_unique"] and not (wild and random.random() < 0.5):
                 numbers = sorted(random.sample(range(1, len(rows) + 2), len(rows)))
                 values = [nth_value(column, family_of(column, hints, origin), n) for n in numbers]
@@ -80,7 +81,7 @@ class Search:
             return None
         case = Case(given, result, {}, columns or self.example.pinnable(result))
         for id in ids if case.columns else ():
-            rows = self._run(self.versions[id], given)
+            rows = self._run(self.mutants[id]["sql"], given)
             if differs(result, rows, case.columns):
                 case.kills[id] = rows
             elif needs_all:

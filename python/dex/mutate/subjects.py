@@ -57,7 +57,7 @@ class Subjects:
             if node.language != "sql":
                 raise Unknown("it is a Python model")
             model.mutable = Mutable(sql, dialect_of(self.session.connector))
-            subject["sql_mutants"] = sql_mutants(model.mutable, subject["source"])
+            subject["sql_mutants"] = self._thinned(subject, sql_mutants(model.mutable, subject["source"]))
         except Unknown as unknown:
             self.suppressed[f"SQL mutants of {subject['name']}"] = f"There are none, because {unknown}."
         if node.config.materialized == "incremental":
@@ -95,6 +95,18 @@ class Subjects:
                 "expected_sql": test.expected_sql,
             }
         )
+
+    def _thinned(self, subject: Json, mutants: list[Json]) -> list[Json]:
+        """A package tests its own macros. Each call of one keeps a mutant of each operator, the outermost."""
+        packages = {"dbt", *self.session.adapter.config.dependencies} - {self.session.manifest.metadata.project_name}
+        kept = {}
+        for number, one in enumerate(mutants):
+            is_packaged = str(one["macro"]).partition(".")[0] in packages
+            kept[(one["line"], one["macro"], one["operator"]) if is_packaged else number] = one
+        if left_out := len(mutants) - len(kept):
+            reason = "Each call of a package's macro gets one mutant of each operator."
+            self.suppressed[f"{left_out} more in macros that {subject['name']} calls"] = reason
+        return list(kept.values())
 
     def _exclude(self, subject: Json, name: str, failure: NotCompiled) -> None:
         reason = f"It does not compile: {failure.message}"

@@ -1,5 +1,7 @@
 """The text report of a mutation."""
 
+from collections import defaultdict
+
 from rich.padding import Padding
 from rich.text import Text
 
@@ -7,13 +9,14 @@ from dex.envelope import Json
 from dex.reports.planning import stored_report
 from dex.reports.terminal import Lines, counted, listed, printable, section, table
 
-ON_DEV_DATA = {"distinguishable": "changes rows today", "equivalent": "changes no row today", "not_checked": ""}
-
 
 def mutation_report(data: Json) -> Lines:
     by_status = {status: [one for one in data["mutants"] if one["status"] == status] for status in data["counts"]}
-    for mutant in by_status["survived"]:
-        yield from survivor(mutant)
+    by_line = defaultdict(list)
+    for one in by_status["survived"]:
+        by_line[one["path"], one["line"]].append(one)
+    for mutants in by_line.values():
+        yield from survivors(mutants)
     caught = [f"{one['defect']} ({listed(one['caught_downstream_by'], 1)})" for one in by_status["caught_downstream"]]
     yield from section("Caught only downstream", caught)
     unrun = [f"{one['defect']} {one['reason']}" for one in by_status["rejected"] + by_status["not_run"]]
@@ -41,18 +44,20 @@ def mutation_report(data: Json) -> Lines:
         yield Text("Add --propose for a plan with tests that kill the survivors.")
 
 
-def survivor(mutant: Json) -> Lines:
-    yield Text.assemble(("SURVIVED  ", "bold red"), (printable(mutant["defect"]), "bold"))
-    place = f"{mutant['path']}:{mutant['line']}" + (f", in {mutant['macro']}" if mutant["macro"] else "")
-    notes = [
-        ON_DEV_DATA[mutant["equivalence"]["status"]],
-        mutant["warned_by"] and f"{listed(mutant['warned_by'])} only warns",
-    ]
-    for line in (
-        Text.assemble((place, "cyan"), "  ", printable(mutant["source_line"])),
-        Text.assemble(printable(f"Add {mutant['suggested_test']}."), (f"  {'; '.join(filter(None, notes))}", "dim")),
-    ):
-        yield Padding(line, (0, 0, 0, 10), expand=False)
+def survivors(mutants: list[Json]) -> Lines:
+    """The survivors of one line."""
+    first = mutants[0]
+    place = f"{first['path']}:{first['line']}"
+    yield Text.assemble(("SURVIVED  ", "bold red"), (place, "cyan"), "  ", printable(first["source_line"]))
+    for one in mutants:
+        notes = [
+            one["macro"] and f"It is in {one['macro']}.",
+            one["equivalence"]["status"] == "equivalent" and "It changes no row of the dev data.",
+            one["warned_by"] and f"{listed(one['warned_by'])} only warns.",
+        ]
+        yield Padding(Text(printable(" ".join(filter(None, [one["defect"], *notes])))), (0, 0, 0, 2), expand=False)
+        yield Padding(Text(printable(f"Add {one['suggested_test']}."), "dim"), (0, 0, 0, 4), expand=False)
+    yield ""
 
 
 def proposal_report(data: Json) -> Lines:
@@ -62,9 +67,9 @@ def proposal_report(data: Json) -> Lines:
             ["Proposed test", "Kind", ">Kills"],
             [(one["name"], one["kind"], len(one["kills"])) for one in proposal["tests"]],
         )
-        yield Text(
-            f"They kill {proposal['killed']} of {counted(proposal['survivors'], 'survivor')}. {proposal['note']}"
-        )
-    defects = {one["id"]: one["defect"] for one in data["mutants"]}
-    yield from section("No test was found for", [f"{defects[id]} {why}" for id, why in proposal["remaining"].items()])
+        yield Text(f"They kill {proposal['killed']} of {counted(proposal['survivors'], 'survivor')}.")
+    defects = {one["id"]: f"{one['path']}:{one['line']}  {one['defect']}" for one in data["mutants"]}
+    for reason in dict.fromkeys(proposal["remaining"].values()):
+        left = [defects[id] for id, why in proposal["remaining"].items() if why == reason]
+        yield from section(f"No test for these, because {reason}", left)
     yield from stored_report(data)

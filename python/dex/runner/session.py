@@ -30,8 +30,9 @@ from dex.transaction import locked
 class Session:
     """A parsed project, and a connection that opens when a macro first needs it."""
 
-    def __init__(self, project: Project, folder: Path) -> None:
+    def __init__(self, project: Project, folder: Path, is_draft: bool = False) -> None:
         self.project = project
+        self._is_draft = is_draft
         self.folder = folder
         self.cache = project.local
         self.progress = project.options.progress
@@ -79,6 +80,7 @@ class Session:
         """Parses the project again, as these edits would leave it."""
         self.disconnect()
         prepare(self.project, edits)
+        self._is_draft = True
         self.manifest = self._parse()
 
     def resume(self) -> None:
@@ -119,10 +121,13 @@ class Session:
         raise ParseError(message)
 
     def _flags(self) -> list[str]:
+        # A draft starts from the project's saved parse and never replaces it: dbt can keep a test that has since gone.
+        saved = self.cache / "target" / "partial_parse.msgpack"
         # dbt's log can hold cell values, so dex's own calls write none.
         return [
             *project_flags(self.project, self.folder),
-            *("--target-path", str(self.cache / "target"), "--no-write-json"),
+            *("--target-path", str(self.cache / ("draft" if self._is_draft else "target")), "--no-write-json"),
+            *(("--partial-parse-file-path", str(saved)) if saved.exists() else ("--no-partial-parse",)),
             *("--log-path", str(self.cache / "logs"), "--log-level-file", "none"),
         ]
 
@@ -138,7 +143,7 @@ def profile_advice(message: str, project: Project) -> str:
 def open_session(project: Project, edits: Mapping[str, str | None] | None = None) -> Iterator[Session]:
     """Parses the project with dex's macros beside it."""
     with locked(project.root, project.options.progress):
-        session = Session(project, prepare(project, edits or {}))
+        session = Session(project, prepare(project, edits or {}), bool(edits))
         adapter = session.adapter
         credentials = adapter.config.credentials
         # Relative paths in a profile or a view mean the folder that dbt is run from.

@@ -101,8 +101,8 @@ def suits(column: Json, family: str, value: Any) -> bool:
     return family == "text" or (family in TIMES and bool(re.match(r"\d{4}-\d\d-\d\d", value)))
 
 
-def random_values(random: Random, column: Json, hints: Hints, origin: Origin, count: int) -> list[Any]:
-    """`count` values from a small pool, so that some repeat."""
+def random_values(random: Random, column: Json, hints: Hints, origin: Origin, count: int, aim: str) -> list[Any]:
+    """`count` values from a small pool, so that some repeat. Constants that the SQL `aim` holds are preferred."""
     family = family_of(column, hints, origin)
     plain_values = [nth_value(column, family, n) for n in (1, 2, 3)]
     if origin not in hints.keys and column["family"] in NUMBERS and not column["is_key"]:
@@ -112,8 +112,12 @@ def random_values(random: Random, column: Json, hints: Hints, origin: Origin, co
         plain_values = ["a", "b", "c"]
     near = [value for value in hints.near.get(origin, []) if suits(column, family, value)]
     passing = [value for value in [hints.passing.get(origin)] if value is not None and suits(column, family, value)]
-    pools = [plain_values, *([near] if near else []), *([passing] if passing else [])]
-    return [random.choice(random.choice(pools)) for _ in range(count)]
+    aimed = [value for value in near if re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", aim)]
+    pools = list(filter(None, [plain_values, near, *([aimed] * 3 if aimed else [passing])]))
+    values, repeats = [random.choice(random.choice(pools))], random.choice([0, 0.3, 0.7])
+    while len(values) < count:
+        values.append(values[-1] if random.random() < repeats else random.choice(random.choice(pools)))
+    return values
 
 
 def fixture_sql(dialect: str, columns: list[Json], rows: list[Json]) -> str:

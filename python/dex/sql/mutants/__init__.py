@@ -50,7 +50,7 @@ class Mutable:
         before, after = (
             one if isinstance(one, str) else one.sql(self.dialect, comments=False) for one in (site.before, site.after)
         )
-        quoted = {"before": f"`{shortened(before)}`", "after": f"`{shortened(after)}`"}
+        quoted = {"before": f"`{shortened(before, after)}`", "after": f"`{shortened(after, before)}`"}
         cte = site.anchor.node.find_ancestor(exp.CTE)
         return {
             "operator": site.operator,
@@ -84,5 +84,8 @@ class Twin:
         return self._own.sql(here) if here in self._own.sites else self.text
 
 
-def shortened(sql: str, most: int = 70) -> str:
-    return sql if len(sql) <= most else sql[: most - 1] + "…"
+def shortened(sql: str, other: str, most: int = 70) -> str:
+    """At most about so many characters of `sql`, around the place where it starts to differ from `other`."""
+    shared = next((n for n, (a, b) in enumerate(zip(sql, other, strict=False)) if a != b), 0)
+    start = max(shared - most // 2, 0) if max(len(sql), len(other)) > most else 0
+    return "…" * bool(start) + sql[start : start + most] + "…" * (len(sql) > start + most)

@@ -127,6 +127,8 @@ def orders(node: exp.Expr) -> Iterator[Site]:
     owner = node.parent.parent if isinstance(node, exp.Ordered) and node.parent else None
     if not owner or (isinstance(owner, exp.Query) and not (owner.args.get("limit") or owner.args.get("distinct"))):
         return
+    if isinstance(owner, exp.Window) and isinstance(node.this, exp.Literal):
+        return
     new = node.copy()
     new.set("desc", not node.args.get("desc"))
     operator = "window_order" if isinstance(owner, exp.Window) else "order"

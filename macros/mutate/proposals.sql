@@ -11,3 +11,8 @@
     {% do column.update({'is_unique': column.name | lower in unique, 'is_filled': column.name | lower in filled, 'is_key': dex.is_identifier(column)}) %}
   {% endfor %}
 {% endmacro %}
+
+
+{% macro days_between(first, last) %}
+  {{ return(dbt.datediff(first, last, 'day')) }}
+{% endmacro %}
