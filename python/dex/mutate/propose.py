@@ -112,9 +112,9 @@ class Proposer:
             raise Unknown("the model has no inputs to make up")
         bench, node = Bench(self.session, self.job), self.model.node
         example = Example(self.session, node, inputs_of(self.session, self.job["survey"], node))
-        for one in example.inputs.values():
+        for given in example.inputs.values():
             self.session.call(
-                "mark_input_columns", survey=self.job["survey"], id=one.node.unique_id, columns=one.columns
+                "mark_input_columns", survey=self.job["survey"], id=given.node.unique_id, columns=given.columns
             )
         twin = Twin(self.model.mutable, example.sql)
         mutants = {id: dict(one) for id, one in self.survivors.items() if id in ids}
