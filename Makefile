@@ -28,6 +28,7 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/personal_data.py
 	$(BIN)/python benchmarks/explore.py
 	$(BIN)/python benchmarks/plan.py
+	$(BIN)/python benchmarks/mutation.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

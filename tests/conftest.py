@@ -6,7 +6,7 @@ from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.tests import enable_test_caching
 
 from tests.support import postgres
-from tests.support.projects import Sandbox, built_awkward, built_shop
+from tests.support.projects import Sandbox, built_awkward, built_shop, built_tested
 
 os.environ.update(DO_NOT_TRACK="1", DEX_DEBUG="")
 for name in [name for name in os.environ if name.startswith("DBT_") and name != "DBT_UTILS_PATH"]:
@@ -76,3 +76,13 @@ def any_shop(shops, warehouse):
 @pytest.fixture
 def awkward(restored, warehouse):
     return restored("awkward", built_awkward, warehouse)
+
+
+@pytest.fixture
+def any_tested(restored, warehouse):
+    return restored("tested", built_tested, warehouse)
+
+
+@pytest.fixture
+def tested(restored):
+    return restored("tested", built_tested, "duckdb")

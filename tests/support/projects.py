@@ -151,6 +151,13 @@ def built_awkward(project):
     return project
 
 
+def built_tested(project):
+    project.copy(REPOSITORY / "integration_tests/tested").install()
+    project.dbt("run-operation", "load_raw_data")
+    project.dbt("build")
+    return project
+
+
 def summary(findings):
     """Findings as (code, severity, the last part of the identifier, column)."""
     return [(one["code"], one["severity"], one["identifier"].rpartition(".")[2], one["column"]) for one in findings]

@@ -1,0 +1,6 @@
+name: tested
+profile: tested
+
+models:
+  tested:
+    +materialized: table

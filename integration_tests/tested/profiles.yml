@@ -1,0 +1,4 @@
+tested:
+  target: dev
+  outputs:
+    dev: {type: duckdb, path: tested.duckdb}
