@@ -115,14 +115,21 @@ def test_ctrl_c_stops_a_mutant_and_leaves_everything_as_it_was(tested):
     tested.write("models/steps.sql", RUNAWAY)
     tested.write(".dex/config.yml", {"mutation": {"timeout_seconds": 600}})
     before = contents(tested)
-    script = "from dex import Dex; Dex(progress=lambda text: print(text, flush=True)).mutate(['steps'])"
+    # A shell starts a background job with Ctrl-C ignored, and its children inherit that.
+    script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from dex import Dex; Dex(progress=lambda text: print(text, flush=True)).mutate(['steps'])"
+    )
     command = [sys.executable, "-c", script]
     with subprocess.Popen(command, cwd=tested.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
-        next(line for line in run.stdout if "mutant 1 of" in line)
-        with pytest.raises(subprocess.TimeoutExpired):
-            run.wait(2)
-        os.kill(run.pid, signal.SIGINT)
-        assert run.communicate(timeout=60)[1].splitlines()[-1] == "KeyboardInterrupt"
+        try:
+            next(line for line in run.stdout if "mutant 1 of" in line)
+            with pytest.raises(subprocess.TimeoutExpired):
+                run.wait(2)
+            os.kill(run.pid, signal.SIGINT)
+            assert run.communicate(timeout=60)[1].splitlines()[-1] == "KeyboardInterrupt"
+        finally:
+            run.kill()
     assert contents(tested) == before
 
 
