@@ -10,11 +10,12 @@ from typing import Any, Concatenate, ParamSpec
 
 from dex import configure
 from dex.config import CONFIG_PATH, unknown_keys
-from dex.envelope import Envelope, Severity
+from dex.envelope import Envelope, Json, Severity
+from dex.errors import DexError
 from dex.explore.diagram import diagram
 from dex.files import read_mapping
 from dex.plans.apply import apply, list_plans
-from dex.plans.payload import read_payload
+from dex.plans.payload import Edit, Payload, read_payload
 from dex.project import Options, Progress, Project, find_project, find_root, find_state_dir, find_warehouse, silent
 
 StrPath = str | PathLike[str]
@@ -171,6 +172,30 @@ class Dex:
 
         return self._run(find_project, plan_macro, name) if name else list_macros()
 
+    def references(self, subjects: Sequence[str], *, kind: str | None = None, full: bool = False) -> Envelope:
+        """Lists every use of these names."""
+        from dex.refactor.references import references
+
+        return self._run(find_project, references, names(subjects), kind, full)
+
+    def rename(self, kind: str, old: str, new: str, edits: str | Json | None = None) -> Envelope:
+        """Plans a rename. The files in `edits` are taken as they are given."""
+        from dex.refactor.rename import rename
+
+        return self._run(find_project, rename, kind, old, new, edits_of(edits))
+
+    def remove(self, kind: str, name: str, edits: str | Json | None = None) -> Envelope:
+        """Plans a removal, together with the `edits` that take out its reads."""
+        from dex.refactor.remove import remove
+
+        return self._run(find_project, remove, kind, name, edits_of(edits))
+
+    def place(self, column: str, targets: Sequence[str], expr: str, *, explain: bool = False) -> Envelope:
+        """Plans a derived column for these models, defined once if it can be."""
+        from dex.refactor.place import place
+
+        return self._run(find_project, place, column, names(targets), expr, explain)
+
     def reconcile(self, axes: Sequence[str] = ()) -> Envelope:
         """Checks for drift, and proposes one plan."""
         from dex.reconcile.command import reconcile
@@ -263,6 +288,13 @@ class Dex:
             f"{CONFIG_PATH}: {note}" for note in unknown_keys(read_mapping(project.config_dir / CONFIG_PATH))
         ]
         return envelope
+
+
+def edits_of(payload: str | Json | None) -> list[Edit]:
+    given = Payload() if payload is None else read_payload(payload)
+    if given.declarations:
+        raise DexError("request", "Only `dex transform plan` takes declarations.")
+    return given.edits
 
 
 def absolute(path: StrPath | None) -> Path | None:

@@ -6,7 +6,10 @@ import click
 
 from dex.cli.flags import Group
 from dex.cli.output import respond
-from dex.reports import mutation, planning, verification
+from dex.reports import mutation, planning, refactoring, verification
+
+KIND = click.Choice(["column", "var", "model", "seed", "snapshot", "macro", "source"])
+EDITS = click.File(encoding="utf-8-sig")
 
 
 @click.group(cls=Group)
@@ -28,7 +31,7 @@ def init(name: str, layered_schemas: bool, no_packages: bool) -> None:
 
 @transform.command()
 @click.argument("intent", default="")
-@click.option("--edits-file", type=click.File(encoding="utf-8-sig"), help="JSON or YAML. `-` is standard input.")
+@click.option("--edits-file", type=EDITS, help="JSON or YAML. `-` is standard input.")
 @click.option("--scaffold", multiple=True, metavar="TABLE", help="Draft a source entry and a staging model.")
 @click.option("--attribute-rows", is_flag=True, help="Measure rows outside DuckDB too.")
 def plan(intent: str, edits_file: IO[str] | None, scaffold: tuple[str, ...], attribute_rows: bool) -> None:
@@ -115,3 +118,45 @@ def build(
 def deps() -> None:
     """Install the project's dbt packages."""
     respond(lambda flags: flags.dex.deps(), verification.deps_report)
+
+
+@transform.command()
+@click.argument("names", nargs=-1, required=True)
+@click.option("--kind", type=KIND, help="By default, everything that has the name.")
+@click.option("--full", is_flag=True, help="List more than 200 uses of a name.")
+def references(names: tuple[str, ...], kind: str | None, full: bool) -> None:
+    """List every use of a name. A column is MODEL.COLUMN, and a source's table SOURCE.TABLE."""
+    respond(lambda flags: flags.dex.references(names, kind=kind, full=full), refactoring.references_report)
+
+
+@transform.command()
+@click.argument("kind", type=KIND, metavar="KIND")
+@click.argument("old")
+@click.argument("new")
+@click.option("--edits-file", type=EDITS, help="Files that dex cannot rewrite, as they should end up.")
+def rename(kind: str, old: str, new: str, edits_file: IO[str] | None) -> None:
+    """Plan renaming a column (MODEL.COLUMN), var, model, seed, snapshot, macro or source."""
+    respond(lambda flags: flags.dex.rename(kind, old, new, text_of(edits_file)), refactoring.sites_report)
+
+
+@transform.command()
+@click.argument("kind", type=KIND, metavar="KIND")
+@click.argument("name")
+@click.option("--edits-file", type=EDITS, help="Edits that take out the reads.")
+def remove(kind: str, name: str, edits_file: IO[str] | None) -> None:
+    """Plan deleting a column (MODEL.COLUMN), var, model, seed, snapshot, macro or source that nothing reads."""
+    respond(lambda flags: flags.dex.remove(kind, name, text_of(edits_file)), refactoring.sites_report)
+
+
+@transform.command()
+@click.argument("column")
+@click.option("--targets", multiple=True, required=True, metavar="MODELS", help="The models that need the column.")
+@click.option("--expr", required=True, metavar="SQL", help="Its value, from one row's columns.")
+@click.option("--explain", is_flag=True, help="Say where it would go, and store no plan.")
+def place(column: str, targets: tuple[str, ...], expr: str, explain: bool) -> None:
+    """Plan a derived column, defined once and passed down to its targets."""
+    respond(lambda flags: flags.dex.place(column, targets, expr, explain=explain), refactoring.place_report)
+
+
+def text_of(file: IO[str] | None) -> str | None:
+    return file.read() if file else None

@@ -42,7 +42,7 @@ def inside(root: Path, given: str) -> str:
 
 
 def resource_folders(root: Path, resource: str) -> list[str]:
-    given = read_mapping(root / PROJECT_FILE).get(f"{resource}-paths") or [FOLDERS[resource]]
+    given = read_mapping(root / PROJECT_FILE).get(f"{resource}-paths") or [FOLDERS.get(resource, "models")]
     return [posixpath.normpath(str(folder).replace("\\", "/")) for folder in given]
 
 

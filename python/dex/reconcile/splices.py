@@ -7,9 +7,8 @@ from sqlglot import exp
 
 from dex.sql.names import sql_name
 from dex.sql.rows import folds
+from dex.sql.select_lists import Span, with_item, without_item
 from dex.sql.tree import Origin, Tree, copies
-
-Span = tuple[int, int]
 
 
 class Unplaceable(Exception):
@@ -88,22 +87,7 @@ def remove_items(model: Model, origin: Origin, name: str) -> tuple[str, list[str
         order = item.parent.args.get("order")
         if order and any(key.this.is_int for key in order.expressions):
             raise Unplaceable("the model orders by position")
-        start, end = model.span_of(name, column.this.meta["start"])
-        before = re.sub(r'(?:\w+|"[^"]+")\.\Z', "", text[:start])
-        after = text[end:]
-        if item is not column:
-            after = re.sub(r'(?i)\A\s+(?:as\s+)?(?:\w+|"[^"]+")', "", after)
-        if (comma := re.match(r"[ \t]*,[ \t]*(--[^\r\n]*)?", after)) or (
-            item is item.parent.expressions[0] and (comma := re.match(r"(\s|--[^\n]*\n)*,[ \t]*", after))
-        ):
-            after = after[comma.end() :]
-        else:
-            before = re.sub(r",((?:\s|--[^\n]*\n)*)\Z", r"\1", before)
-        text = (
-            before.rstrip(" \t") + after.partition("\n")[2]
-            if re.match(r"[ \t]*\r?\n", after) and before.rstrip(" \t").endswith("\n")
-            else before + after
-        )
+        text = without_item(text, model.span_of(name, column.this.meta["start"])[0])
         names.append(item.alias_or_name)
     return text, names
 
@@ -120,12 +104,4 @@ def add_item(model: Model, name: str) -> str:
         raise Unplaceable("the model does more than rename one table's columns")
     table = lists[0].args["from_"].find(exp.Identifier)
     keyword = [found.start() for found in re.finditer(r"(?i)\bfrom\b", model.compiled[: table.meta["start"]])][-1]
-    head = model.raw[: model.span_of("from", keyword)[0]]
-    code = re.sub(r"--[^\r\n]*|\{#.*?#\}", lambda one: " " * len(one[0]), head).rstrip()
-    line_start, line_end = code.rfind("\n") + 1, len(code) + len(re.split(r"\r?\n", head[len(code) :])[0])
-    comma = "" if code.endswith(",") else ","
-    if line_end == len(head):
-        return f"{head[: len(code)]}{comma} {sql_name(name)}{model.raw[len(code) :]}"
-    line = code[line_start:]
-    start = ("\r\n" if "\r\n" in head else "\n") + line[: len(line) - len(line.lstrip())]
-    return head[: len(code)] + comma + head[len(code) : line_end] + start + sql_name(name) + model.raw[line_end:]
+    return with_item(model.raw, model.span_of("from", keyword)[0], sql_name(name))

@@ -56,6 +56,17 @@ class ModelCompiler:
         twin.config.full_refresh, twin.extra_ctes_injected, twin.extra_ctes = None, False, []
         return self.compile(twin)
 
+    def render(self, node: Any, code: str | None = None, is_incremental: bool = False) -> str | NotCompiled:
+        """The node's own SQL, or `code` in its place. Ephemeral parents are only named. The node is untouched."""
+        self.session.name_connection()
+        twin = copy.deepcopy(node)
+        twin.raw_code = node.raw_code if code is None else code
+        try:
+            self._compiler._compile_code(twin, self.manifest, {"is_incremental": lambda: is_incremental})
+        except DbtBaseException as error:
+            return not_compiled(self.session, error)
+        return str(twin.compiled_code)
+
     def checksum(self, node: Any) -> str | None:
         """Equal for two nodes that must compile alike; None when only compiling can tell."""
         parts = [self._setting, node.raw_code, node.relation_name, node.config.to_dict(), list(node.columns)]

@@ -220,7 +220,7 @@ class Resolver:
             return
         is_copy = isinstance(value, exp.Column) and len(inputs) == 1 and inputs[0].name.lower() == value.name.lower()
         name = item.alias or (value.name if isinstance(value, exp.Column) else value.output_name or value.sql())
-        fields.append(Field(name, inputs, None if is_copy else value, listed=True))
+        fields.append(Field(name, inputs, None if is_copy else value, item=item))
 
     def add_star(self, node: exp.Expr, scope: Scope) -> None:
         star = star_of(node)

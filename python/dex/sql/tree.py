@@ -28,7 +28,12 @@ class Field:
     expression: exp.Expr | None = None
     origin: Origin | None = None
     source: "Source | None" = None
-    listed: bool = False  # a select item of its own, rather than part of a star
+    item: exp.Expr | None = None
+
+    @property
+    def listed(self) -> bool:
+        """Whether it is a select `item` of its own, rather than part of a star."""
+        return self.item is not None
 
 
 @dataclass(eq=False)

@@ -1,0 +1,1 @@
+"""Finding every use of a name, and renaming, removing or placing it."""

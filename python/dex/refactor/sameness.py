@@ -1,0 +1,204 @@
+"""Checking that two versions of a project differ in nothing but one name."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlglot import exp
+
+from dex.lineage import relation_key
+from dex.refactor.reading import Reading, Statement, key_of
+from dex.sql.names import sql_name
+from dex.sql.tree import Field, Tree
+from dex.transform.states import path_of
+
+# What differs between any two compilations.
+VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """Both names are read as one, wherever they stand as a word."""
+
+    old: str
+    new: str
+
+    def blur(self, text: str) -> str:
+        names = {self.old, self.new, self.old.removeprefix("test_"), self.new.removeprefix("test_")}
+        either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        return re.sub(rf"(?i)(?:(?<!\w)|(?<=__)|(?<=\\[nt]))(?:{either})(?=(_v\w+)?(?!\w))", "\0", text)
+
+
+@dataclass
+class Version:
+    """`facts` counts what dbt knows of each node, and `shapes` its SQL. `nodes` and `statements` say whose each is."""
+
+    facts: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    shapes: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    nodes: dict[tuple[str, ...], Any] = field(default_factory=dict)
+    statements: dict[tuple[str, ...], Statement] = field(default_factory=dict)
+
+
+def identity(node: Any, renaming: Renaming) -> str:
+    """The same for a node before and after. A generic test's id holds its arguments, so it goes by its subject."""
+    test = getattr(node, "test_metadata", None)
+    return renaming.blur(f"{test.name} on {node.file_key_name}" if test else node.unique_id)
+
+
+def version_of(reading: Reading, renaming: Renaming, compiled: set[str]) -> Version:
+    """`compiled` are the identities of the nodes whose SQL is to be compared."""
+    manifest, version = reading.manifest, Version()
+    groups = ("nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries", "unit_tests")
+    for node in (one for group in groups for one in getattr(manifest, group).values() if one.package_name != "dex"):
+        name = identity(node, renaming)
+        facts = (name, *(renaming.blur(json.dumps(one, default=str, sort_keys=True)) for one in facts_of(node)))
+        version.facts[facts] += 1
+        version.nodes[facts] = node
+        if name in compiled and getattr(node.config, "enabled", True):
+            for statement in statements_of(reading, node):
+                shape = (name, *shape_of(statement, renaming))
+                version.shapes[shape] += 1
+                version.statements[shape] = statement
+    return version
+
+
+def facts_of(node: Any) -> list[Any]:
+    config = {key: value for key, value in node.config.to_dict().items() if key not in ("alias", "column_types")}
+    facts = [config, list(getattr(node, "depends_on_nodes", [])), list(getattr(node, "columns", []))]
+    return [*facts, relation_key(node) if node.resource_type == "source" else None]
+
+
+def statements_of(reading: Reading, node: Any) -> Iterator[Statement]:
+    """A node's SQL, and a SELECT for each column that its YAML needs."""
+
+    def reads(expression: str, relation: Any) -> Statement:
+        table = key_of(relation) if getattr(relation, "is_ephemeral_model", False) else relation.relation_name
+        reading.columns(relation)
+        return reading.resolved(node, f"select {expression} from {table}")
+
+    nodes = reading.manifest.nodes
+    if node.resource_type in ("model", "snapshot", "test", "analysis", "operation"):
+        yield from reading.statements(node)
+    if reading.built is None:
+        return
+    if node.resource_type == "semantic_model":
+        elements = [*node.entities, *node.dimensions, *node.measures]
+        yield from (reads(one.expr or one.name, nodes[id]) for id in node.depends_on_nodes for one in elements)
+    elif node.resource_type == "unit_test":
+        model = nodes[node.depends_on_nodes[0]]
+        parents = [nodes.get(id) or reading.manifest.sources[id] for id in model.depends_on_nodes]
+        fixtures = [(model, node.expect.rows)]
+        fixtures += [
+            (one, given.rows)
+            for given in node.given
+            for one in parents
+            if re.search(rf"['\"]{re.escape(one.name)}['\"][^'\"]*$", given.input)
+        ]
+        for relation, rows in fixtures:
+            names = sorted({name for row in rows for name in row}) if isinstance(rows, list) else []
+            yield from (reads(sql_name(name.strip().lower()), relation) for name in names)
+    elif node.resource_type in ("model", "snapshot", "seed"):
+        keys = node.config.get("unique_key") or []
+        names = [sql_name(name.strip('"').lower()) for name in node.columns]
+        yield from (reads(one, node) for one in [*names, *([keys] if isinstance(keys, str) else keys)])
+
+
+def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
+    """The SQL without its spelling of the name: each column stands for the place that it is read from."""
+    tree = statement.tree
+    if not tree:
+        return ["unread", renaming.blur(VOLATILE.sub("", statement.sql))]
+    shape, syntax = [], list(tree.root.node.root().dfs())
+    tables = {
+        id(one): number
+        for number, one in enumerate(one for one in syntax if isinstance(one.parent, exp.From | exp.Join))
+    }
+    for node in syntax:
+        is_label = isinstance(node, exp.Identifier) and node.arg_key == "alias" and isinstance(node.parent, exp.Alias)
+        if (isinstance(node, exp.Alias) or is_label) and renaming.blur(node.alias or node.name) == "\0":
+            continue
+        values = [str(one) for one in node.args.values() if isinstance(one, str | bool)]
+        text = VOLATILE.sub("", " ".join([node.key, *values]))
+        shape.append(renaming.blur(text) if isinstance(node, exp.Identifier) else text)
+        shape += [place_of(one, tables, renaming) for one in tree.bindings.get(id(node), ())]
+    return [*shape, *repeats(tree)]
+
+
+def place_of(one: Field, tables: dict[int, int], renaming: Renaming) -> str:
+    if one.source:
+        is_listed = not one.source.open and one in one.source.fields
+        column = one.source.fields.index(one) if is_listed else renaming.blur(one.name)
+        return f"{tables.get(id(one.source.node))}.{column}"
+    return f"item {one.item.index}" if one.item else place_of(one.inputs[0], tables, renaming) if one.inputs else ""
+
+
+def repeats(tree: Tree) -> list[str]:
+    """How many names each query gives, and how many keys it joins on, since the new name may meet one that is there."""
+    return [
+        str(
+            [
+                len({one.name.lower() for one in query.fields}),
+                len(query.fields),
+                *(len(one.using) for one in query.sources),
+            ]
+        )
+        for query in tree.root.walk()
+    ]
+
+
+def differences(
+    before: Version, after: Version, reading: Reading, renaming: Renaming, given: set[str]
+) -> Iterator[str]:
+    """`given` are the files that the user wrote, which may differ so long as dex can still read them."""
+
+    def place(node: Any) -> str:
+        path, draft = path_of(node), reading.files.draft
+        name = getattr(node, "file_key_name", None) or node.name
+        spelt = [word for word in (renaming.old, renaming.new) if word.lower() in (draft.text(path) or "").lower()]
+        return draft.place(path, spelt[0] if spelt else name.rpartition(".")[2])
+
+    for facts in (after.facts - before.facts) or (before.facts - after.facts):
+        node = after.nodes.get(facts) or before.nodes[facts]
+        if path_of(node) not in given:
+            yield f"{place(node)}: dbt would see other settings or parents for {node.name}."
+    for shape in after.shapes - before.shapes:
+        statement = after.statements[shape]
+        node, earlier = statement.node, [one for key, one in before.statements.items() if key[0] == shape[0]]
+        if statement.trouble and statement.trouble not in [one.trouble for one in earlier]:
+            yield f"{place(node)}: {node.name} would break, as {statement.trouble}."
+        elif path_of(node) not in given:
+            yield f"{place(node)}: {node.name} would {change_in(statement)}."
+
+
+def change_in(statement: Statement) -> str:
+    for query in statement.tree.root.walk() if statement.tree else ():
+        for name, count in Counter(one.name.lower() for one in query.fields).most_common(1):
+            if count > 1:
+                return f"have two columns named `{name}`"
+    return "compile to other SQL, or read another column"
+
+
+@contextmanager
+def as_if_built(reading: Reading, renaming: Renaming, relations: dict[str, Any], is_column: bool) -> Iterator[None]:
+    """Macros that ask the warehouse for a relation's columns get what it will answer once the rename is built.
+
+    `relations` maps each relation's key after the rename to its node before.
+    """
+    adapter = reading.session.adapter
+    ask = adapter.get_columns_in_relation
+
+    def answer(relation: Any) -> list[Any]:
+        node = relations.get(relation_key(relation))
+        columns = ask(relation.incorporate(path={"identifier": node.identifier}) if node else relation)
+        is_renamed = [bool(node and is_column and one.column.lower() == renaming.old.lower()) for one in columns]
+        return [replace(one, column=renaming.new) if yes else one for one, yes in zip(columns, is_renamed, strict=True)]
+
+    adapter.get_columns_in_relation = answer
+    try:
+        yield
+    finally:
+        del adapter.get_columns_in_relation
