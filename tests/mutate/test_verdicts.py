@@ -111,19 +111,20 @@ def test_a_runaway_mutant_is_rejected_and_stops_nothing_else(any_tested):
     assert find(report, "column_nulled")["status"] == "survived"
 
 
-def test_ctrl_c_stops_a_mutant_and_leaves_everything_as_it_was(tested):
+def test_ctrl_c_stops_a_mutant_and_leaves_everything_as_it_was(any_tested):
+    tested = any_tested
     tested.write("models/steps.sql", RUNAWAY)
     tested.write(".dex/config.yml", {"mutation": {"timeout_seconds": 600}})
     before = contents(tested)
     # A shell starts a background job with Ctrl-C ignored, and its children inherit that.
     script = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from dex import Dex; Dex(progress=lambda text: print(text, flush=True)).mutate(['steps'])"
+        "from dex import Dex; Dex(confirm=True, progress=lambda text: print(text, flush=True)).mutate(['steps'])"
     )
     command = [sys.executable, "-c", script]
     with subprocess.Popen(command, cwd=tested.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
         try:
-            next(line for line in run.stdout if "mutant 1 of" in line)
+            assert any("mutant 1 of" in line for line in run.stdout), run.stderr.read()
             with pytest.raises(subprocess.TimeoutExpired):
                 run.wait(2)
             os.kill(run.pid, signal.SIGINT)

@@ -71,7 +71,7 @@ class Sandbox:
     def sql(self, statements):
         """Runs SQL behind dbt's back, and returns the last statement's rows."""
         if not self.port:
-            with duckdb.connect(self.database) as connection:
+            with contextlib.chdir(self.root), duckdb.connect(self.database) as connection:
                 return connection.execute(statements).fetchall()
         with self._cursor(self.name) as cursor:
             cursor.execute(statements)

@@ -11,7 +11,7 @@ from sqlglot import exp
 from dex.errors import DexError
 from dex.refactor.files import Site
 from dex.refactor.marks import code_span, file_of, marks_of, mentions
-from dex.refactor.names import macros_of
+from dex.refactor.names import asks_for_columns, macros_of
 from dex.refactor.reading import Reading, Statement, key_of
 from dex.refactor.targets import Target, all_nodes
 from dex.sql.tokens import SourceMap, Tokens
@@ -171,6 +171,8 @@ def sql_sites(
             for span in mentions(home, trace.word, code_span(home, macro.macro_sql))
         ]
         is_definition = form in ("definition", "unaliased")
+        if not (inside or is_definition) and asks_for_columns(reading.manifest, statement.node):
+            continue
         doubt = "Jinja puts its name together" if is_definition else doubt
         yield from inside or [
             Site(file, near(statement, file.text, start), "definition" if is_definition else "generated", None, doubt)

@@ -144,7 +144,7 @@ class Files:
 
     @property
     def packages(self) -> list[str]:
-        return [name for name in self._homes if name]
+        return ["dex", *(name for name in self._homes if name)]
 
     def get(self, path: str, package: str | None = None) -> File:
         """The file at a path that is relative to its package."""

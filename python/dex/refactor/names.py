@@ -29,7 +29,7 @@ def name_sites(manifest: Any, files: Files, target: Target) -> list[Site]:
             for node in target.nodes
             if target.kind in ("model", "seed")
         ]
-    return in_order([*sites, *(site for one in passages for site in prose(one, target.word))])
+    return in_order([*sites, *(site for one in passages if sites for site in prose(one, target.word))])
 
 
 def prose(passage: Passage, word: str) -> Iterator[Site]:
@@ -151,6 +151,13 @@ def macros_of(manifest: Any, node: Any) -> list[Any]:
     for id in ids:
         ids += [callee for callee in manifest.macros[id].depends_on.macros if callee not in ids]
     return [manifest.macros[id] for id in ids]
+
+
+def asks_for_columns(manifest: Any, node: Any) -> bool:
+    """Whether a node's select lists may follow the warehouse, as those of `dbt_utils.star` do."""
+    return any(
+        "get_columns_in_relation" in one for one in [node.raw_code, *(m.macro_sql for m in macros_of(manifest, node))]
+    )
 
 
 def macro_sites(manifest: Any, passage: Passage, target: Target) -> Iterator[Site]:

@@ -16,7 +16,7 @@ from dex.refactor.column_items import without_column
 from dex.refactor.column_yaml import yaml_sites
 from dex.refactor.columns import trace_column
 from dex.refactor.files import File, Files, Site, in_order, refusal, rewrite
-from dex.refactor.names import name_sites
+from dex.refactor.names import asks_for_columns, name_sites
 from dex.refactor.reading import Reading, built_relations
 from dex.refactor.references import listing
 from dex.refactor.targets import RELATIONS, Target, require_target
@@ -92,7 +92,12 @@ def remove(project: Project, kind: str, name: str, edits: Sequence[Edit] = ()) -
     except ParseError as error:
         raise (located(error, draft) if edits else error) from None
     with open_session(project) as session:
-        refuse_breakage(Comparison(session, draft, [], parses_now=True))
+        change = Comparison(session, draft, [], parses_now=True)
+        # These compile against the columns that the warehouse has now, and not those that it will have.
+        for id in list(change.after.analyses) if kind == "column" else ():
+            if asks_for_columns(session.manifest, session.manifest.nodes[id]):
+                del change.after.analyses[id]
+        refuse_breakage(change)
         envelope = Envelope(**session.call("empty_envelope"))
         envelope.warnings = warnings
         store(session, envelope, f"Remove the {kind} {name}", draft)

@@ -9,6 +9,7 @@ from sqlglot import exp
 from dex.plans.draft import as_text
 from dex.refactor.files import File
 from dex.refactor.marks import file_of, marks_of
+from dex.refactor.names import asks_for_columns
 from dex.refactor.reading import Reading, Statement, key_of
 from dex.sql.names import sql_name
 from dex.sql.rows import driving_source, is_grouped
@@ -124,6 +125,8 @@ class Router:
         if node.unique_id not in self._routes:
             try:
                 statement, tree = readable(self.reading, node)
+                if asks_for_columns(self.reading.manifest, node):
+                    raise Blocked(f"{node.name} asks the warehouse which columns to list")
                 route = self._through(statement, tree.root)
                 found = route and Route((*route.chain, node.name), route.additions)
                 self._routes[node.unique_id] = found or Blocked(f"{node.name} only filters by its parent")

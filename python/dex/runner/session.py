@@ -3,10 +3,11 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
+from dbt.adapters.contracts.connection import LazyHandle
 from dbt.adapters.factory import get_adapter_by_type
-from dbt_common.exceptions import DbtBaseException
+from dbt_common.exceptions import DbtBaseException, DbtRuntimeError
 
 from dex.errors import DexError
 from dex.project import Project
@@ -23,6 +24,7 @@ from dex.runner.failures import (
     raised_in,
     root_cause,
 )
+from dex.runner.interrupts import on_ctrl_c
 from dex.runner.workspace import prepare
 from dex.transaction import locked
 
@@ -100,6 +102,13 @@ class Session:
         except Exception as error:  # Every driver has errors of its own, and dbt lets them through.
             raise connection_failure(error) from error
 
+    def cancel(self) -> None:
+        """Stops the statements that other threads are running."""
+        connections = self.adapter.connections
+        # PostgreSQL cancels through a second connection, which needs a name of its own.
+        with contextlib.suppress(DbtBaseException), self.adapter.connection_named("dex_cancel"):
+            connections.cancel_open()
+
     def disconnect(self) -> None:
         self._named = False
         self._connection.close()
@@ -109,6 +118,9 @@ class Session:
         if not self._named:
             self._connection.enter_context(self.adapter.connection_named("dex"))
             self._named = True
+            if self.database_file and not self.database_file.exists():
+                # Opening it would make an empty database.
+                self.adapter.connections.get_thread_connection().handle = LazyHandle(refuse_to_open)
 
     def _parse(self) -> Any:
         self.progress("Parsing the project")
@@ -132,6 +144,10 @@ class Session:
         ]
 
 
+def refuse_to_open(connection: Any) -> NoReturn:
+    raise DbtRuntimeError(f"It asks the warehouse, and {connection.credentials.path} does not exist.")
+
+
 def profile_advice(message: str, project: Project) -> str:
     _, missing, adapter = message.partition("Could not find adapter type ")
     if missing:
@@ -150,7 +166,8 @@ def open_session(project: Project, edits: Mapping[str, str | None] | None = None
         with contextlib.chdir(duckdb_file.working_folder(credentials, project.root)):
             try:
                 require_agreement(session)
-                yield session
+                with on_ctrl_c(session.cancel):
+                    yield session
             finally:
                 session.disconnect()
                 adapter.cleanup_connections()

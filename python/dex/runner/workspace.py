@@ -41,7 +41,7 @@ def prepare(project: Project, edits: Mapping[str, str | None]) -> Path:
             continue
         # dbt does not follow a linked folder below the top, so the whole tree becomes links to files.
         top = folder / Path(path).parts[0]
-        if top.is_symlink():
+        if top.is_symlink() and top.is_dir():
             top.unlink()
             shutil.copytree(project.root / top.name, top, copy_function=os.symlink)
         (folder / path).unlink(missing_ok=True)
