@@ -6,10 +6,17 @@ from dex.demo import TEMPLATE
 from tests.support.projects import REPOSITORY
 from tests.support.sweep import sweep
 
+# A source whose name is computed, one whose name is part of a path, and columns that only a star names.
+AWKWARD = {
+    *("raw", "raw.names", "raw.extremes", "raw.people", "raw.wide", "raw.empty"),
+    "files.rates",
+    *("aliased.order_id", "aliased.from", "aliased.Order Date", "rates.id", "rates.rate"),
+}
+
 
 @pytest.mark.parametrize(
     ("name", "folder", "expected"),
-    [("plant_shop", TEMPLATE, set()), ("awkward", REPOSITORY / "integration_tests/awkward", set())],
+    [("plant_shop", TEMPLATE, set()), ("awkward", REPOSITORY / "integration_tests/awkward", AWKWARD)],
 )
 def test_no_rename_breaks_the_build_or_changes_a_row(sandbox, name, folder, expected):
     project = sandbox(name).copy(folder)

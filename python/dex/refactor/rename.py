@@ -94,10 +94,12 @@ def survey(reading: Reading, target: Target, new: str) -> tuple[list[Site], list
     if target.kind == "macro":
         problems += guards.overrides(reading, target, sites)
     elif target.kind in RELATIONS:
-        problems += guards.public_contracts(reading, list(target.nodes))
+        problems += [*guards.public_contracts(reading, list(target.nodes)), *guards.time_spine(reading, target)]
         sites += qualifier_sites(reading, target) if target.kind != "snapshot" else []
     if target.kind == "source" and not any(site.form == "definition" for site in sites):
-        problems.append(f"{reading.files.draft.place(path_of(target.nodes[0]), 'name')}: its name is computed.")
+        problems.append(
+            f"{reading.files.draft.place(path_of(target.nodes[0]), 'name')}: the source's name is computed."
+        )
     return in_order(sites), [], problems
 
 

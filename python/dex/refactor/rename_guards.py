@@ -39,6 +39,16 @@ def public_contracts(reading: Reading, nodes: list[Any]) -> Iterator[str]:
             yield f"{place}: {node.name} is public and has an enforced contract. Give it a new version instead."
 
 
+def time_spine(reading: Reading, target: Target) -> Iterator[str]:
+    models = [one for one in reading.manifest.nodes.values() if one.resource_type == "model"]
+    if (
+        target.word == "metricflow_time_spine"
+        and reading.manifest.semantic_models
+        and not any(one.time_spine for one in models)
+    ):
+        yield f"{path_of(target.nodes[0])}:1: dbt finds the time spine by this name. Declare `time_spine` first."
+
+
 def refuse_bad_name(target: Target, new: str) -> None:
     if target.kind == "column" and not is_plain(new):
         raise DexError(

@@ -18,6 +18,8 @@ from dex.transform.states import path_of
 
 # What differs between any two compilations.
 VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# The blurred name as a whole identifier, with what dbt adds for an ephemeral or a versioned model.
+NAME = re.compile(r"(__dbt__cte__)?\0(_v\w+)?")
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,8 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
             continue
         values = [str(one) for one in node.args.values() if isinstance(one, str | bool)]
         text = VOLATILE.sub("", " ".join([node.key, *values]))
-        shape.append(renaming.blur(text) if isinstance(node, exp.Identifier) else text)
+        is_name = isinstance(node, exp.Identifier) and NAME.fullmatch(renaming.blur(node.name))
+        shape.append(renaming.blur(text) if is_name else text)
         shape += [place_of(one, tables, renaming) for one in tree.bindings.get(id(node), ())]
     return [*shape, *repeats(tree)]
 
