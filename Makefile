@@ -32,11 +32,11 @@ bench: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[cluster,dev,postgres]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[cluster,dev,postgres,semantic,slayer]'
 	touch $@
 
 .venv-dbt-1.12/installed: .venv/installed overrides-dbt-1.12.txt
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-dbt-1.12
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-dbt-1.12/bin/python \
-		--overrides overrides-dbt-1.12.txt -e '.[dev,postgres]'
+		--overrides overrides-dbt-1.12.txt -e '.[dev,postgres,semantic]'
 	touch $@

@@ -26,7 +26,7 @@
       },
       'definitions': {
         'required': {'id': 'string', 'kind': 'string', 'name': 'string', 'node': 'string', 'fields': 'mapping', 'reads': 'sequence'},
-        'optional': [],
+        'optional': ['layer'],
       },
     },
   }) }}

@@ -18,7 +18,7 @@
   ] %}
     {% set merged = {} %}
     {% set frozen = project_only and section in ['relations', 'joins'] %}
-    {% for id, record in old.get(section, {}).items() if frozen or not dex.in_scope(survey, record.get('child', id)) %}
+    {% for id, record in old.get(section, {}).items() if frozen or not dex.in_scope(survey, record.get('child', id)) or (record.layer and not survey.reads_layers) %}
       {% do merged.update({id: record}) %}
     {% endfor %}
     {% for id, record in fresh.items() if not frozen and (not old or dex.in_scope(survey, record.get('child', id))) %}

@@ -1,10 +1,11 @@
 {# Semantic axis: definitions that came, went or changed. #}
 {% macro definition_drift(survey) %}
   {% set before, now, found = survey.baseline.definitions, survey.definitions, [] %}
-  {% for id, old in before.items() if id not in now %}
+  {% set uncompared = dex.uncompared_layers(survey) %}
+  {% for id, old in before.items() if id not in now and old.layer not in uncompared %}
     {% do found.append(dex.definition_finding('definition_removed', 'medium', old, 'was removed', {}, dex.metrics_reading(before, id))) %}
   {% endfor %}
-  {% for id, new in now.items() %}
+  {% for id, new in now.items() if new.layer not in uncompared %}
     {% if id not in before %}
       {% do found.append(dex.definition_finding('definition_added', 'low', new, 'was added', {}, [])) %}
     {% elif new.fields != before[id].fields %}
@@ -35,9 +36,9 @@
 {# The names of the metrics that a definition reaches, itself included. One whose kind is in `grouping`
    also reaches every metric of its semantic model, since any of them can be grouped by it. #}
 {% macro metrics_reading(definitions, id, grouping=('entity', 'dimension')) %}
-  {% set reached = [id] + (definitions[id].reads[:1] if definitions[id].kind in grouping else []) %}
+  {% set reached = [id] + (definitions[id].reads[:1] if definitions[id].kind in grouping and not definitions[id].layer else []) %}
   {% for read in reached %}
-    {% for other in definitions.values() if read in other.reads and other.id not in reached and other.kind in ['measure', 'metric'] %}
+    {% for other in definitions.values() if read in other.reads and other.id not in reached and (other.kind in ['measure', 'metric'] or (other.layer and read.startswith('dimension.'))) %}
       {% do reached.append(other.id) %}
     {% endfor %}
   {% endfor %}

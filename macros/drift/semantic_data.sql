@@ -2,24 +2,36 @@
 {% macro reference_drift(survey) %}
   {% set found = [] %}
   {% for id, definition in survey.definitions.items() %}
-    {% set identifier = survey.nodes[definition.model].identifier if definition.model else none %}
-    {% set relation = survey.relations.get(identifier) %}
-    {% set missing = [] %}
-    {% if identifier and not relation and definition.kind == 'semantic_model' %}
-      {% do missing.append(['the relation ' ~ identifier, none]) %}
-    {% endif %}
-    {% for column in definition.columns if relation and not dex.find_column(relation, column) %}
-      {% do missing.append(['the column ' ~ relation.name ~ '.' ~ column, column]) %}
-    {% endfor %}
-    {% for dimension in definition.unresolved %}
-      {% do missing.append(['the dimension ' ~ dimension, dimension]) %}
-    {% endfor %}
-    {% for what, column in missing %}
+    {% for missing in dex.missing_references(survey, definition) %}
       {% do found.append(dex.definition_finding(
-        'dangling_reference', 'high', definition, 'reads ' ~ what ~ ', which does not exist', {'relation': identifier},
-        dex.metrics_reading(survey.definitions, id), column=column,
+        'broken_relationship' if definition.kind == 'relationship' else 'dangling_reference', 'high', definition,
+        'reads ' ~ missing.what ~ ', which does not exist', {'relation': missing.relation},
+        dex.metrics_reading(survey.definitions, id), column=missing.column,
       )) %}
     {% endfor %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{# [{what, relation, column}] for each thing that a definition names and that is not there. #}
+{% macro missing_references(survey, definition) %}
+  {% set found = [] %}
+  {% for place in [definition] + definition.get('elsewhere', []) if place.model and survey.nodes[place.model].identifier %}
+    {% set identifier = survey.nodes[place.model].identifier %}
+    {% set relation = survey.relations.get(identifier) %}
+    {% if not relation and definition.kind in ['semantic_model', 'relationship'] %}
+      {% do found.append({'what': 'the relation ' ~ identifier, 'relation': identifier, 'column': none}) %}
+    {% endif %}
+    {% for column in place.columns if relation and not dex.find_column(relation, column) %}
+      {% do found.append({'what': 'the column ' ~ relation.name ~ '.' ~ column, 'relation': identifier, 'column': column}) %}
+    {% endfor %}
+  {% endfor %}
+  {% for dimension in definition.unresolved %}
+    {% do found.append({'what': 'the dimension ' ~ dimension, 'relation': none, 'column': dimension}) %}
+  {% endfor %}
+  {% for what in definition.missing %}
+    {% do found.append({'what': what, 'relation': none, 'column': none}) %}
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}

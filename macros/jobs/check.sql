@@ -17,11 +17,15 @@
     {% do survey.stages.extend(['list_table_checks', 'list_view_columns', 'list_view_checks', 'list_window_checks']) %}
     {% do dex.skip_risky_views(survey) if not options.driven %}
   {% else %}
-    {% for what in dark + (['renames'] if 'schema' in asked else []) + (['dimension values'] if 'semantic' in asked and survey.definitions else []) %}
+    {% for what in dark + (['renames'] if 'schema' in asked else []) + (['dimension values'] if 'semantic' in asked and survey.definitions.values() | rejectattr('layer') | list else []) %}
       {% do survey.suppressed.update({what: dex.how_to_scan(options)}) %}
     {% endfor %}
   {% endif %}
   {% do dex.note_baseline_gaps(survey) %}
+  {% for vendor in dex.uncompared_layers(survey) if 'semantic' in asked %}
+    {% do survey.suppressed.update({vendor ~ ' definitions': 'The baseline is from before this layer was captured, so changes to it are unchecked. Take a new snapshot.'
+      if survey.reads_layers else 'Only the dex command reads this layer.'}) %}
+  {% endfor %}
   {{ return({'options': options, 'surveys': [survey], 'offer': dark + (['semantic'] if 'dimension values' in survey.suppressed else [])}) }}
 {% endmacro %}
 
@@ -57,6 +61,7 @@
   {% set data = dex.findings_data(judged, job.options.fail_on) %}
   {% do data.update({
     'axes_run': survey.axes,
+    'semantic_layer': dex.semantic_summary(survey, survey.definitions, job.options),
     'suppressed': survey.suppressed,
     'baseline': {'snapshot_created_at': survey.baseline.created_at, 'dataset_count': survey.baseline.relations | length},
   }) %}

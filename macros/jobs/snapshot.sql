@@ -32,7 +32,7 @@
   {% do dex.settle_measurements(survey) if survey.stages %}
   {% set baseline = dex.next_baseline(survey, job.options.project_only) %}
   {% set measured = baseline.relations.values() | selectattr('rows', 'number') | list %}
-  {% set kinds = baseline.nodes.values() | map(attribute='kind') | list + baseline.definitions.values() | map(attribute='kind') | list %}
+  {% set kinds = baseline.nodes.values() | map(attribute='kind') | list %}
   {% set data = {
     'snapshot_path': dex.baseline_path(),
     'baseline': {
@@ -42,8 +42,8 @@
       'relationship_count': baseline.joins | length,
       'carried_forward': true if job.options.project_only else false,
     },
-    'transform_layer': {'model_count': kinds.count('model'), 'source_count': kinds.count('source')},
-    'semantic_layer': {'semantic_model_count': kinds.count('semantic_model'), 'metric_count': kinds.count('metric')} if baseline.definitions else none,
+    'transform_layer': none if job.options.no_dbt_project else {'model_count': kinds.count('model'), 'source_count': kinds.count('source')},
+    'semantic_layer': dex.semantic_summary(survey, baseline.definitions, job.options),
     'suppressed': survey.suppressed,
   } %}
   {% do data.update({'accepted_drift': dex.accepted_drift(job.surveys[0])}) if survey.baseline %}

@@ -18,7 +18,14 @@
     'stages': [],
     'suppressed': {},
     'warnings': warnings,
+    'reads_layers': options.layers is defined,
+    'layers': {},
   } %}
+  {% for layer in options.layers or [] %}
+    {% do survey.layers.update({layer.vendor: layer}) %}
+    {% do dex.add_native_layer(survey, layer) %}
+    {% do warnings.extend(layer.problems + layer.notes) %}
+  {% endfor %}
   {% do survey.update({'relations': baseline.relations if options.project_only else {} if options.no_warehouse else dex.read_catalog(survey.dialect, dex.watched_schemas(survey, options))}) %}
   {% do dex.match_relations(survey) %}
   {% do dex.set_scope(survey, options) %}

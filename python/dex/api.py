@@ -6,7 +6,7 @@ dbt takes seconds to import, so each method imports its command only when it is 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate, Literal, ParamSpec, get_args
 
 from dex import configure
 from dex.config import CONFIG_PATH, unknown_keys
@@ -16,10 +16,23 @@ from dex.explore.diagram import diagram
 from dex.files import read_mapping
 from dex.plans.apply import apply, list_plans
 from dex.plans.payload import Edit, Payload, read_payload
-from dex.project import Options, Progress, Project, find_project, find_root, find_state_dir, find_warehouse, silent
+from dex.project import (
+    Options,
+    Progress,
+    Project,
+    find_plans_dir,
+    find_project,
+    find_state_dir,
+    find_warehouse,
+    find_watched,
+    silent,
+)
+from dex.semantic.extras import require_extra
 
 StrPath = str | PathLike[str]
 P = ParamSpec("P")
+Verb = Literal["define", "update", "plan"]
+Vendor = Literal["dbt", "ossie", "slayer"]
 
 
 class Dex:
@@ -71,7 +84,7 @@ class Dex:
         from dex.maintain.snapshot import snapshot
 
         return self._run(
-            find_project, snapshot, names(objects), exclude=names(exclude), project_only=project_only, scan=scan
+            find_watched, snapshot, names(objects), exclude=names(exclude), project_only=project_only, scan=scan
         )
 
     def check(
@@ -87,7 +100,7 @@ class Dex:
         from dex.maintain.check import check
 
         return self._run(
-            find_project, check, names(objects), exclude=names(exclude), axes=names(axes), scan=scan, fail_on=fail_on
+            find_watched, check, names(objects), exclude=names(exclude), axes=names(axes), scan=scan, fail_on=fail_on
         )
 
     def verify(
@@ -200,14 +213,14 @@ class Dex:
         """Checks for drift, and proposes one plan."""
         from dex.reconcile.command import reconcile
 
-        return self._run(find_project, reconcile, names(axes))
+        return self._run(find_watched, reconcile, names(axes))
 
     def apply(self, plan_id: str | None = None) -> Envelope:
         """Writes a plan, by default the newest that is waiting."""
-        return apply(find_root(self._options), self._options, plan_id)
+        return apply(find_plans_dir(self._options), self._options, plan_id)
 
     def plans(self) -> Envelope:
-        return list_plans(find_root(self._options))
+        return list_plans(find_plans_dir(self._options))
 
     def init(self, name: str, *, layered_schemas: bool = False, packages: bool = True) -> Envelope:
         """Creates a dbt project for `connector`."""
@@ -260,6 +273,78 @@ class Dex:
     def diagram(self, *, full: bool = False) -> Envelope:
         """Draws the cached map in Mermaid."""
         return diagram(find_state_dir(self._options), full)
+
+    def semantic(
+        self,
+        verb: Verb,
+        intent: str = "",
+        *,
+        edits: str | Json | None = None,
+        definitions: str | Json | None = None,
+        vendor: Vendor = "dbt",
+    ) -> Envelope:
+        """Plans a change to a semantic layer: whole files in `edits` or, for dbt, single `definitions`."""
+        if verb not in get_args(Verb) or vendor not in get_args(Vendor):
+            raise DexError(
+                "request", f"The verbs are {', '.join(get_args(Verb))}, and the vendors {', '.join(get_args(Vendor))}."
+            )
+        if (edits is None and definitions is None) or (definitions is not None and vendor != "dbt"):
+            raise DexError(
+                "request",
+                "Give --edits-file" + (" or --definitions-file." if vendor == "dbt" else ", with whole documents."),
+            )
+        if vendor != "dbt":
+            from dex.semantic.native_plan import plan_native
+
+            return self._run(find_watched, plan_native, vendor, verb, intent, edits_of(edits))
+        require_extra("semantic")
+        from dex.semantic.dbt_plan import plan_dbt
+        from dex.semantic.splicing import read_definitions
+
+        return self._run(
+            find_project,
+            plan_dbt,
+            verb,
+            intent,
+            edits_of(edits),
+            [] if definitions is None else read_definitions(definitions),
+        )
+
+    def semantic_list(
+        self,
+        metrics: Sequence[str] = (),
+        *,
+        for_dimension: Sequence[str] = (),
+        search: str | None = None,
+        full: bool = False,
+    ) -> Envelope:
+        """Lists the metrics, and what each can be grouped by."""
+        from dex.semantic.listing import list_semantic
+
+        return self._run(find_watched, list_semantic, names(metrics), names(for_dimension), search, full)
+
+    def semantic_values(self, dimension: str, *, limit: int | None = None) -> Envelope:
+        """Lists a dimension's values."""
+        from dex.semantic.querying import dimension_values
+
+        return self._run(find_watched, dimension_values, dimension, limit)
+
+    def semantic_query(
+        self,
+        metrics: Sequence[str],
+        *,
+        group_by: Sequence[str] = (),
+        where: Sequence[str] = (),
+        order_by: Sequence[str] = (),
+        grain: str | None = None,
+        limit: int | None = None,
+    ) -> Envelope:
+        """Renders metrics, or a saved query, with MetricFlow and runs the SQL through the firewall."""
+        from dex.semantic.querying import query_metrics
+
+        return self._run(
+            find_watched, query_metrics, names(metrics), names(group_by), texts(where), names(order_by), grain, limit
+        )
 
     def config_get(self, key: str | None = None) -> Envelope:
         return configure.config_get(self._options, key)

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
@@ -62,6 +62,31 @@ class Conventions(Block):
     resolved_keys: bool = True
 
 
+class Ossie(Block):
+    files: list[str] = []
+
+
+class Slayer(Block):
+    models: list[str] = []
+
+
+class Semantic(Block):
+    vendor: Literal["dbt", "ossie", "slayer"] | None = None
+    ossie: Ossie = Ossie()
+    slayer: Slayer = Slayer()
+
+    @property
+    def documents(self) -> dict[str, list[str]]:
+        """The paths of each native layer that has any."""
+        return {
+            vendor: paths for vendor, paths in [("ossie", self.ossie.files), ("slayer", self.slayer.models)] if paths
+        }
+
+    @property
+    def chosen(self) -> str:
+        return self.vendor or next(iter(self.documents), "dbt")
+
+
 class Config(Block):
     connector: str | None = None
     duckdb: DuckDB = DuckDB()
@@ -72,6 +97,7 @@ class Config(Block):
     query: Query = Query()
     mutation: Mutation = Mutation()
     conventions: Conventions = Conventions()
+    semantic: Semantic = Semantic()
     commit_co_author: str = Field(default="dex <dex@example.invalid>", pattern=r"^[^<>\n]+ <[^<>\s]+>$")
     profile_top_n: int = Field(default=25, gt=0)
     profile_freshness_hours: float = Field(default=24, ge=0)

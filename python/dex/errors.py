@@ -1,5 +1,6 @@
 """The one exception that dex raises on purpose."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 Reason = Literal["guard", "prerequisite", "connection", "configuration", "request", "execution_failure", "internal"]
@@ -11,3 +12,8 @@ class DexError(Exception):
     def __init__(self, reason: Reason, message: str) -> None:
         super().__init__(message)
         self.reason: Reason = reason
+
+
+def refusal(opening: str, problems: Iterable[str], closing: str = "") -> DexError:
+    """A refused request, with a line for each problem."""
+    return DexError("request", "\n".join([opening, *(f"  {one}" for one in dict.fromkeys(problems)), closing]).strip())

@@ -8,6 +8,7 @@ from typing import Any
 
 from dex.config import CONFIG_PATH, Config, read_config
 from dex.errors import DexError
+from dex.files import read_mapping
 
 PROJECT_FILE = "dbt_project.yml"
 NOT_PROJECTS = {"dbt_packages", "dbt_modules", "node_modules", "site-packages", "target"}
@@ -38,7 +39,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Project:
-    """A dbt project on disk, and how to run it. For a `bare` DuckDB file, dex makes the project up."""
+    """A dbt project on disk, and how to run it. Around a `bare` DuckDB file or a `profile`, dex makes one up."""
 
     root: Path
     profiles_dir: Path
@@ -46,6 +47,11 @@ class Project:
     config_dir: Path
     options: Options
     bare: Path | None = None
+    profile: str | None = None
+
+    @property
+    def is_made_up(self) -> bool:
+        return bool(self.bare or self.profile)
 
     @property
     def configured_database(self) -> Path | None:
@@ -86,11 +92,40 @@ def find_warehouse(options: Options) -> Project:
     bare = Project(folder, folder / ".dex" / "local" / "project", read_config(folder), folder, options)
     database = options.path or bare.configured_database
     named = options.project_dir or from_environment("PROJECT_DIR") or bare.config.dbt_project_dir
-    if not database or named or any((place / PROJECT_FILE).is_file() for place in (start, *start.parents)):
+    if named or any((place / PROJECT_FILE).is_file() for place in (start, *start.parents)):
         return find_project(options)
+    if not database:
+        is_native = bare.config.semantic.documents and not any(start.glob(f"*/{PROJECT_FILE}"))
+        return around_profile(bare) if is_native else find_project(options)
     if not database.is_file():
         raise DexError("prerequisite", f"The database {database} does not exist.")
     return replace(bare, bare=database)
+
+
+def around_profile(project: Project) -> Project:
+    """A semantic layer with no dbt project reaches its warehouse through the only profile in a profiles.yml."""
+    try:
+        folder = find_profiles_dir(project.root, project.options)
+    except DexError as error:
+        raise DexError("configuration", f"{error} For a DuckDB file, set `duckdb.path` instead.") from None
+    names = [str(name) for name in read_mapping(folder / "profiles.yml") if name != "config"]
+    if len(names) != 1:
+        raise DexError(
+            "configuration", f"With no dbt project, {folder / 'profiles.yml'} must hold exactly one profile."
+        )
+    return replace(project, profiles_dir=folder, profile=names[0])
+
+
+def find_watched(options: Options) -> Project:
+    """The dbt project or, where the config lists a native semantic layer, the folder of that config."""
+    is_native = read_config(find_config_dir(options)).semantic.documents
+    return find_warehouse(options) if is_native else find_project(options)
+
+
+def find_plans_dir(options: Options) -> Path:
+    return (
+        find_watched(options).root if read_config(find_config_dir(options)).semantic.documents else find_root(options)
+    )
 
 
 def find_config_dir(options: Options) -> Path:

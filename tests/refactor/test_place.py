@@ -54,9 +54,46 @@ def test_explain_stores_no_plan(workshop):
         ("x", "amount; drop table t", "one SQL expression"),
         ("x", "amount + code", "would not build"),
         ("region", "amount", "two columns named `region`"),
+        ("x", "statuz(amount)", "--expr would not run"),
+        ("x", "{{ euros('amount') }}", "one SQL expression"),
+        ("x", "nope > 1", "has a column `nope`"),
         ("note", "amount", "has a column `note` already"),
     ],
 )
 def test_a_column_that_would_break_something_is_refused(workshop, column, expr, message):
     with pytest.raises(DexError, match=message):
         workshop.dex.place(column, ["stg_sales"], expr)
+
+
+SALES = "from {{ ref('stg_sales') }}"
+EVERY_COLUMN = "{% for one in adapter.get_columns_in_relation(ref('stg_sales')) %}{{ one.name }}, {% endfor %}"
+UNIT_TEST = """
+    unit_tests:
+      - name: spelt_out
+        model: sales
+        given:
+          - {input: ref('stg_sales'), format: sql, rows: "select 1 as sale_id, 'n' as code, 1 as amount, '' as note"}
+          - {input: ref('regions'), rows: []}
+        expect: {rows: [{sale_id: 1}]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "message"),
+    [
+        ("models/below.sql", f"select code, row_number() over () as rn {SALES} qualify rn = 1", "means its own `rn`"),
+        ("models/below.sql", f"select distinct * exclude (sale_id) {SALES}", "DISTINCT compares it"),
+        ("models/below.sql", f"select hash({EVERY_COLUMN} 1) as key {SALES}", "works on every column"),
+        ("models/below.yml", UNIT_TEST, "SQL fixtures of spelt_out"),
+        (
+            "snapshots/kept.yml",
+            "snapshots: [{name: kept, relation: ref('stg_sales'),"
+            " config: {unique_key: sale_id, strategy: check, check_cols: all}}]",
+            "would store every row again",
+        ),
+    ],
+)
+def test_a_column_that_would_change_what_is_below_is_refused(workshop, path, content, message):
+    workshop.write(path, content)
+    with pytest.raises(DexError, match=message):
+        workshop.dex.place("rn", ["stg_sales"], "sale_id + 100")

@@ -13,6 +13,7 @@ def test_a_column_is_found_by_lineage_and_not_by_its_spelling(workshop):
         ("models/totals.sql", 1, "expression"),
         ("models/log.sql", 1, "select_column"),
         ("models/starred.sql", 1, "macro_argument"),
+        ("models/starred.sql", 1, "star"),
         ("macros/money.sql", 5, "macro_body"),
         ("models/marts.yml", 23, "unit_test_fixture"),
         ("tests/fixtures/some_sales.csv", 1, "unit_test_fixture"),

@@ -68,7 +68,7 @@ def test_a_snapshot_and_then_a_seeds_column_go(workshop):
     ("sql", "message"),
     [
         ("select distinct a, b from (select 1 as a, 2 as b)", "DISTINCT"),
-        ("select 1 as a, 2 as b order by 2", "by position"),
+        ("select 1 as a, 2 as b order by 2", "counts columns by position"),
     ],
 )
 def test_a_column_that_shapes_the_rows_stays(workshop, sql, message):
@@ -89,3 +89,10 @@ def test_a_column_that_shapes_the_rows_stays(workshop, sql, message):
 def test_an_item_is_added_and_taken_out_in_the_lists_own_layout(shorter, longer):
     assert with_item(shorter, shorter.index("from"), "f(x, ',') as b") == longer
     assert without_item(longer, longer.index("as b") + 3) == shorter
+
+
+def test_a_macro_that_works_on_every_column_is_a_read(workshop):
+    every = "adapter.get_columns_in_relation(ref('stg_sales')) | map(attribute='name') | join(', ')"
+    workshop.write("models/hashed.sql", "select\nhash({{ " + every + " }}) as key from {{ ref('stg_sales') }}")
+    with pytest.raises(DexError, match=r"models/hashed\.sql:2"):
+        workshop.dex.remove("column", "stg_sales.note")

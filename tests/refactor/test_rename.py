@@ -147,3 +147,18 @@ def test_a_file_that_dex_cannot_rewrite_can_be_given(workshop):
 def test_a_packages_node_is_refused(restored):
     with pytest.raises(DexError, match="belongs to the package vendored"):
         restored("awkward", built_awkward, "duckdb").dex.rename("model", "vendored.shared_name", "other")
+
+
+@pytest.mark.parametrize("arguments", [("column", "stg_sales.note", "remark"), ("model", "stg_sales", "stg_deals")])
+def test_a_model_whose_jinja_queries_the_renamed_thing_follows(workshop, arguments):
+    workshop.write(
+        "models/pivoted.sql",
+        """
+        {% set sales = ref('stg_sales') %}
+        {% set rows = run_query('select distinct note from ' ~ sales ~ ' order by 1') if load_relation(sales) else [] %}
+        select {% for row in rows or [] %}count(note = '{{ row[0] }}') as {{ row[0] }}, {% endfor %} 1 as one
+        from {{ sales }}
+        """,
+    )
+    renamed(workshop, *arguments)
+    assert workshop.sql("select a, b from analytics.pivoted") == [(2, 2)]

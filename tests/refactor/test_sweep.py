@@ -15,14 +15,14 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize(
-    ("name", "folder", "expected"),
-    [("plant_shop", TEMPLATE, set()), ("awkward", REPOSITORY / "integration_tests/awkward", AWKWARD)],
+    ("name", "folder", "count", "expected"),
+    [("plant_shop", TEMPLATE, 36, set()), ("awkward", REPOSITORY / "integration_tests/awkward", 10, AWKWARD)],
 )
-def test_no_rename_breaks_the_build_or_changes_a_row(sandbox, name, folder, expected):
+def test_no_rename_breaks_the_build_or_changes_a_row(sandbox, name, folder, count, expected):
     project = sandbox(name).copy(folder)
     project.write("packages.yml", {"packages": [{"local": "vendored"}] if (folder / "vendored").exists() else []})
     project.dbt("deps")
     project.dbt("run-operation", "load_raw_data")
     renamed, refused = sweep(project, lambda model: "staging" in model.fqn and model.relation_name)
     assert set(refused) == expected, refused
-    assert len(renamed) > len(refused)
+    assert len(renamed) == count

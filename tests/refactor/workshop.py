@@ -26,7 +26,7 @@ FILES = {
 
         {% macro is_large() %}amount > {{ var('floor') }}{% endmacro %}
 
-        {% macro all_but(relation, left_out) %}
+        {% macro star(relation, left_out) %}
           {%- for one in adapter.get_columns_in_relation(relation) if one.name != left_out %}
             {{ one.name }},
           {%- endfor %}
@@ -80,7 +80,7 @@ FILES = {
     "models/large.sql": "select sale_id, code from {{ ref('sales') }} where {{ is_large() }}\n",
     "models/totals.sql": "select region, sum(amount) as total from {{ ref('sales') }} group by 1\n",
     "models/unrelated.sql": "select 1 as amount, 'stg_sales' as label\n",
-    "models/starred.sql": "select {{ all_but(ref('stg_sales'), 'amount') }} 1 as one from {{ ref('stg_sales') }}\n",
+    "models/starred.sql": "select {{ star(ref('stg_sales'), 'amount') }} 1 as one from {{ ref('stg_sales') }}\n",
     "models/log.sql": """\
         select sale_id, amount from {{ ref('stg_sales') }}
         {% if is_incremental() %} where sale_id > (select max(sale_id) from {{ this }}) {% endif %}

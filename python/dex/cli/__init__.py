@@ -11,6 +11,7 @@ from dex.cli.explore import connect, explore
 from dex.cli.flags import Group
 from dex.cli.maintain import maintain
 from dex.cli.output import respond, usage_error
+from dex.cli.semantic import semantic
 from dex.cli.transform import transform
 from dex.reports import drift
 
@@ -31,7 +32,7 @@ def demo(directory: Path) -> None:
     respond(lambda flags: flags.dex.demo(directory, fail_on=flags.fail_on), drift.demo_report)
 
 
-for group in (maintain, explore, transform, connect, config):
+for group in (maintain, explore, transform, semantic, connect, config):
     dex.add_command(group)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
 from dex.files import read_text
+from dex.layers.documents import layer_options
 from dex.maintain.baseline import BASELINE_PATH, job_options
 from dex.maintain.reach import add_lineage
 from dex.project import Project
@@ -39,7 +40,8 @@ def run_check(session: Session, options: Json) -> tuple[Envelope, Json]:
     """The report, and the survey that it was judged from."""
     baseline = session.call("parse_baseline", text=read_text(session.project.root / BASELINE_PATH))
     session.connect()
-    job = session.call("open_check", options=session.call("read_options", options=options), baseline=baseline)
+    options = session.call("read_options", options=options | layer_options(session.project))
+    job = session.call("open_check", options=options, baseline=baseline)
     run_job(session, job)
     survey = job["surveys"][0]
     add_lineage(session, survey, session.call("drift_findings", survey=survey))

@@ -8,6 +8,7 @@ from dex.cache import read_cache
 from dex.derivations import Derivations
 from dex.envelope import Envelope, Json
 from dex.files import read_text, write_atomically
+from dex.layers.documents import layer_options
 from dex.maintain.baseline import BASELINE_PATH, job_options, keep_gitignore
 from dex.privacy import apply_overrides, follow_flags
 from dex.project import Project
@@ -24,7 +25,7 @@ def snapshot(
     scan: bool = True,
 ) -> Envelope:
     path = project.root / BASELINE_PATH
-    options = job_options(project, objects, exclude, scan) | {"project_only": project_only}
+    options = job_options(project, objects, exclude, scan) | {"project_only": project_only} | layer_options(project)
     # A damaged baseline can be replaced, but there is nothing in it to merge into.
     if_damaged: Json | None = None if objects or project_only else {}
     with open_session(project) as session:

@@ -12,7 +12,7 @@ from dex.errors import DexError
 from dex.files import read_exactly, yaml_problem
 from dex.plans.store import Change
 from dex.plans.yaml_edit import edit
-from dex.plans.yaml_nodes import Key
+from dex.plans.yaml_nodes import Key, line_of
 
 
 @dataclass
@@ -39,7 +39,12 @@ class Draft:
         return found
 
     def put(self, path: str, keys: Sequence[Key], value: Any) -> None:
-        self.files[path] = edit(self.text(path) or "", keys, value)
+        text = self.text(path) or ""
+        try:
+            self.files[path] = edit(text, keys, value)
+        except DexError as error:
+            lines = [line_of(text, keys[:depth]) for depth in range(len(keys), 0, -1)]
+            raise DexError(error.reason, f"{path}:{next(filter(None, lines), 1)}: {error}") from None
 
     def find(self, path: str, keys: Sequence[Key], name: str) -> list[Key] | None:
         """The keys of the entry with this `name` in the list at `keys`."""

@@ -91,7 +91,7 @@ def read_payload(given: Any) -> Payload:
         raise DexError("request", f"The edits are not valid. {' '.join(problems)}") from None
 
 
-def parse(text: str) -> Any:
+def parse(text: str, name: str = "The payload") -> Any:
     # YAML is not quite a superset of JSON: it refuses tabs, and splits an escaped surrogate pair.
     try:
         return json.loads(text)
@@ -99,4 +99,4 @@ def parse(text: str) -> Any:
         try:
             return yaml.safe_load(text)
         except (yaml.YAMLError, ValueError) as error:
-            raise DexError("request", f"The edits are neither JSON nor YAML: {yaml_problem(error)}.") from None
+            raise DexError("request", f"{name} is neither JSON nor YAML: {yaml_problem(error)}.") from None

@@ -94,6 +94,10 @@ def replace(text: str, parent: Any, found: tuple[Node, Node], value: Any) -> str
     first, old = found
     end, in_list = end_of(text, old), isinstance(parent, SequenceNode)
     start = old.start_mark.index if in_list else text.index(":", first.end_mark.index) + 1
+    if getattr(old, "style", None) == "|" and isinstance(value, str) and re.fullmatch(r"\S[^\r]*\S\n", value):
+        head = line_end(text, old.start_mark.index)
+        column = len(text[head:end].lstrip("\r\n")) - len(text[head:end].lstrip())
+        return text[: old.start_mark.index] + "|" + lines(text, value, column) + text[end:]
     is_block = isinstance(value, dict | list) and value and not parent.flow_style
     if not is_block or (getattr(old, "flow_style", False) and old.value):
         if not in_list and old.start_mark.line == first.start_mark.line and start < old.start_mark.index < end:

@@ -46,7 +46,11 @@ class Proposer:
         try:
             if code in mends and owner.get("kind") in ("source", "seed"):
                 kind, action = "mechanical", mends[code](finding)
-            elif code == "key_lost_uniqueness" and len(data["columns"]) == 1 and owner:
+            elif (
+                code == "key_lost_uniqueness"
+                and len(data["columns"]) == 1
+                and owner.get("kind") not in (None, "relation")
+            ):
                 action += self.show_duplicates(finding, owner["id"])
         except (Unplaceable, Unknown) as why:
             self.draft.files, kind, action = saved, "advisory", f"{action} dex made no edit, because {why}."

@@ -16,6 +16,8 @@ from dex.sql.select_lists import item_span, masked, without_item
 from dex.sql.tree import Field, Query, Tree, copies
 from dex.transform.states import path_of
 
+BY_NUMBER = "GROUP BY or ORDER BY counts columns by position; write their names there first"
+
 
 def without_column(reading: Reading, target: Target, trace: Trace, problems: list[str]) -> dict[str, str | None]:
     """The new text of each file that defines the column. What forbids the cut is added to `problems`."""
@@ -74,7 +76,7 @@ def by_position(query: Query) -> str | None:
         return "a set operation matches columns by position"
     if arguments.get("distinct") and not arguments["distinct"].args.get("on"):
         return "DISTINCT compares it"
-    return "columns are named by position" if any(key.is_int for key in keys) else None
+    return BY_NUMBER if any(key.is_int for key in keys) else None
 
 
 def shaping(tree: Tree, one: Field) -> str | None:
@@ -86,7 +88,7 @@ def shaping(tree: Tree, one: Field) -> str | None:
         key for clause in ("group", "order") if arguments.get(clause) for key in arguments[clause].find_all(exp.Literal)
     ]
     why = by_position(query)
-    if why == "columns are named by position" and all(int(key.name) < number for key in keys if key.is_int):
+    if why == BY_NUMBER and all(int(key.name) < number for key in keys if key.is_int):
         why = None
     is_key = arguments.get("group") and arguments["group"].args.get("all") and not aggregates_in(one.expression)
     return "the model groups by it" if is_key else why

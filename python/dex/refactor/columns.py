@@ -11,7 +11,7 @@ from sqlglot import exp
 from dex.errors import DexError
 from dex.refactor.files import Site
 from dex.refactor.marks import code_span, file_of, marks_of, mentions
-from dex.refactor.names import asks_for_columns, macros_of
+from dex.refactor.names import asks_for_columns, column_askers, macros_of
 from dex.refactor.reading import Reading, Statement, key_of
 from dex.refactor.targets import Target, all_nodes
 from dex.sql.tokens import SourceMap, Tokens
@@ -99,6 +99,7 @@ def visit(reading: Reading, trace: Trace, node: Any, is_home: bool) -> None:
             used |= {*marks.sources.values(), *marks.steering}
             trace.sites += sql_sites(reading, trace, statement, statement.tree, marks.sources)
             trace.sites += [Site(file, span, "macro_argument") for span in marks.steering if not is_home]
+    trace.sites += [] if is_home else column_askers(reading.manifest, reading.files, node)
     trouble = next((one.trouble for one in statements if one.trouble), None)
     unused = [span for span in mentions(file, trace.word, code_span(file, node.raw_code)) if span not in used]
     for span in unused:

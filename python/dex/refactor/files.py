@@ -9,7 +9,6 @@ from pathlib import Path
 
 import yaml
 
-from dex.errors import DexError
 from dex.files import read_exactly, read_mapping
 from dex.plans.draft import Draft
 from dex.plans.paths import FOLDERS, YAML, resource_folders
@@ -189,7 +188,3 @@ def rewrite(draft: Draft, edits: Iterable[tuple[File, Span, str]]) -> None:
         before = texts.get(file.path, file.text)
         texts[file.path] = before[:start] + text + before[end:]
     draft.files.update(texts)
-
-
-def refusal(opening: str, problems: Iterable[str], closing: str = "") -> DexError:
-    return DexError("request", "\n".join([opening, *(f"  {one}" for one in dict.fromkeys(problems)), closing]).strip())

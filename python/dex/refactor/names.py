@@ -155,9 +155,21 @@ def macros_of(manifest: Any, node: Any) -> list[Any]:
 
 def asks_for_columns(manifest: Any, node: Any) -> bool:
     """Whether a node's select lists may follow the warehouse, as those of `dbt_utils.star` do."""
-    return any(
-        "get_columns_in_relation" in one for one in [node.raw_code, *(m.macro_sql for m in macros_of(manifest, node))]
-    )
+    texts = [getattr(one, "macro_sql", None) or one.raw_code for one in [node, *macros_of(manifest, node)]]
+    return any("get_columns_in_relation" in text for text in texts)
+
+
+def column_askers(manifest: Any, files: Files, node: Any) -> list[Site]:
+    """The calls in a node's file that ask the warehouse for a relation's columns."""
+    askers = {"get_columns_in_relation"} | {
+        one.name for one in macros_of(manifest, node) if asks_for_columns(manifest, one)
+    }
+    file = files.get(path_of(node), node.package_name)
+    calls = file.passages[0].template.calls if file.path.endswith(".sql") else []
+    names = [(call.name.rpartition(".")[2], call.start) for call in calls]
+    return [
+        Site(file, (at, at), "star" if name == "star" else "all_columns", None) for name, at in names if name in askers
+    ]
 
 
 def macro_sites(manifest: Any, passage: Passage, target: Target) -> Iterator[Site]:

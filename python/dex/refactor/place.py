@@ -1,6 +1,6 @@
 """`dex transform place`: define a derived column once, as low as all of its targets can get it."""
 
-from collections import Counter
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,9 +11,9 @@ from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.plans.draft import Draft
 from dex.project import Project
-from dex.refactor.files import Files, refusal
+from dex.refactor.files import Files
+from dex.refactor.place_guards import checked
 from dex.refactor.reading import Reading, built_relations
-from dex.refactor.rename_guards import refreshes
 from dex.refactor.routes import Addition, Blocked, Router, define
 from dex.runner.session import open_session
 from dex.sql.names import is_plain
@@ -22,8 +22,7 @@ from dex.sql.select_lists import masked, with_item
 from dex.sql.tree import Unknown
 from dex.transform.declarations import find_model
 from dex.transform.plan import store
-from dex.transform.refusals import refuse_what_cannot_run
-from dex.transform.states import Comparison, downstream, path_of
+from dex.transform.states import downstream, path_of
 
 
 @dataclass
@@ -56,10 +55,14 @@ def place(project: Project, column: str, targets: Sequence[str], expr: str, expl
         reading = Reading(session, Files(Draft(project.root)), built_relations(session))
         placement = Placement(column, expr.strip(), row_expression(expr.strip(), reading.dialect))
         for node in nodes:
-            if has(reading, node, column):
+            if reading.has(node, column):
                 raise DexError(
                     "request", f"{draft.place(path_of(node), column)}: {node.name} has a column `{column}` already."
                 )
+        above = [session.manifest.nodes[id] for node in nodes for id in lineage(reading, node)]
+        for name in placement.inputs:
+            if all(reading.columns(one) and not reading.has(one, name) for one in above):
+                raise DexError("request", f"Neither the targets nor a model above them has a column `{name}`.")
         if not in_ancestor(reading, placement, nodes):
             per_target(reading, placement, nodes)
         envelope = Envelope(**session.call("empty_envelope"))
@@ -69,7 +72,7 @@ def place(project: Project, column: str, targets: Sequence[str], expr: str, expl
         elif not explain:
             for one in sorted(set(placement.additions), key=lambda one: -one.end):
                 draft.files[one.file.path] = with_item(draft.text(one.file.path) or "", one.end, one.item)
-            envelope.warnings += checked(reading, draft, placement, nodes)
+            envelope.warnings += checked(reading, draft, column, placement.chains, nodes)
             store(session, envelope, f"Add {column} to {', '.join(placement.chains)}", draft)
     sites = {(one.file.path, one.file.text.count("\n", 0, one.end) + 1, one.item) for one in placement.additions}
     envelope.data |= {
@@ -89,7 +92,7 @@ def place(project: Project, column: str, targets: Sequence[str], expr: str, expl
 
 def row_expression(text: str, dialect: str) -> exp.Expr:
     try:
-        parsed = parse(text, dialect)
+        parsed = [] if re.search(r"\{[{%#]", re.sub("'[^']*'", "", text)) else parse(text, dialect)
     except Unknown:
         parsed = []
     if (
@@ -112,10 +115,6 @@ def row_expression(text: str, dialect: str) -> exp.Expr:
     return parsed[0]
 
 
-def has(reading: Reading, node: Any, name: str) -> bool:
-    return name.lower() in map(str.lower, reading.columns(node) or ())
-
-
 def lineage(reading: Reading, node: Any) -> set[str]:
     """The model and those above it."""
     ids = [node.unique_id]
@@ -133,20 +132,20 @@ def in_ancestor(reading: Reading, placement: Placement, targets: list[Any]) -> b
     if not common:
         say("The targets have no model above them in common.")
     for node in sorted(common, key=lambda one: -len(lineage(reading, one))):
-        if lacking := [name for name in placement.inputs if not has(reading, node, name)]:
-            say(f"{node.name} feeds every target, but lacks {', '.join(lacking)}.")
+        if lacking := [name for name in placement.inputs if not reading.has(node, name)]:
+            say(f"{node.name} lacks {', '.join(lacking)}.")
             continue
         router = Router(reading, node, downstream(reading.manifest, {node.unique_id}), placement.column)
         try:
-            if has(reading, node, placement.column):
+            if reading.has(node, placement.column):
                 raise Blocked(f"it has a column `{placement.column}` already")
             routes = {one.name: router.to(one) for one in targets}
             placement.additions = [define(reading, node, placement.column, placement.text, placement.expression)]
         except Blocked as blocked:
-            say(f"{node.name} feeds every target and has the inputs, but {blocked}.")
+            say(f"{node.name} has the inputs, but {blocked}.")
             continue
         placement.ancestor = node.name
-        say(f"{node.name} is the lowest model that feeds every target and has the inputs, so it defines the column.")
+        say(f"{node.name} is the lowest model that has the inputs and reaches every target, so it defines it.")
         for name, route in routes.items():
             placement.chains[name] = list(route.chain)
             placement.additions += route.additions
@@ -181,57 +180,3 @@ def free_routes(routers: list[Router], node: Any) -> Iterator[list[str]]:
             continue
         if not route.additions:
             yield list(route.chain)
-
-
-def flaws(reading: Reading, node: Any) -> set[str]:
-    found = set()
-    for statement in reading.statements(node):
-        found |= {f"would break, as {statement.trouble}"} if statement.trouble else set()
-        for query in statement.tree.root.walk() if statement.tree else ():
-            counts = Counter(one.name.lower() for one in query.fields)
-            found |= {f"would have two columns named `{name}`" for name, count in counts.items() if count > 1}
-        is_ambiguous = statement.tree and any(
-            len(fields := statement.tree.bindings.get(id(one), [])) > 1
-            and not one.is_star
-            and not any(field.source and field.source.open for field in fields)
-            for one in statement.tree.root.node.root().find_all(exp.Column)
-        )
-        found |= {"would read a name that two of its inputs have"} if is_ambiguous else set()
-    return found
-
-
-def checked(reading: Reading, draft: Draft, placement: Placement, targets: list[Any]) -> list[str]:
-    """Refuses a draft whose new column, carried by `*`, breaks a model below. Returns what the user should know."""
-    session, column = reading.session, placement.column
-    edited = {id for id, node in reading.manifest.nodes.items() if path_of(node) in draft.files}
-    ids = sorted(id for id in downstream(reading.manifest, edited) if id.startswith(("model.", "snapshot.")))
-    nodes = reading.manifest.nodes
-    before = {id: (flaws(reading, nodes[id]), has(reading, nodes[id], column)) for id in ids}
-    change = Comparison(session, draft, [], parses_now=True)
-    after = Reading(session, Files(draft), reading.built)
-    nodes = after.manifest.nodes
-    gained = [nodes[id] for id in ids if has(after, nodes[id], column) and not before[id][1]]
-    problems = [
-        f"{path_of(nodes[id])}: {nodes[id].name} {flaw}."
-        for id in ids
-        for flaw in sorted(flaws(after, nodes[id]) - before[id][0])
-    ]
-    problems += [
-        f"{path_of(node)}: {node.name} has an enforced contract, which must list `{column}` first."
-        for node in gained
-        if node.resource_type == "model"
-        and node.config.contract.enforced
-        and column not in map(str.lower, node.columns)
-    ]
-    wanted = {node.unique_id for node in targets}
-    problems += [
-        f"{path_of(nodes[id])}: {nodes[id].name} would not get it."
-        for id in sorted(wanted)
-        if after.columns(nodes[id]) and nodes[id] not in gained
-    ]
-    if problems:
-        raise refusal(f"dex will not place {column}, and has changed nothing:", problems)
-    refuse_what_cannot_run(change, {})
-    on_chain = {name for chain in placement.chains.values() for name in chain}
-    others = [node.name for node in gained if node.name not in on_chain]
-    return [*refreshes(gained), *([f"These get {column} too, through `*`: {', '.join(others)}."] if others else [])]

@@ -27,6 +27,7 @@ class Statement:
     sql: str
     tree: Tree | None = None
     trouble: str | None = None
+    is_yaml: bool = False
 
 
 def key_of(node: Any) -> str:
@@ -71,6 +72,9 @@ class Reading:
         self._learn([node.unique_id])
         return self.catalog.columns.get(key_of(node))
 
+    def has(self, node: Any, column: str) -> bool:
+        return column.lower() in map(str.lower, self.columns(node) or ())
+
     def children(self, node: Any) -> list[Any]:
         nodes = self.manifest.nodes
         return [nodes[id] for id in self.manifest.child_map.get(node.unique_id, []) if id in nodes]
@@ -110,3 +114,9 @@ class Reading:
         for id, analysis in self._lineage.analyse(queue).items() if queue else ():
             if "columns" in analysis and id.startswith("model."):
                 self.catalog.columns[key_of(nodes[id])] = list(analysis["columns"])
+            elif "columns" in analysis:
+                # A snapshot keeps each column that it ever had, and dbt's own.
+                stored = (
+                    self.catalog.columns.get(key_of(nodes[id])) or nodes[id].config.snapshot_table_column_names.values()
+                )
+                self.catalog.columns[key_of(nodes[id])] = list(dict.fromkeys([*analysis["columns"], *stored]))

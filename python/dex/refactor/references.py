@@ -63,7 +63,7 @@ def meanings(reading: Reading, name: str, kind: str | None) -> list[tuple[Target
             for one in all_nodes(reading.manifest)
             if one.resource_type in (*RELATIONS, "source") and one.config.enabled
         ]
-        having = [one for one in nodes if name.lower() in map(str.lower, reading.columns(one) or ())]
+        having = [one for one in nodes if reading.has(one, name)]
         if having and (spelling or any(one.resource_type == "seed" for one in having)):
             target = Target("column", name, name, tuple(having))
             found.append((target, sites_of(reading, target)))

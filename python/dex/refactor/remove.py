@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dex.envelope import Envelope
-from dex.errors import DexError
+from dex.errors import DexError, refusal
 from dex.plans.draft import Draft
 from dex.plans.payload import Edit
 from dex.plans.yaml_edit import REMOVE
@@ -15,7 +15,7 @@ from dex.refactor import rename_guards as guards
 from dex.refactor.column_items import without_column
 from dex.refactor.column_yaml import yaml_sites
 from dex.refactor.columns import trace_column
-from dex.refactor.files import File, Files, Site, in_order, refusal, rewrite
+from dex.refactor.files import File, Files, Site, in_order, rewrite
 from dex.refactor.names import asks_for_columns, name_sites
 from dex.refactor.reading import Reading, built_relations
 from dex.refactor.references import listing
@@ -28,7 +28,8 @@ from dex.transform.plan import draft_of, store
 from dex.transform.refusals import refuse_breakage
 from dex.transform.states import Comparison, located, path_of, yaml_path_of
 
-PROSE = ("docs_block",)
+# Mentions that go on working without the definition.
+HARMLESS = ("docs_block", "star")
 
 
 @dataclass
@@ -58,11 +59,7 @@ class Cuts:
             self.files.add(site.file)
 
     def make(self, draft: Draft) -> None:
-        gaps = [
-            (file, (start, end + len(file.text[end:]) - len(file.text[end:].lstrip())), "")
-            for file, (start, end) in self.blocks
-        ]
-        rewrite(draft, gaps)
+        rewrite(draft, [(file, with_margins(file.text, span), "") for file, span in self.blocks])
         # From the last entry to the first, so that no position shifts.
         for file, keys in sorted(self.entries, key=lambda one: [f"{key:>9}" for key in one[1]], reverse=True):
             if not any(other is file and keys[: len(outer)] == outer != keys for other, outer in self.entries):
@@ -78,6 +75,12 @@ class Cuts:
             if file.path != PROJECT_FILE and not draft.document(file.path).keys() - {"version"}
         }
         draft.files |= dict.fromkeys(file.path for file in self.files)
+
+
+def with_margins(text: str, block: Span) -> Span:
+    """A block with the comment right above it, and the blank lines below."""
+    comment = re.search(r"(?s)\{#(?:(?!#\}).)*#\}[ \t]*\r?\n?\Z", text[: block[0]])
+    return comment.start() if comment else block[0], len(text) - len(text[block[1] :].lstrip())
 
 
 def remove(project: Project, kind: str, name: str, edits: Sequence[Edit] = ()) -> Envelope:
@@ -118,16 +121,16 @@ def cut(reading: Reading, target: Target, draft: Draft) -> tuple[list[Site], lis
         texts = without_column(reading, target, trace, problems)
     else:
         sites, texts = name_sites(reading.manifest, reading.files, target), {}
-        own = [site for site in sites if site.owned and site.form not in PROSE and not site.file.package]
+        own = [site for site in sites if site.owned and site.form not in HARMLESS and not site.file.package]
         for site in own:
             cuts.add(site)
         own += cut_singular_tests(cuts, reading, target)
         problems += guards.overrides(reading, target, sites) if target.kind == "macro" else []
-        if not any(site.form == "definition" for site in own):
-            raise DexError("request", f"No file of the project spells out a {target.kind} named `{target.name}`.")
+        if not any(site.form == "definition" for site in own) and (target.kind != "var" or not sites):
+            raise DexError("request", f"No file of the project defines a {target.kind} named `{target.name}`.")
     problems += guards.public_contracts(reading, carriers or list(target.nodes))
     reads = [site for site in sites if site.doubt or site not in own]
-    reads = [site for site in reads if site.form not in PROSE and not cuts.cover(site)]
+    reads = [site for site in reads if site.form not in HARMLESS and not cuts.cover(site)]
     if reads or problems:
         lines = [f"{site.place}: {site.doubt or listing(site)['text']}" for site in reads]
         advice = "Remove these reads first, or in the same call with --edits-file." if reads else ""
@@ -144,6 +147,10 @@ def cut(reading: Reading, target: Target, draft: Draft) -> tuple[list[Site], lis
         f"The relation {one.schema}.{one.identifier} will be left behind. Drop it once nothing reads it."
         for one in left
     ]
+    if others := [one.name for one in carriers if one.unique_id not in target.ids]:
+        warnings.append(f"These lose {target.word} too, through `*`: {', '.join(others)}.")
+    if len(target.nodes) > 1 and target.kind in ("column", "model"):
+        warnings.append(f"The plan changes all {len(target.nodes)} versions of {target.nodes[0].name}.")
     return in_order([*own, *filter(cuts.cover, sites)]), [*warnings, *guards.refreshes(carriers)]
 
 

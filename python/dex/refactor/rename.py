@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from dex.envelope import Envelope
-from dex.errors import DexError
+from dex.errors import DexError, refusal
 from dex.lineage import relation_key
 from dex.plans.draft import Draft, as_text
 from dex.plans.payload import Edit
@@ -13,7 +13,7 @@ from dex.project import Project
 from dex.refactor import rename_guards as guards
 from dex.refactor.column_yaml import yaml_sites
 from dex.refactor.columns import trace_column
-from dex.refactor.files import Files, Site, in_order, refusal, rewrite
+from dex.refactor.files import Files, Site, in_order, rewrite
 from dex.refactor.names import name_sites
 from dex.refactor.qualifiers import qualifier_sites
 from dex.refactor.reading import Reading, built_relations
@@ -23,6 +23,8 @@ from dex.refactor.targets import RELATIONS, Target, require_target
 from dex.runner.session import open_session
 from dex.transform.plan import draft_of, store
 from dex.transform.states import lay_over, path_of, touched, yaml_path_of
+
+ADVICE = "Mend these, or give those files as they should end up with --edits-file."
 
 
 def rename(project: Project, kind: str, old: str, new: str, edits: Sequence[Edit] = ()) -> Envelope:
@@ -38,8 +40,7 @@ def rename(project: Project, kind: str, old: str, new: str, edits: Sequence[Edit
         sites = [site for site in sites if site.file.path not in given]
         opening = f"dex will not rename the {kind} {old} to {new}, and has changed nothing:"
         if problems := [*problems, *obstacles(sites)]:
-            advice = "Mend these, or give those files as they should end up with --edits-file."
-            raise refusal(opening, problems, advice if any(site.doubt for site in sites) else "")
+            raise refusal(opening, problems, ADVICE if any(site.doubt for site in sites) else "")
 
         write(draft, reading, target, new, sites)
         renaming = Renaming(target.word, new)
@@ -54,7 +55,7 @@ def rename(project: Project, kind: str, old: str, new: str, edits: Sequence[Edit
         with as_if_built(reading, renaming, relations, kind == "column"):
             after = version_of(reading, renaming, compiled)
         if problems := list(differences(before, after, reading, renaming, given)):
-            raise refusal(opening, problems)
+            raise refusal(opening, problems, ADVICE)
 
         envelope = Envelope(**session.call("empty_envelope"))
         envelope.warnings = warnings
@@ -85,7 +86,7 @@ def survey(reading: Reading, target: Target, new: str) -> tuple[list[Site], list
         problems += [
             f"{reading.files.draft.place(path_of(node), new)}: {node.name} has a column `{new}`."
             for node in carriers
-            if new in map(str.lower, reading.columns(node) or ())
+            if reading.has(node, new)
         ]
         return in_order([*trace.sites, *yaml_sites(reading.files, trace)]), carriers, problems
     sites = name_sites(reading.manifest, reading.files, target)

@@ -104,7 +104,7 @@ def column_limits(reading: Reading, target: Target, trace: Trace) -> Iterator[st
         elif node.resource_type == "model" and node.unique_id in target.ids - defined:
             statement = reading.statements(node)[0]
             parents = [reading.manifest.nodes.get(id) or reading.manifest.sources[id] for id in node.depends_on_nodes]
-            having = [one.name for one in parents if target.word.lower() in map(str.lower, reading.columns(one) or ())]
+            having = [one.name for one in parents if reading.has(one, target.word)]
             star = reading.files.get(path_of(node)).text.partition("*")[0].count("\n") + 1
             yield (
                 f"{place}: dex cannot read {node.name}, because {statement.trouble}."

@@ -161,7 +161,8 @@ class Router:
             ):
                 return route
             if route:
-                item = (qualifier(source) if len(query.sources) > 1 else "") + self.column
+                is_qualified = len(query.sources) > 1 or query.node.expressions[0].unalias().text("table")
+                item = (qualifier(source) if is_qualified else "") + self.column
                 return Route(route.chain, (*route.additions, addition(self.reading, statement, query, item)))
         if failure:
             raise failure

@@ -11,10 +11,12 @@ from typing import Any
 from sqlglot import exp
 
 from dex.lineage import relation_key
+from dex.refactor.files import words
+from dex.refactor.names import asks_for_columns
 from dex.refactor.reading import Reading, Statement, key_of
 from dex.sql.names import sql_name
 from dex.sql.tree import Field, Tree
-from dex.transform.states import path_of
+from dex.transform.states import path_of, yaml_path_of
 
 # What differs between any two compilations.
 VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -80,7 +82,7 @@ def statements_of(reading: Reading, node: Any) -> Iterator[Statement]:
     def reads(expression: str, relation: Any) -> Statement:
         table = key_of(relation) if getattr(relation, "is_ephemeral_model", False) else relation.relation_name
         reading.columns(relation)
-        return reading.resolved(node, f"select {expression} from {table}")
+        return replace(reading.resolved(node, f"select {expression} from {table}"), is_yaml=True)
 
     nodes = reading.manifest.nodes
     if node.resource_type in ("model", "snapshot", "test", "analysis", "operation"):
@@ -158,8 +160,8 @@ def differences(
 ) -> Iterator[str]:
     """`given` are the files that the user wrote, which may differ so long as dex can still read them."""
 
-    def place(node: Any) -> str:
-        path, draft = path_of(node), reading.files.draft
+    def place(node: Any, path: str | None = None) -> str:
+        path, draft = path or path_of(node), reading.files.draft
         name = getattr(node, "file_key_name", None) or node.name
         spelt = [word for word in (renaming.old, renaming.new) if word.lower() in (draft.text(path) or "").lower()]
         return draft.place(path, spelt[0] if spelt else name.rpartition(".")[2])
@@ -171,28 +173,45 @@ def differences(
     for shape in after.shapes - before.shapes:
         statement = after.statements[shape]
         node, earlier = statement.node, [one for key, one in before.statements.items() if key[0] == shape[0]]
-        if statement.trouble and statement.trouble not in [one.trouble for one in earlier]:
+        if statement.is_yaml:
+            where = place(node, yaml_path_of(node) if hasattr(node, "patch_path") else None)
+            yield f"{where}: the YAML of {node.name} would name the wrong column. Does it share an anchor?"
+        elif statement.trouble and statement.trouble not in [one.trouble for one in earlier]:
             yield f"{place(node)}: {node.name} would break, as {statement.trouble}."
         elif path_of(node) not in given:
-            yield f"{place(node)}: {node.name} would {change_in(statement)}."
+            yield f"{place(node)}: {node.name} would {change_in(reading, statement, renaming)}."
 
 
-def change_in(statement: Statement) -> str:
+def change_in(reading: Reading, statement: Statement, renaming: Renaming) -> str:
     for query in statement.tree.root.walk() if statement.tree else ():
         for name, count in Counter(one.name.lower() for one in query.fields).most_common(1):
             if count > 1:
                 return f"have two columns named `{name}`"
-    return "compile to other SQL, or read another column"
+    if asks_for_columns(reading.manifest, statement.node):
+        return "compile to other SQL, since a macro in it goes by a relation's column names"
+    if words(renaming.new, reading.files.draft.text(path_of(statement.node)) or ""):
+        return f"compile to other SQL: `{renaming.new}` would become data there, or mean something else"
+    return "compile to other SQL"
 
 
 @contextmanager
 def as_if_built(reading: Reading, renaming: Renaming, relations: dict[str, Any], is_column: bool) -> Iterator[None]:
-    """Macros that ask the warehouse for a relation's columns get what it will answer once the rename is built.
+    """Macros that ask the warehouse about a relation get what it will answer once the rename is built.
 
     `relations` maps each relation's key after the rename to its node before.
     """
     adapter = reading.session.adapter
-    ask = adapter.get_columns_in_relation
+    ask, find, execute = adapter.get_columns_in_relation, adapter.get_relation, adapter.execute
+    new_name = re.compile(rf"(?i)(?<!\w){re.escape(renaming.new)}(?!\w)")
+
+    def run(sql: str, *more: Any, **options: Any) -> Any:
+        is_about_them = any(node.identifier in sql or key.rpartition(".")[2] in sql for key, node in relations.items())
+        return execute(new_name.sub(renaming.old, sql) if is_about_them else sql, *more, **options)
+
+    def look_up(database: str, schema: str, identifier: str) -> Any:
+        node = relations.get(".".join(filter(None, [database, schema, identifier])).lower())
+        found = find(database, schema, node.identifier if node else identifier)
+        return found and found.incorporate(path={"identifier": identifier})
 
     def answer(relation: Any) -> list[Any]:
         node = relations.get(relation_key(relation))
@@ -200,8 +219,8 @@ def as_if_built(reading: Reading, renaming: Renaming, relations: dict[str, Any],
         is_renamed = [bool(node and is_column and one.column.lower() == renaming.old.lower()) for one in columns]
         return [replace(one, column=renaming.new) if yes else one for one, yes in zip(columns, is_renamed, strict=True)]
 
-    adapter.get_columns_in_relation = answer
+    adapter.get_columns_in_relation, adapter.get_relation, adapter.execute = answer, look_up, run
     try:
         yield
     finally:
-        del adapter.get_columns_in_relation
+        del adapter.get_columns_in_relation, adapter.get_relation, adapter.execute

@@ -1,6 +1,6 @@
 """What a name stands for in the project."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -48,6 +48,10 @@ def find_target(manifest: Any, kind: str, name: str) -> Target | None:
     if kind == "column":
         owner, _, column = name.rpartition(".")
         table = next((one for kind in (*RELATIONS, "source") if (one := find_target(manifest, kind, owner))), None)
+        name_of, _, version = owner.rpartition(".v")
+        if not table and (model := find_target(manifest, "model", name_of)):
+            versions = tuple(one for one in model.nodes if str(one.version) == version)
+            table = replace(model, nodes=versions) if versions else None
         is_one = table and (table.kind != "source" or table.table)
         return Target(kind, name, column, table.nodes, table.package) if table and is_one else None
     if kind == "source":

@@ -21,8 +21,14 @@ def snapshot_report(data: Json) -> Lines:
     held = [
         counted(data["baseline"]["dataset_count"], "relation"),
         counted(data["baseline"]["relationship_count"], "join"),
-        counted(data["transform_layer"]["model_count"], "model"),
-        *([counted(data["semantic_layer"]["metric_count"], "metric")] if data["semantic_layer"] else []),
+        *([counted(data["transform_layer"]["model_count"], "model")] if data["transform_layer"] else []),
+        *(
+            counted(count, kind)
+            for kind in ("metric", "measure")
+            if (layer := data["semantic_layer"])
+            and (count := layer[f"{kind}_count"])
+            and (kind == "metric" or not layer["metric_count"])
+        ),
     ]
     yield Text.assemble((f"Wrote {data['snapshot_path']}", "bold green"), f": {', '.join(held)}. Commit it.")
     if drift := data.get("accepted_drift"):

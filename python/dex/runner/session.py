@@ -128,6 +128,16 @@ class Session:
         if result.success:
             return result.result
         message = one_line(result.exception).replace(str(self.folder), str(self.project.root))
+        if "Semantic Manifest validation failed" in message:
+            # dbt gives the reasons only to its log. Listening slows a parse, so it is done just now.
+            events: list[Any] = []
+            invoke(["parse", *self._flags()], listen=events.append)
+            reasons = [
+                one.data.msg
+                for one in events
+                if (one.info.name, one.info.level) == ("SemanticValidationFailure", "error")
+            ]
+            message = " ".join([message, *(" ".join(one.split()) for one in reasons[:3])])
         if raised_in("load_profile", result.exception):
             raise DexError("configuration", profile_advice(message, self.project))
         raise ParseError(message)

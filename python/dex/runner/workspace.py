@@ -35,6 +35,10 @@ def prepare(project: Project, edits: Mapping[str, str | None]) -> Path:
     folder = project.local / "project"
     if project.bare:
         return lay_out_bare(project.bare, folder)
+    if project.profile:
+        start_afresh(folder, {})
+        write_yaml(folder / PROJECT_FILE, {"name": "bare", "profile": project.profile})
+        return folder
     lay_out(project.root, folder, edits.get(PROJECT_FILE))
     for path, text in edits.items():
         if path in NOT_LINKED:

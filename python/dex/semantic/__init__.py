@@ -1,0 +1,1 @@
+"""Authoring and querying semantic layers."""
