@@ -159,9 +159,9 @@ def test_the_embedded_form_works_where_dbt_reads_it_and_is_refused_elsewhere(san
     project = sold(sandbox)
     columns = [
         {"name": "id", "entity": {"name": "sale", "type": "primary"}},
-        {"name": "day", "granularity": "day", "dimension": {"type": "time"}},
+        {"name": "day", "granularity": "day", "dimension": {"name": "sold_on", "type": "time"}},
     ]
-    model = {"name": "sales", "semantic_model": {"enabled": True}, "agg_time_dimension": "day", "columns": columns}
+    model = {"name": "sales", "semantic_model": {"enabled": True}, "agg_time_dimension": "sold_on", "columns": columns}
     metric = {"name": "takings", "label": "Takings", "type": "simple", "agg": "sum", "expr": "amount"}
     definitions = payload(("semantic_model", model), ("metric", metric))
     if not READS_EMBEDDED_FORM:
