@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint test-dbt-1.12 test-install bench
+.PHONY: demo test lint test-dbt-1.12 test-install test-engine bench
 
 demo: .venv/installed
 	$(BIN)/dex demo "$$(mktemp -d)/dex-demo" --format text
@@ -22,6 +22,10 @@ test-dbt-1.12: .venv-dbt-1.12/installed
 test-install: .venv/installed
 	$(BIN)/python tests/install_trial.py
 
+# The conformance suite on one engine. docs/warehouses.md lists them.
+test-engine: .engines/$(ENGINE)/installed $(if $(filter trino,$(ENGINE)),.engines/trino-server/installed)
+	DEX_ENGINE=$(ENGINE) .engines/$(ENGINE)/bin/pytest tests/engines
+
 bench: .venv/installed
 	$(BIN)/python benchmarks/drift.py
 	$(BIN)/python benchmarks/lineage.py
@@ -39,4 +43,13 @@ bench: .venv/installed
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-dbt-1.12
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-dbt-1.12/bin/python \
 		--overrides overrides-dbt-1.12.txt -e '.[dev,postgres,semantic]'
+	touch $@
+
+.engines/trino-server/installed:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.engines/trino-server --channel conda-forge --no-deps trino-server=434
+	touch $@
+
+.engines/%/installed: tests/engines/requirements/%.txt | .venv/installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .engines/$*
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .engines/$*/bin/python -r $< -e . pytest 'dbt-core<1.12'
 	touch $@

@@ -2,15 +2,14 @@
    write CSV; with a delimiter that never occurs and quoting off, a row is exactly a line. #}
 
 {% macro baseline_path() %}
-  {{ return('.dex/snapshot.json') }}
+  {{ return(dex.baseline_table() if dex.stores_in_table() else '.dex/snapshot.json') }}
 {% endmacro %}
 
 
 {% macro read_baseline() %}
-  {{ return(dex.parse_baseline(dex.read_file(
-    dex.disk().root ~ dex.baseline_path(),
-    'There is no readable baseline at ' ~ dex.baseline_path() ~ '. After a good build, take one with `dbt run-operation dex_snapshot`.',
-  ))) }}
+  {% set missing = 'There is no readable baseline at ' ~ dex.baseline_path() ~ '. After a good build, take one with `dbt run-operation dex_snapshot`.' %}
+  {% set text = dex.read_baseline_table() if dex.stores_in_table() else dex.read_file(dex.disk().root ~ dex.baseline_path(), missing) %}
+  {{ return(dex.refuse('prerequisite', missing) if text is none else dex.parse_baseline(text)) }}
 {% endmacro %}
 
 
@@ -36,6 +35,9 @@
 
 
 {% macro write_baseline(lines) %}
+  {% if dex.stores_in_table() %}
+    {{ return(dex.write_baseline_table(lines)) }}
+  {% endif %}
   {% set disk = dex.disk() %}
   {% for path, content in [['.dex/.gitignore', dex.gitignore_lines()], [dex.baseline_path(), lines]] %}
     {% set rows = [] %}

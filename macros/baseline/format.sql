@@ -57,7 +57,7 @@
       {% for key in keys if source.get(key) is not none %}
         {% do record.update({key: source[key]}) %}
       {% endfor %}
-      {% do record.update({'rows': source.rows, 'unreadable': true} if source.unreadable else {'rows': source.rows}) if section == 'relations' %}
+      {% do record.update({'rows': none} if source.unpaid else {'rows': source.rows, 'unreadable': true} if source.unreadable else {'rows': source.rows}) if section == 'relations' %}
       {% do lines.append(tojson(record) ~ ('' if loop.last else ',')) %}
     {% endfor %}
     {% do lines.append(']}' if loop.last else '],') %}

@@ -1,5 +1,5 @@
 {% macro current_target() %}
-  {{ return({'name': target.name, 'adapter': adapter.type(), 'database': target.database, 'schema': target.schema}) }}
+  {{ return({'name': target.name, 'adapter': adapter.type(), 'database': target.get('database'), 'schema': target.schema}) }}
 {% endmacro %}
 
 

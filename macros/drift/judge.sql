@@ -22,7 +22,7 @@
   {% endfor %}
 
   {# On any axis, a relation that has stopped answering is news. #}
-  {% for identifier, relation in survey.relations.items() if relation.unreadable and dex.in_scope(survey, identifier) %}
+  {% for identifier, relation in survey.relations.items() if relation.unreadable and not relation.unpaid and dex.in_scope(survey, identifier) %}
     {% if not survey.baseline.relations.get(identifier, {}).unreadable and not survey.baseline.relations is sameas survey.relations %}
       {% do found.append(dict(dex.unreadable_finding(survey, relation), axis='schema')) %}
     {% endif %}

@@ -6,7 +6,7 @@
     {% if not options.driven and env_var('DEX_SESSION_CEILING_CAP', '') %}
       {% do dex.refuse('guard', 'DEX_SESSION_CEILING_CAP is set, and a run-operation cannot price its scans. Use the dex command.') %}
     {% endif %}
-    {% do survey.warnings.append('The scans on ' ~ adapter.type() ~ ' were not priced or capped.') %}
+    {% do survey.warnings.append('The scans on ' ~ adapter.type() ~ ' were not priced or capped.') if not options.driven %}
   {% endif %}
   {{ return(true if options.scan else false) }}
 {% endmacro %}
@@ -27,5 +27,5 @@
   {% if options.scan is sameas false %}
     {{ return('Scans were turned off.') }}
   {% endif %}
-  {{ return('Scans on ' ~ adapter.type() ~ ' need ' ~ ('--confirm.' if options.driven else '`scan: true`.')) }}
+  {{ return('Scans on ' ~ adapter.type() ~ ' need ' ~ ('--confirm and a budget.' if options.driven else '`scan: true`.')) }}
 {% endmacro %}

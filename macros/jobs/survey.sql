@@ -1,12 +1,12 @@
 {# A survey is one look at the project and its warehouse: what the graph says, what the catalog holds,
    and, as its stages run, what was measured. Opening one scans nothing. #}
 {% macro open_survey(options, baseline) %}
-  {% set warnings = [] %}
+  {% set warnings, dialect = [], dex.dialect() %}
   {% set settings = dex.read_settings(warnings) %}
   {% set nodes = dex.read_nodes(settings) %}
   {% set survey = {
     'settings': settings,
-    'dialect': dex.dialect(),
+    'dialect': dialect,
     'nodes': nodes,
     'definitions': dex.read_definitions(nodes),
     'declared': dex.read_declarations(nodes),
@@ -16,7 +16,7 @@
     'verified_joins': options.verified_joins or [],
     'values_free': options.values_free or false,
     'stages': [],
-    'suppressed': {},
+    'suppressed': dex.unchecked_here(dialect),
     'warnings': warnings,
     'reads_layers': options.layers is defined,
     'layers': {},
@@ -47,7 +47,7 @@
     {{ return(schemas | list) }}
   {% endif %}
   {% set everywhere = [] %}
-  {% for database in ([target.database] + schemas | map('first') | list) | unique %}
+  {% for database in ([target.get('database')] + schemas | map('first') | list) | unique %}
     {% for schema in options.allowed or [none] %}
       {% do everywhere.append([database, schema]) %}
     {% endfor %}

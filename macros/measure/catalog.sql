@@ -2,25 +2,25 @@
 {% macro read_catalog(dialect, schemas) %}
   {% set by_database = {} %}
   {% for database, schema in schemas %}
-    {% do by_database.setdefault(database | lower, [database, {}])[1].setdefault(dex.text_literal(schema | lower) if schema else '') %}
+    {% do by_database.setdefault(database | lower, [database, {}])[1].setdefault(schema or '') %}
   {% endfor %}
 
   {% set relations, columns = {}, {} %}
-  {% for wanted, literals in by_database.values() %}
-    {% for database, schema, name, type, readable, column, column_type, nullable in dex.fetch_rows(dex.catalog_sql(wanted, none if '' in literals else literals | sort)) %}
-      {% if (database, schema, name) not in columns %}
+  {% for wanted, names in by_database.values() %}
+    {% for database, schema, name, type, readable, column, column_type, nullable in dex.catalog_rows(wanted, none if '' in names else names | sort) %}
+      {% if (database or none, schema, name) not in columns %}
         {% set identifier = dex.identifier_of(database, schema, name) %}
         {% set quoted = [] %}
         {% for part in [database, schema, name] if part %}
           {% do quoted.append(dex.quote_name(dialect, part)) %}
         {% endfor %}
         {% do relations.update({identifier: {
-          'identifier': identifier, 'database': database, 'schema': schema, 'name': name, 'type': type,
+          'identifier': identifier, 'database': database or none, 'schema': schema, 'name': name, 'type': type,
           'sql': quoted | join('.'), 'rows': none, 'grains': [],
           'unreadable': none if readable else 'the warehouse does not let this user select from it',
         }}) %}
       {% endif %}
-      {% do columns.setdefault((database, schema, name), []).append([column, column_type, nullable]) %}
+      {% do columns.setdefault((database or none, schema, name), []).append([column, column_type, nullable]) %}
     {% endfor %}
   {% endfor %}
   {% for relation in relations.values() %}
@@ -32,8 +32,7 @@
 
 {# Adds each table's `row_estimate` and each view's `definition`, where the warehouse tells them. #}
 {% macro read_metadata(survey) %}
-  {% set sql = dex.metadata_sql().get('relations') %}
-  {% for database, schema, name, rows, definition in (dex.fetch_rows(sql) if sql else []) %}
+  {% for database, schema, name, rows, definition in adapter.dispatch('dex_relation_rows', 'dex')(survey) %}
     {% do survey.relations.get(dex.identifier_of(database, schema, name), {}).update({
       'row_estimate': rows | int if rows is not none and not definition else none, 'definition': definition,
     }) %}

@@ -14,21 +14,22 @@
 
 {# The probe for {salted hash: rows} of a column's values, commonest first, at most `limit` of them. #}
 {% macro category_probe(survey, relation, column, limit) %}
-  {% if 'hash' not in survey.dialect %}
-    {% do survey.dialect.update({'hash': 'substr(' ~ dbt.hash(dbt.concat([dex.text_literal(survey.salt), 'v'])) | trim ~ ', 1, 10)'}) %}
+  {% if 'label' not in survey.dialect %}
+    {% set salted = dbt.concat([dex.text_literal(survey.salt), 'v']) %}
+    {% do survey.dialect.update({'label': 'substr(' ~ (survey.dialect.hash % salted if survey.dialect.hash else dbt.hash(salted) | trim) ~ ', 1, 10)'}) %}
   {% endif %}
-  {% set grouped = '(select ' ~ survey.dialect.text % column.sql ~ ' as v, count(*) as n from ' ~ relation.sql
+  {% set grouped = '(select ' ~ dex.as_text(survey.dialect, column) ~ ' as v, count(*) as n from ' ~ relation.sql
     ~ ' where ' ~ column.sql ~ ' is not null group by 1 order by 2 desc, 1 limit ' ~ limit | int ~ ') as g' %}
   {{ return(dex.probe(
     survey, [relation], [dex.counts_field(survey, column, 'categories')],
-    '(select ' ~ survey.dialect.hash ~ ' as label, n from ' ~ grouped ~ ') as t',
+    '(select ' ~ survey.dialect.label ~ ' as label, n from ' ~ grouped ~ ') as t',
   )) }}
 {% endmacro %}
 
 
 {# The probe for a column's exact number of values. #}
 {% macro cardinality_probe(survey, relation, column) %}
-  {{ return(dex.probe(survey, [relation], [[column, 'cardinality', 'count', 'count(distinct ' ~ survey.dialect.text % column.sql ~ ')']], relation.sql)) }}
+  {{ return(dex.probe(survey, [relation], [[column, 'cardinality', 'count', 'count(distinct ' ~ dex.as_text(survey.dialect, column) ~ ')']], relation.sql)) }}
 {% endmacro %}
 
 

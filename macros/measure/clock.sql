@@ -65,7 +65,8 @@
 {% macro history_probe(survey, relation, since=false) %}
   {% set history, literal = relation.history, survey.dialect.timestamp %}
   {% set sql = dex.clock_sql(survey, relation.columns[relation.clock.column]) %}
-  {% set day = dbt.datediff(literal % dex.text_literal(history.start), sql.time, 'day') | trim %}
+  {% set span = {'start': literal % dex.text_literal(history.start), 'end': sql.time} %}
+  {% set day = survey.dialect.days % span if survey.dialect.days else dbt.datediff(span.start, span.end, 'day') | trim %}
   {{ return(dex.probe(
     survey, [relation], [dex.counts_field(survey, history, 'since' if since else 'periods')],
     '(select cast(floor(' ~ day ~ ' / ' ~ history.days | int ~ '.0) as integer) as label, count(*) as n from ' ~ relation.sql

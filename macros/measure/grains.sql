@@ -6,7 +6,7 @@
   {% set columns = [] %}
   {% for name in names %}
     {% set column = relation.columns[name] %}
-    {% do columns.append(survey.dialect.text % column.sql if column.family == 'json' else column.sql) %}
+    {% do columns.append(dex.as_text(survey.dialect, column) if column.family == 'json' else column.sql) %}
   {% endfor %}
   {% set counted = 'has_null = 0' if names | length == 1 else '1 = 1' %}
   {{ return(dex.probe(survey, [relation], [

@@ -58,6 +58,6 @@
     [measured, 'rows', 'count', 'count(*)'],
     [measured, 'orphans', 'count', 'count(*) - count(p.n)'],
     [measured, 'joined', 'count', 'sum(p.n)'],
-  ], child.sql ~ ' as c left join (select ' ~ keys | join(', ') ~ ', count(*) as n from ' ~ parent.sql ~ ' group by ' ~ groups | join(', ')
+  ], child.sql ~ ' as c left join (select ' ~ keys | join(', ') ~ ', ' ~ survey.dialect.nullable % 'count(*)' ~ ' as n from ' ~ parent.sql ~ ' group by ' ~ groups | join(', ')
     ~ ') as p on ' ~ conditions | join(' and ') ~ ' where ' ~ present | join(' and '))) }}
 {% endmacro %}

@@ -10,7 +10,7 @@
     'reads': reads | map(attribute='identifier') | unique | list,
     'weight': (reads[0].rows or reads[0].row_estimate or 0) if reads else 0,
     'fields': fields,
-    'sql': row.open ~ values | join(row.separator) ~ row.close ~ ' as payload' ~ (' from ' ~ source if source else ''),
+    'sql': row.open ~ values | join(row.separator) ~ row.close ~ ' as payload' ~ (' from ' ~ source if source else '') ~ survey.dialect.get('settings', ''),
   }) }}
 {% endmacro %}
 
@@ -21,7 +21,7 @@
   {% set batches = [] %}
   {% set size = namespace(characters=0, rows=0) %}
   {% for probe in dex[stage](survey) %}
-    {% if not batches or batches[-1] | length == 64 or size.characters + probe.sql | length > 200000 or size.rows + probe.weight > 4000000 %}
+    {% if not batches or batches[-1] | length == survey.dialect.batch or size.characters + probe.sql | length > 200000 or size.rows + probe.weight > 4000000 %}
       {% do batches.append([]) %}
       {% set size.characters = 0 %}
       {% set size.rows = 0 %}
@@ -46,19 +46,24 @@
 {# Runs the probes as one statement, and fills their fields. #}
 {% macro run_batch(probes) %}
   {% for number, payload in dex.fetch_rows(dex.batch_sql(probes)) %}
-    {% set fields = probes[number | int].fields %}
-    {# Only a probe's last field may hold the separator. #}
-    {% for (into, key, kind, _), text in zip(fields, payload.split('|', fields | length - 1)) %}
-      {% do into.update({key:
-        text | int if kind == 'count'
-        else fromjson('{' ~ text ~ '}') if kind == 'counts'
-        else none if not text
-        else text | float | round(6) if kind == 'float'
-        else dex.exact_number(text) if kind == 'number'
-        else fromjson(text) if kind == 'json'
-        else text
-      }) %}
-    {% endfor %}
+    {% do dex.fill_probe(probes[number | int], payload) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{% macro fill_probe(probe, payload) %}
+  {% do probe.update({'payload': payload}) %}
+  {# Only a probe's last field may hold the separator. #}
+  {% for (into, key, kind, _), text in zip(probe.fields, (payload or '').split('|', probe.fields | length - 1)) %}
+    {% do into.update({key:
+      text | int if kind == 'count'
+      else fromjson('{' ~ text ~ '}') if kind == 'counts'
+      else none if not text
+      else text | float | round(6) if kind == 'float'
+      else dex.exact_number(text) if kind == 'number'
+      else fromjson(text) if kind == 'json'
+      else text
+    }) %}
   {% endfor %}
 {% endmacro %}
 
@@ -68,7 +73,7 @@
   {% if modules.re.fullmatch('-?\\d+', text) %}
     {{ return(text | int) }}
   {% endif %}
-  {{ return(text | float if 'e' in text or text.strip('-0') | length <= 16 else text) }}
+  {{ return(text | float if 'e' in text | lower or text.strip('-0') | length <= 16 else text) }}
 {% endmacro %}
 
 
@@ -90,4 +95,14 @@
   {% else %}
     {% do survey.suppressed.update({probe.label or probe.reads | join(' -> '): 'It could not be measured: ' ~ reason}) %}
   {% endif %}
+{% endmacro %}
+
+
+{# Records that the budget ended before a probe ran. What it reads then counts as not measured. #}
+{% macro record_unpaid(survey, probe) %}
+  {% set reason = 'The budget ended before it was measured.' %}
+  {% if probe.reads | length == 1 %}
+    {% do survey.relations[probe.reads[0]].update({'unreadable': reason, 'unpaid': true}) %}
+  {% endif %}
+  {% do survey.suppressed.update({probe.reads[0] if probe.reads | length == 1 else probe.label or probe.reads | join(' -> '): reason}) %}
 {% endmacro %}

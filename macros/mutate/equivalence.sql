@@ -4,11 +4,14 @@
   {% set fields, values, dialect = [[trial, 'rows', 'count', 'count(*)']], [], job.survey.dialect %}
   {% if trial.column %}
     {% set column = trial.columns[trial.column] %}
-    {% set differs = dex.comparable_value(dialect, column, column.family) ~ ' is distinct from ' ~ dex.comparable_value(dialect, dict(column, sql='(' ~ trial.value ~ ')'), column.family) %}
+    {% set differs = dialect.differs % {
+      'a': dex.comparable_value(dialect, column, column.family), 'b': dex.comparable_value(dialect, dict(column, sql='(' ~ trial.value ~ ')'), column.family),
+    } %}
     {{ return(dex.probe(job.survey, [], fields + [[trial, 'changed', 'count', 'count(case when ' ~ differs ~ ' then 1 end)']], subject.original.scratch)) }}
   {% endif %}
   {% for column in trial.columns.values() %}
-    {% do values.append(dex.comparable_value(dialect, column, (subject.baseline.columns.get(column.name) or column).family)) %}
+    {% set value = dex.comparable_value(dialect, column, (subject.baseline.columns.get(column.name) or column).family) %}
+    {% do values.append(dialect.text % value if job.scratch.hashes_text else value) %}
     {% if trial.is_baseline %}
       {% do fields.append([column, 'nulls', 'count', 'count(*) - count(' ~ column.sql ~ ')']) %}
       {% do fields.append([column, 'distinct', 'count', 'count(distinct ' ~ column.sql ~ ')']) if column.family == 'text' %}
@@ -25,8 +28,8 @@
   {% set number = dialect.float % column.sql %}
   {{ return(
     column.sql if column.family == was and was in ['text', 'boolean', 'date', 'timestamp', 'instant', 'uuid']
-    else dialect.text % column.sql if column.family not in ['integer', 'decimal', 'float'] or dex.is_identifier(column)
-    else '(case when abs(' ~ number ~ ') between 1e-30 and 1e30 then cast(' ~ number ~ ' as real) else ' ~ number ~ ' end + 0)' if was == 'float'
+    else dex.as_text(dialect, column) if column.family not in ['integer', 'decimal', 'float'] or dex.is_identifier(column)
+    else '(case when abs(' ~ number ~ ') between 1e-30 and 1e30 then ' ~ dialect.single % number ~ ' else ' ~ number ~ ' end + 0)' if was == 'float'
     else number
   ) }}
 {% endmacro %}

@@ -37,7 +37,7 @@
 
 {# [operator, new value, defect, rule, test] for each defect that suits a column. All keep its type. #}
 {% macro column_defects(job, subject, column) %}
-  {% set value, cast = column.sql, 'cast(%s as ' ~ column.type.replace('%', '%%') ~ ')' %}
+  {% set value, cast = column.sql, job.survey.dialect.cast % ('%s', column.type.replace('%', '%%')) %}
   {% set pins = 'a unit test that expects a value of %s' %}
   {% set found = [['column_nulled', 'case when 1 = 0 then ' ~ value ~ ' end', 'is always null', 'is_filled', 'a `not_null` test on %s']] %}
   {% if dex.is_foreign_key(job, subject, column) %}

@@ -58,7 +58,7 @@
 {% macro redirected(subject, sql) %}
   {% set text = namespace(sql=sql) %}
   {% for name, scratch in ([subject] + subject.readers) | map(attribute='swap') if name in text.sql %}
-    {% set text.sql = modules.re.sub('(?<![\\w."])' ~ modules.re.escape(name) ~ '(?!\\w)', scratch.replace('\\', '\\\\'), text.sql) %}
+    {% set text.sql = modules.re.sub('(?<![\\w."`])' ~ modules.re.escape(name) ~ '(?!\\w)', scratch.replace('\\', '\\\\'), text.sql) %}
   {% endfor %}
   {{ return(text.sql) }}
 {% endmacro %}

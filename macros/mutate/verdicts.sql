@@ -77,7 +77,7 @@
     {% do caught[check.downstream is sameas true].append(check.name) if outcome == 2 %}
     {% do warned.append(check.name) if outcome == 1 and not subject.baseline.results[check.id] %}
   {% endfor %}
-  {% set status = 'not_run' if subject.original.rejected else 'rejected' if trial.rejected
+  {% set status = 'not_run' if subject.original.rejected or trial.unpaid else 'rejected' if trial.rejected
     else 'killed' if caught[false] else 'caught_downstream' if caught[true] else 'survived' %}
   {% set same = dex.has_same_rows(subject, trial) %}
   {% set result = {

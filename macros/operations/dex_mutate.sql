@@ -15,6 +15,7 @@
         {% do dex.run_trial(job, subject, trial) %}
       {% endfor %}
     {% endfor %}
+    {% do dex.close_scratch(job) %}
   {% endif %}
   {% do dex.print_envelope(dex.judge_mutation(job), format, dex.mutation_text) %}
 {% endmacro %}

@@ -26,7 +26,7 @@
 {# Appends what counts, in the warehouse, the values of each personal shape. A first, cheap pattern spares
    most values the others. #}
 {% macro add_shape_counts(dialect, column, alias, inputs, fields) %}
-  {% set text, cases = dialect.text % column.sql, [] %}
+  {% set text, cases = dex.as_text(dialect, column), [] %}
   {% for _, _, pattern in dex.personal_shapes() %}
     {% do cases.append('when ' ~ dialect.matches % (text, pattern) ~ ' then ' ~ loop.index0) %}
     {% do fields.append([column.setdefault('shapes', {}), loop.index0, 'count', 'count(case when ' ~ alias ~ '_shape = ' ~ loop.index0 ~ ' then 1 end)']) %}

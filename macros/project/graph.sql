@@ -78,7 +78,7 @@
   {% for query in graph.saved_queries.values() %}
     {% for export in query.exports %}
       {% set to = export.config %}
-      {% do found.append(dex.identifier_of(to.database or target.database, to.schema_name or target.schema, to.alias or export.name)) %}
+      {% do found.append(dex.identifier_of(to.database or target.get('database'), to.schema_name or target.schema, to.alias or export.name)) %}
     {% endfor %}
   {% endfor %}
   {{ return(found | map('lower') | list) }}

@@ -73,7 +73,7 @@
   {% if not dataset.relation %}
     {{ return([]) }}
   {% endif %}
-  {% set parts = [target.database, target.schema][:3 - dataset.relation | length] + dataset.relation %}
+  {% set parts = [target.get('database'), target.schema][:3 - dataset.relation | length] + dataset.relation %}
   {% for node in survey.nodes.values() if node.identifier and node.identifier | lower == dex.identifier_of(*parts[-3:]) | lower %}
     {{ return([node.id]) }}
   {% endfor %}

@@ -4,6 +4,7 @@
     'accepted': [],
     'exclude': [],
     'schema_naming': 'layered',
+    'store': 'file',
     'baseline_max_age_days': 30,
     'results_max_age_hours': 24,
     'rows_fall_low': 0.01,
@@ -34,6 +35,7 @@
   {% for key in given if key not in settings %}
     {% do warnings.append('vars.dex.' ~ key ~ ' is not a setting, and was ignored.') %}
   {% endfor %}
+  {% do dex.refuse('configuration', 'vars.dex.store must be `file` or `table`.') if settings.store not in ['file', 'table'] %}
   {% for entry in settings.accepted if entry is not mapping or not entry.id or not entry.reason %}
     {% do dex.refuse('configuration', 'Each entry of vars.dex.accepted needs an `id` and a `reason`.') %}
   {% endfor %}

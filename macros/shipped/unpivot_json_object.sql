@@ -41,3 +41,55 @@
     'value': 'entries.value',
   }) }}
 {% endmacro %}
+
+
+{% macro redshift__dex_json_entries(document) %}
+  {{ return({'join': ', unpivot ' ~ document ~ ' as dex_value at dex_key', 'key': 'dex_key', 'value': 'dex_value'}) }}
+{% endmacro %}
+
+
+{% macro snowflake__dex_json_entries(document) %}
+  {% set json = 'try_parse_json(cast(' ~ document ~ ' as varchar))' %}
+  {{ return({'join': ', lateral flatten(input => ' ~ json ~ ", mode => 'object') as entries", 'key': 'entries.key', 'value': 'entries.value'}) }}
+{% endmacro %}
+
+
+{# The column must be JSON. JSON_KEYS quotes a key that holds a dot, and a subscript wants it bare. #}
+{% macro bigquery__dex_json_entries(document) %}
+  {% set key = 'trim(dex_key, \'"\')' %}
+  {{ return({
+    'join': "cross join unnest(if(json_type(" ~ document ~ ") = 'object', json_keys(" ~ document ~ ', 1), [])) as dex_key',
+    'key': key,
+    'value': document ~ '[' ~ key ~ ']',
+  }) }}
+{% endmacro %}
+
+
+{# It needs VARIANT: Spark 4, or Databricks Runtime 15.3. #}
+{% macro spark__dex_json_entries(document) %}
+  {% set json = 'try_parse_json(cast(' ~ document ~ ' as string))' %}
+  {{ return({
+    'join': "lateral view explode(try_cast(" ~ json ~ ' as map<string, variant>)) entries as key, value',
+    'key': 'entries.key',
+    'value': 'entries.value',
+  }) }}
+{% endmacro %}
+
+
+{% macro trino__dex_json_entries(document) %}
+  {{ return({
+    'join': 'cross join unnest(try_cast(json_extract(' ~ document ~ ", '$') as map(varchar, json))) as entries (key, value)",
+    'key': 'entries.key',
+    'value': 'entries.value',
+  }) }}
+{% endmacro %}
+
+
+{# The value is JSON text. #}
+{% macro clickhouse__dex_json_entries(document) %}
+  {{ return({
+    'join': 'array join JSONExtractKeysAndValuesRaw(ifNull(toString(' ~ document ~ "), '')) as dex_entry",
+    'key': 'dex_entry.1',
+    'value': 'dex_entry.2',
+  }) }}
+{% endmacro %}

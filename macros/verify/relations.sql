@@ -31,7 +31,7 @@
 
 {% macro unreadable_relations(survey) %}
   {% set found = [] %}
-  {% for identifier, relation in survey.relations.items() if relation.unreadable and identifier in survey.owners %}
+  {% for identifier, relation in survey.relations.items() if relation.unreadable and not relation.unpaid and identifier in survey.owners %}
     {% do found.append(dex.unreadable_finding(survey, relation)) %}
   {% endfor %}
   {{ return(found) }}

@@ -1,8 +1,27 @@
-{# One row per column in `schemas` (lower-cased literals; none for all but the system's) of `database`, in
+{# One row per column in `schemas` (none for all but the system's) of `database`, in
    column order: database, schema, relation, its type, whether it can be read, column, type, whether it may be null. #}
-{% macro catalog_sql(database, schemas) %}
-  {% set wanted = 'in (' ~ schemas | join(', ') ~ ')' if schemas else "not in ('information_schema', 'pg_catalog')" %}
-  {{ return(adapter.dispatch('dex_catalog_sql', 'dex')(database, wanted)) }}
+{% macro catalog_rows(database, schemas) %}
+  {{ return(adapter.dispatch('dex_catalog_rows', 'dex')(database, schemas)) }}
+{% endmacro %}
+
+
+{% macro default__dex_catalog_rows(database, schemas) %}
+  {% set literals = [] %}
+  {% for schema in schemas or [] %}
+    {% do literals.append(dex.text_literal(schema | lower)) %}
+  {% endfor %}
+  {% set wanted = 'in (' ~ literals | unique | join(', ') ~ ')' if literals else "not in ('information_schema', 'pg_catalog')" %}
+  {{ return(dex.fetch_rows(adapter.dispatch('dex_catalog_sql', 'dex')(database, wanted))) }}
+{% endmacro %}
+
+
+{# The schemas that exist among `wanted`, or all of them, for a warehouse that is asked one schema at a time. #}
+{% macro existing_schemas(names, wanted) %}
+  {% set found = [] %}
+  {% for name in names if (name | lower in wanted | map('lower') if wanted else name | lower != 'information_schema') %}
+    {% do found.append(name) %}
+  {% endfor %}
+  {{ return(found | sort) }}
 {% endmacro %}
 
 
@@ -11,8 +30,8 @@
   select
     c.table_catalog, c.table_schema, c.table_name,
     case when t.table_type = 'VIEW' then 'view' else 'table' end as relation_type,
-    true as readable,
-    c.column_name, c.data_type, c.is_nullable = 'YES' as nullable
+    1 as readable,
+    c.column_name, c.data_type, case when c.is_nullable = 'YES' then 1 else 0 end as is_nullable
   from {{ prefix }}.columns as c
   inner join {{ prefix }}.tables as t on t.table_schema = c.table_schema and t.table_name = c.table_name
   where lower(c.table_schema) {{ schemas }}

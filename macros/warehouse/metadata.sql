@@ -4,6 +4,9 @@
    functions     the names of the functions that users defined
    read_only     makes the connection refuse writes
    timeout       limits a statement to %d milliseconds
+   cap           limits every later statement to %(milliseconds)d, or to whole %(seconds)d
+   explain       plans %s without running it
+   markers       database, schema and name of each table, and a text that changes whenever its rows do
    memory        limits the engine, where it shares dex's process
    sample        a repeatable sample of at most %(rows)d rows of %(select)s #}
 {% macro metadata_sql() %}
@@ -40,6 +43,15 @@
       ~ " and not exists (select 1 from pg_catalog.pg_proc as b where b.proname = p.proname and b.pronamespace = 'pg_catalog'::regnamespace)",
     'read_only': 'set transaction read only',
     'timeout': 'set local statement_timeout = %d',
+    'cap': 'set statement_timeout = %(milliseconds)d',
+    'explain': 'explain (format json) %s',
     'sample': 'select * from (%(select)s) as t order by md5(cast(t as text)) limit %(rows)d',
   }) }}
+{% endmacro %}
+
+
+{# The rows that `relations` describes, for the survey's relations at least. #}
+{% macro default__dex_relation_rows(survey) %}
+  {% set sql = dex.metadata_sql().get('relations') %}
+  {{ return(dex.fetch_rows(sql) if sql else []) }}
 {% endmacro %}

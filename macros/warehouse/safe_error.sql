@@ -7,7 +7,13 @@
   {% set heading = re.match('(?:(?:Runtime|Database|Compilation) Error[^\\n]*\\n\\s*)*', text)[0] %}
   {% set line = text[heading | length:].partition('\n')[0] | trim %}
   {% set about_names = '(Binder|Catalog|Parser|IO|Permission|Dependency) Error: |Got \\d+ results?|permission denied|syntax error|UNION types'
-    ~ '|(column|relation|function|operator|schema|table) .*(does not exist|is ambiguous|must appear in|specified more than once)|missing FROM-clause' %}
+    ~ '|(column|relation|function|operator|schema|table) .*(does not exist|is ambiguous|must appear in|specified more than once)|missing FROM-clause'
+    ~ '|.*(\\[(UNRESOLVED_|TABLE_OR_VIEW_NOT_FOUND|PARSE_SYNTAX|INSUFFICIENT_PERM)|name=((COLUMN|TABLE|SCHEMA|FUNCTION)_NOT_FOUND|SYNTAX_ERROR|PERMISSION_DENIED|VIEW_IS_STALE))'
+    ~ '|(\\d+ \\(\\w+\\): )?(SQL compilation error|Unrecognized name|Not found: |Access Denied)' %}
+  {% set named = re.search('\\((UNKNOWN_(IDENTIFIER|TABLE|FUNCTION|DATABASE)|ACCESS_DENIED|SYNTAX_ERROR)\\)', text) %}
+  {% if named and not strict %}
+    {{ return(re.sub('^.*?DB::Exception: | In scope .*', '', text | replace('\n', ' ')).rstrip('.') ~ '.') }}
+  {% endif %}
   {% if not strict and ('Compilation' in heading or re.match(about_names, line)) %}
     {{ return(line.rstrip('!.') ~ '.') }}
   {% endif %}

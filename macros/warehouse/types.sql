@@ -2,24 +2,27 @@
 {% macro read_type(spelling) %}
   {# An enum's members are cell values. #}
   {% set name = modules.re.sub("(?i)enum\\('(?:[^']|'')*'(?:, *'(?:[^']|'')*')*\\)", 'ENUM', spelling) %}
+  {# ClickHouse wraps a type in what is no part of its values. #}
+  {% set name = modules.re.sub("Enum(8|16)\\(.*\\)", 'Enum', modules.re.sub('^(?:LowCardinality\\()?(?:Nullable\\((.*)\\)|(String))\\)$|^Nullable\\((.*)\\)$', '\\1\\2\\3', name)) %}
   {% set lowered = name | lower %}
   {% set numbers = modules.re.findall('\\d+', lowered.partition('(')[2]) | map('int') | list %}
   {% for family, pattern, size in [
-    ['nested', '.*\\]|(array|list|struct|map|union|row|record|tuple)\\b.*', [lowered]],
+    ['nested', '.*\\]|(array|list|struct|map|union|row|record|tuple|nested)\\b.*', [lowered]],
     ['json', 'jsonb?|variant|super|object', [lowered]],
     ['boolean', 'bool(ean)?', []],
-    ['integer', 'u?tinyint', [3, 0]],
-    ['integer', 'u?smallint|int2', [5, 0]],
-    ['integer', 'u?int(eger|4)?', [10, 0]],
-    ['integer', 'u?bigint|int8|int64|long(integer)?', [19, 0]],
-    ['integer', 'u?hugeint', [39, 0]],
+    ['integer', 'u?tinyint|uint8|byte', [3, 0]],
+    ['integer', 'u?smallint|int2|u?int16|short', [5, 0]],
+    ['integer', 'u?int(eger|4|32)?', [10, 0]],
+    ['integer', 'u?bigint|int8|u?int64|long(integer)?', [19, 0]],
+    ['integer', 'u?hugeint|u?int(128|256)', [39, 0]],
+    ['integer', 'number\\(\\d+, ?0\\)', numbers],
     ['decimal', '(decimal|numeric|number|bignumeric)\\b.*', [numbers[0] - numbers[1:] | sum, numbers[1:] | sum] if numbers else [999, 999]],
-    ['float', 'real|float4?', [4]],
+    ['float', 'real|float(4|32)?', [4]],
     ['float', 'double( precision)?|float(8|64)', [8]],
-    ['text', '(n?varchar|character|n?char|bpchar|text|citext|string)\\b.*', numbers or [2 ** 31]],
+    ['text', '(n?varchar|character|n?char|bpchar|text|citext|string|fixedstring)\\b.*', numbers or [2 ** 31]],
     ['text', 'enum', [0]],
     ['uuid', 'uuid', []],
-    ['date', 'date', []],
+    ['date', 'date(32)?', []],
     ['instant', 'timestamp.* with time zone|timestamp_?l?tz.*|datetimetz', []],
     ['timestamp', 'timestamp.*|datetime.*', []],
     ['other', '.*', [lowered]],

@@ -3,6 +3,7 @@
 dbt takes seconds to import, so each method imports its command only when it is called.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -54,9 +55,16 @@ class Dex:
         path: StrPath | None = None,
         scope: Sequence[str] = (),
         confirm: bool = False,
+        budget: float | None = None,
+        session_ceiling: float | None = None,
+        no_session_ceiling: bool = False,
         values_free: bool = False,
         progress: Progress = silent,
     ) -> None:
+        if not all(one is None or 0 <= one < math.inf for one in (budget, session_ceiling)):
+            raise DexError("request", "A budget or a ceiling must be a number, zero or more.")
+        if session_ceiling is not None and no_session_ceiling:
+            raise DexError("request", "Give either --session-ceiling or --no-session-ceiling.")
         self._options = Options(
             project_dir=absolute(project_dir),
             repo_root=absolute(repo_root),
@@ -67,6 +75,9 @@ class Dex:
             path=absolute(path),
             scope=names(scope),
             confirm=confirm,
+            budget=budget,
+            session_ceiling=session_ceiling,
+            no_session_ceiling=no_session_ceiling,
             values_free=values_free,
             progress=progress,
         )
@@ -369,6 +380,7 @@ class Dex:
     ) -> Envelope:
         project = find(self._options)
         envelope = command(project, *args, **kwargs)
+        project.tab.add_to(envelope)
         envelope.warnings += [
             f"{CONFIG_PATH}: {note}" for note in unknown_keys(read_mapping(project.config_dir / CONFIG_PATH))
         ]

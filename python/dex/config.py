@@ -24,6 +24,18 @@ class Warehouse(Block):
     schemas: list[str] = []
 
 
+class BigQuery(Warehouse):
+    datasets: list[str] = []
+
+
+class Databases(Warehouse):
+    databases: list[str] = []
+
+
+class Catalogs(Warehouse):
+    catalogs: list[str] = []
+
+
 class DuckDB(Warehouse):
     path: str | None = None
     memory_limit: str = Field(default="600MB", pattern=r"^\d+(\.\d+)? ?[KMGT]i?B$")
@@ -56,6 +68,14 @@ class Query(Block):
 
 class Mutation(Block):
     timeout_seconds: float | None = Field(default=None, gt=0, le=86_400)
+
+
+class Budget(Block):
+    """In the warehouse's unit."""
+
+    ceiling: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    session_ceiling: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    no_session_ceiling: bool = False
 
 
 class Conventions(Block):
@@ -91,6 +111,14 @@ class Config(Block):
     connector: str | None = None
     duckdb: DuckDB = DuckDB()
     postgres: Warehouse = Warehouse()
+    redshift: Warehouse = Warehouse()
+    spark: Warehouse = Warehouse()
+    bigquery: BigQuery = BigQuery()
+    clickhouse: Databases = Databases()
+    snowflake: Databases = Databases()
+    databricks: Catalogs = Catalogs()
+    trino: Catalogs = Catalogs()
+    budget: Budget = Budget()
     dbt_project_dir: str | None = None
     dbt_target: str | None = None
     pii_overrides: list[Override] = []
@@ -104,7 +132,14 @@ class Config(Block):
 
     def allowed_schemas(self, connector: str) -> list[str]:
         block = getattr(self, connector, None)
-        return [name.rpartition(".")[2] for name in block.schemas] if isinstance(block, Warehouse) else []
+        names = (
+            [name for names in block.model_dump().values() if isinstance(names, list) for name in names]
+            if isinstance(block, Warehouse)
+            else []
+        )
+        # Where a database holds schemas, only an entry such as `raw.shop` names one.
+        flat = getattr(block, "schemas", []) + getattr(block, "datasets", []) if connector != "clickhouse" else names
+        return [name.rpartition(".")[2] for name in names if name in flat or "." in name]
 
 
 def read_config(folder: Path) -> Config:

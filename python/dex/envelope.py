@@ -62,3 +62,31 @@ class Envelope:
     @property
     def _report(self) -> Json:
         return self.data.get("verification") or self.data
+
+
+@dataclass
+class Tab:
+    """What the cost gate has to say of one command. `offer` is filled while a scan waits to be confirmed."""
+
+    cost: Json = field(default_factory=dict)
+    offer: Json = field(default_factory=dict)
+    data: Json = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def add_to(self, envelope: Envelope) -> None:
+        envelope.cost |= self.cost
+        envelope.warnings += self.warnings
+        envelope.data |= self.data
+        if self.offer:
+            envelope.data["offer"] = {"axes": ["measurements"]} | envelope.data.get("offer", {}) | self.offer
+        if self.offer and envelope.status == "needs_confirmation":
+            envelope.data |= {key: value for key, value in self.offer.items() if key.startswith(("per_table", "upper"))}
+
+
+def amount_in_words(amount: float, unit: str) -> str:
+    if unit == "bytes":
+        size, name = next(
+            one for one in [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1, "bytes")] if amount >= one[0] or one[0] == 1
+        )
+        return f"{amount / size:,.0f} {name}" if size == 1 else f"{amount / size:.3g} {name} ({amount:.0f} bytes)"
+    return f"{amount:,.0f} s" if amount >= 100 else f"{amount:.2g} s" if amount < 10 else f"{amount:.0f} s"

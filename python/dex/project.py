@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dex.config import CONFIG_PATH, Config, read_config
+from dex.envelope import Tab
 from dex.errors import DexError
 from dex.files import read_mapping
 
@@ -33,6 +34,9 @@ class Options:
     path: Path | None = None
     scope: Sequence[str] = ()
     confirm: bool = False
+    budget: float | None = None
+    session_ceiling: float | None = None
+    no_session_ceiling: bool = False
     values_free: bool = False
     progress: Progress = silent
 
@@ -48,6 +52,7 @@ class Project:
     options: Options
     bare: Path | None = None
     profile: str | None = None
+    tab: Tab = field(default_factory=Tab)
 
     @property
     def is_made_up(self) -> bool:

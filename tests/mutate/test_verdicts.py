@@ -119,7 +119,8 @@ def test_ctrl_c_stops_a_mutant_and_leaves_everything_as_it_was(any_tested):
     # A shell starts a background job with Ctrl-C ignored, and its children inherit that.
     script = (
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from dex import Dex; Dex(confirm=True, progress=lambda text: print(text, flush=True)).mutate(['steps'])"
+        "from dex import Dex; allowed = dict(confirm=True, budget=600, no_session_ceiling=True)\n"
+        "Dex(**allowed, progress=lambda text: print(text, flush=True)).mutate(['steps'])"
     )
     command = [sys.executable, "-c", script]
     with subprocess.Popen(command, cwd=tested.root, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:

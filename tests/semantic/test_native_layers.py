@@ -102,7 +102,11 @@ def repository(sandbox, vendor, warehouse="duckdb", written=True):
 
 
 def run(project, *arguments, stdin=None):
-    return json.loads(project.cli(*arguments, "--confirm", "--format", "json", stdin=stdin).stdout)
+    return json.loads(
+        project.cli(
+            *arguments, "--confirm", "--budget", "600", "--no-session-ceiling", "--format", "json", stdin=stdin
+        ).stdout
+    )
 
 
 def edits(vendor, old="", new=""):

@@ -39,7 +39,7 @@ class Sandbox:
 
     @property
     def dex(self):
-        return Dex(self.root, confirm=True)
+        return Dex(self.root, confirm=True, budget=600, no_session_ceiling=True)
 
     def write_profile(self, **targets):
         server = {"host": "127.0.0.1", "port": self.port, "user": "dex", "password": "", "dbname": self.name}

@@ -21,6 +21,9 @@ FOR_THE_API = (
     "path",
     "scope",
     "confirm",
+    "budget",
+    "session_ceiling",
+    "no_session_ceiling",
     "values_free",
 )
 
@@ -49,9 +52,9 @@ SHARED: dict[str, dict[str, Any]] = {
         "is_flag": True,
         "help": "Allow scans outside DuckDB, a config change, or an apply over newer edits.",
     },
-    "--budget": AMOUNT | {"help": "Accepted, and not enforced: scans are not priced."},
-    "--session-ceiling": AMOUNT | {"help": "Accepted, and not enforced."},
-    "--no-session-ceiling": {"is_flag": True, "help": "Accepted, and has no effect."},
+    "--budget": AMOUNT | {"help": "The most that this command may spend: bytes on BigQuery, else seconds."},
+    "--session-ceiling": AMOUNT | {"help": "The most for each UTC day. It is asked once, and kept in the config."},
+    "--no-session-ceiling": {"is_flag": True, "help": "Answer that there is no limit for a day."},
     "--values-free": {"is_flag": True, "help": "Return no cell values."},
     "--format": {"type": click.Choice(["text", "json"]), "help": "By default, text on a terminal and JSON otherwise."},
     "--fail-on": {"type": click.Choice(["low", "medium", "high"]), "help": "Exit 3 on a finding this severe."},
@@ -81,7 +84,7 @@ def given_flags(context: click.Context | None) -> dict[str, Any]:
 
 def shared_options(hidden: bool) -> list[click.Option]:
     def remember(context: click.Context, option: click.Parameter, value: Any) -> None:
-        if value not in (None, (), False):
+        if value is not None and value is not False and value != ():
             given_flags(context)[str(option.name)] = value
 
     return [

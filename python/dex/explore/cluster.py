@@ -22,13 +22,11 @@ def cluster(project: Project, name: str, features: Sequence[str], k: int | None)
             raise DexError(
                 "request", f"`{name}` must name one relation; it names {', '.join(explorer.in_scope) or 'none'}."
             )
-        if not explorer.may_scan:
-            return explorer.ask_to_scan()
         [identifier] = explorer.in_scope
-        derivations = explorer.derivations
-        explorer.profile(
-            [derivations.relations[key]["identifier"] for key in sorted(derivations.upstream({identifier.lower()}))]
-        )
+        needed = explorer.with_upstream([identifier])
+        if not explorer.may_scan(needed, [f"select * from {explorer.relations[identifier]['sql']}"]):
+            return explorer.ask_to_scan()
+        explorer.profile(needed)
         relation = explorer.relations[identifier]
         if relation["unreadable"]:
             raise DexError("execution_failure", f"{identifier} cannot be read: {relation['unreadable']}")

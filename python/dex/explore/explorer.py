@@ -1,11 +1,14 @@
 """One look at a warehouse: its catalog, and profiles that come from the cache or from a scan."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from dex.cache import read_cache
+from dex.cost.estimates import Line, priced
+from dex.cost.gate import admit
+from dex.cost.jobs import stage_lines
 from dex.derivations import Derivations
 from dex.envelope import Envelope, Json
 from dex.maintain.baseline import job_options, keep_gitignore
@@ -40,9 +43,22 @@ class Explorer:
         self.in_scope = [one for one in self.relations if (selected is None or one in selected) and one not in excluded]
         self.derivations = Derivations(session, self.survey)
 
-    @property
-    def may_scan(self) -> bool:
-        return bool(self.job["scans"])
+    def may_scan(self, identifiers: Sequence[str], statements: Sequence[str] = (), refresh: bool = False) -> bool:
+        """Asks the gate about profiling these relations, and then running these statements."""
+
+        def lines() -> Iterator[Line]:
+            fresh = [one for one in identifiers if self._is_fresh(one) and not refresh]
+            stale = [one for one in identifiers if one not in fresh]
+            for stage, some in (("list_row_counts", fresh), ("list_column_statistics", stale)):
+                yield from stage_lines(self.session, self.survey | {"selected": dict.fromkeys(some)}, [stage])
+            yield from (priced(self.session, f"(statement {n})", sql) for n, sql in enumerate(statements, 1))
+
+        return admit(self.session, "query" if statements else "profile", lines)
+
+    def with_upstream(self, keys: Iterable[str]) -> list[str]:
+        """The identifiers of these relations and of all that they are made from, since a flag may start there."""
+        found = self.derivations.upstream({one.lower() for one in keys})
+        return [self.derivations.relations[key]["identifier"] for key in sorted(found)]
 
     def envelope(self, data: Json) -> Envelope:
         return Envelope(

@@ -50,7 +50,7 @@ def profile(project: Project, objects: Sequence[str], refresh: bool) -> Envelope
     with exploring(project, objects) as explorer:
         if not explorer.in_scope:
             raise DexError("request", f"`{' '.join(objects)}` has no relation in the warehouse.")
-        if not explorer.may_scan:
+        if not explorer.may_scan(explorer.in_scope, refresh=refresh):
             return explorer.ask_to_scan()
         explorer.profile(explorer.in_scope, refresh)
         datasets = [explorer.published(one) for one in profiled(explorer)]
@@ -59,10 +59,10 @@ def profile(project: Project, objects: Sequence[str], refresh: bool) -> Envelope
 
 def map_warehouse(project: Project, full: bool, verify: bool, refresh: bool) -> Envelope:
     with exploring(project) as explorer:
-        if not explorer.may_scan:
-            return explorer.ask_to_scan()
         top = project.config.profile_top_n
         chosen = explorer.session.call("choose_for_profile", survey=explorer.survey, everything=full, top=top)
+        if not explorer.may_scan(chosen, refresh=refresh):
+            return explorer.ask_to_scan()
         explorer.profile(chosen, refresh)
         edges = find_relationships(explorer, profiled(explorer), verify)
         objects = [explorer.published(one) for one in profiled(explorer)]
@@ -84,7 +84,7 @@ def map_warehouse(project: Project, full: bool, verify: bool, refresh: bool) -> 
 
 def relationships(project: Project, verify: bool, refresh: bool) -> Envelope:
     with exploring(project) as explorer:
-        if not explorer.may_scan:
+        if not explorer.may_scan(explorer.in_scope, refresh=refresh):
             return explorer.ask_to_scan()
         explorer.profile(explorer.in_scope, refresh)
         edges = find_relationships(explorer, profiled(explorer), verify)

@@ -1,5 +1,6 @@
 """`dex explore query`."""
 
+import contextlib
 import json
 import math
 from collections.abc import Sequence
@@ -23,9 +24,9 @@ def query(project: Project, scripts: Sequence[str]) -> Envelope:
         statements = [sql for script in scripts for sql in firewall.statements(script, dialect)]
         if not 0 < len(statements) <= MAX_STATEMENTS:
             raise DexError("request", f"Give from 1 to {MAX_STATEMENTS} SELECT statements.")
-        if not explorer.may_scan:
-            return explorer.ask_to_scan()
         gate = Gate(explorer)
+        if not gate.may_run(statements):
+            return explorer.ask_to_scan()
         if len(statements) == 1:
             return explorer.envelope(gate.answer(statements[0]))
 
@@ -47,6 +48,16 @@ class Gate:
         sql = self.session.call("metadata_sql").get("functions")
         self.functions = {row[0].lower() for row in self.session.call("fetch_rows", sql=sql)} if sql else set()
         self.profiled: set[str] = set()
+
+    def may_run(self, statements: Sequence[str]) -> bool:
+        """Asks the cost gate. Only what the firewall admits is shown to the planner."""
+        admitted, dialect = {}, dialect_of(self.session.connector)
+        for sql in [] if self.session.may_scan else statements:
+            with contextlib.suppress(*[DexError] * (len(statements) > 1)):
+                admitted[sql] = firewall.admit(
+                    sql, dialect, self.explorer.derivations.catalog, self.functions
+                ).relations
+        return self.explorer.may_scan(self.explorer.with_upstream(set().union(*admitted.values())), list(admitted))
 
     def attempt(self, sql: str) -> Json:
         try:

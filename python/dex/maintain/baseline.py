@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from dex.envelope import Json
-from dex.files import write_atomically
+from dex.files import read_text, write_atomically
 from dex.project import Project
 from dex.runner.session import Session
 
@@ -12,17 +13,28 @@ BASELINE_PATH = Path(".dex/snapshot.json")
 
 
 def job_options(project: Project, objects: Sequence[str], exclude: Sequence[str], scan: bool) -> Json:
-    """The macros' options. `driven` tells them that the caller survives a failed statement."""
+    """The macros' options. `driven` tells them that the caller survives a failed statement.
+
+    With `scan` null, they scan only where that is free. The gate sets it to true.
+    """
     return {
         "driven": True,
         "select": list(objects),
         "exclude": list(exclude),
         "schemas": list(project.options.scope),
         "values_free": project.options.values_free,
-        "scan": (project.options.confirm or None) if scan else False,
+        "scan": None if scan else False,
     }
 
 
 def keep_gitignore(session: Session) -> None:
     if not (path := session.project.root / ".dex" / ".gitignore").exists():
         write_atomically(path, "\n".join(session.call("gitignore_lines")) + "\n")
+
+
+def stored_baseline(session: Session) -> str | None:
+    if session.call("stores_in_table"):
+        session.connect()
+        return cast(str | None, session.call("read_baseline_table"))
+    path = session.project.root / BASELINE_PATH
+    return read_text(path) if path.is_file() else None

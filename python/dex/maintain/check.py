@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from dex.cost.jobs import open_gated
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
-from dex.files import read_text
 from dex.layers.documents import layer_options
-from dex.maintain.baseline import BASELINE_PATH, job_options
+from dex.maintain.baseline import job_options, stored_baseline
 from dex.maintain.reach import add_lineage
 from dex.project import Project
 from dex.runner.jobs import run_job
@@ -22,26 +22,25 @@ def check(
     scan: bool = True,
     fail_on: Severity | None = None,
 ) -> Envelope:
-    require_baseline(project)
     with open_session(project) as session:
         return run_check(
             session, job_options(project, objects, exclude, scan) | {"axes": list(axes), "fail_on": fail_on}
         )[0]
 
 
-def require_baseline(project: Project) -> None:
-    if not (path := project.root / BASELINE_PATH).is_file():
-        raise DexError(
-            "prerequisite", f"There is no baseline at {path}. After a good build, run `dex maintain snapshot`."
-        )
-
-
 def run_check(session: Session, options: Json) -> tuple[Envelope, Json]:
     """The report, and the survey that it was judged from."""
-    baseline = session.call("parse_baseline", text=read_text(session.project.root / BASELINE_PATH))
+    if (text := stored_baseline(session)) is None:
+        place = session.call("baseline_path")
+        raise DexError(
+            "prerequisite", f"There is no baseline at {place}. After a good build, run `dex maintain snapshot`."
+        )
+    baseline = session.call("parse_baseline", text=text)
     session.connect()
     options = session.call("read_options", options=options | layer_options(session.project))
-    job = session.call("open_check", options=options, baseline=baseline)
+    job = open_gated(
+        session, "check", options, lambda given: session.call("open_check", options=given, baseline=baseline)
+    )
     run_job(session, job)
     survey = job["surveys"][0]
     add_lineage(session, survey, session.call("drift_findings", survey=survey))

@@ -1,15 +1,15 @@
 """`dex maintain snapshot`."""
 
-import shutil
 from collections.abc import Sequence
 from functools import partial
 
 from dex.cache import read_cache
+from dex.cost.jobs import open_gated
 from dex.derivations import Derivations
 from dex.envelope import Envelope, Json
-from dex.files import read_text, write_atomically
+from dex.files import write_atomically
 from dex.layers.documents import layer_options
-from dex.maintain.baseline import BASELINE_PATH, job_options, keep_gitignore
+from dex.maintain.baseline import BASELINE_PATH, job_options, keep_gitignore, stored_baseline
 from dex.privacy import apply_overrides, follow_flags
 from dex.project import Project
 from dex.runner.jobs import run_job
@@ -24,28 +24,38 @@ def snapshot(
     project_only: bool = False,
     scan: bool = True,
 ) -> Envelope:
-    path = project.root / BASELINE_PATH
     options = job_options(project, objects, exclude, scan) | {"project_only": project_only} | layer_options(project)
     # A damaged baseline can be replaced, but there is nothing in it to merge into.
     if_damaged: Json | None = None if objects or project_only else {}
     with open_session(project) as session:
-        old = session.call("parse_baseline", text=read_text(path), if_damaged=if_damaged) if path.exists() else {}
+        text = stored_baseline(session)
+        old = session.call("parse_baseline", text=text, if_damaged=if_damaged) if text is not None else {}
         if not project_only:
             session.connect()
-        job = session.call("open_snapshot", options=options | {"verified_joins": verified_joins(project)}, old=old)
-        if not project_only:
-            apply_overrides(project.config, job["surveys"][-1])
+
+        def open_job(given: Json) -> Json:
+            job: Json = session.call(
+                "open_snapshot", options=given | {"verified_joins": verified_joins(project)}, old=old
+            )
+            if not project_only:
+                apply_overrides(project.config, job["surveys"][-1])
+            return job
+
+        job = open_gated(session, "snapshot", options, open_job)
         run_job(session, job, after=partial(flag_by_lineage, session))
         outcome = session.call("judge_snapshot", job=job)
         envelope = Envelope(**outcome["envelope"])
         if not outcome["lines"]:
             return envelope
 
-        if path.exists() and not old:
-            kept = shutil.copy(path, project.local / "snapshot.damaged.json")
+        if text is not None and not old:
+            write_atomically(kept := project.local / "snapshot.damaged.json", text)
             envelope.warnings.append(f"The old baseline was damaged, so no drift was reviewed. A copy is at {kept}.")
         keep_gitignore(session)
-        write_atomically(path, "\n".join(outcome["lines"]) + "\n")
+        if session.call("stores_in_table"):
+            session.call("write_baseline_table", lines=outcome["lines"])
+        else:
+            write_atomically(project.root / BASELINE_PATH, "\n".join(outcome["lines"]) + "\n")
         return envelope
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from dex.cost.jobs import open_gated
 from dex.envelope import Envelope, Finding, Json, Severity
 from dex.files import read_mapping
 from dex.lineage import Lineage, catalog_of
@@ -38,7 +39,8 @@ def verify(
 
 def sweep(session: Session, options: Json, run: Any) -> Envelope:
     session.connect()
-    job = session.call("open_verify", options=session.call("read_options", options=options), run=run)
+    options = session.call("read_options", options=options)
+    job = open_gated(session, "verify", options, lambda given: session.call("open_verify", options=given, run=run))
     survey = job["surveys"][0]
     lineage = Lineage(session, catalog_of(session, survey["relations"]))
     in_scope = set(survey["nodes"] if survey["selected"] is None else survey["selected"]) - set(survey["excluded"])

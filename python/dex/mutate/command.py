@@ -1,9 +1,11 @@
 """Plants defects in models, and reports the ones that their tests miss."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from dex.cost.estimates import Line
+from dex.cost.jobs import open_gated
 from dex.envelope import Envelope, Json
 from dex.lineage import catalog_of
 from dex.maintain.baseline import job_options
@@ -13,6 +15,7 @@ from dex.mutate.subjects import Model, Subjects, note_reads, write_sql
 from dex.project import Project
 from dex.runner.session import Session, open_session
 from dex.runner.trials import Bench
+from dex.transform.build_price import Pricer
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ def mutate(project: Project, asked: Mutation) -> Envelope:
     with open_session(project) as session:
         session.call("require_dev_target")
         session.connect()
-        job: Json = session.call("open_mutation", options=options)
+        job = open_gated(
+            session, "mutate", options, lambda given: session.call("open_mutation", options=given), mutation_lines
+        )
         models = run_mutants(session, job) if job["scans"] else []
         envelope = Envelope(**session.call("judge_mutation", job=job))
         if models and asked.report:
@@ -45,6 +50,15 @@ def mutate(project: Project, asked: Mutation) -> Envelope:
         if models and asked.propose:
             propose(session, job, models, envelope)
         return envelope
+
+
+def mutation_lines(session: Session, job: Json) -> Iterator[Line]:
+    """Each trial builds the model and reads it once for its tests. Two more trials run it as it is."""
+    pricer, nodes = Pricer(session), session.manifest.nodes
+    trials = job["limit"] / len(job["subjects"]) + 2
+    for subject in job["subjects"]:
+        for one in [subject, *subject["readers"]]:
+            yield Line(one["name"], trials * (pricer.select(nodes[one["id"]]) + pricer.read(nodes[one["id"]])))
 
 
 def run_mutants(session: Session, job: Json) -> list[Model]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dex.envelope import Json
 from dex.explore.query import plain
-from dex.runner.queries import Rows
+from dex.runner.drivers import Rows
 from dex.runner.trials import Bench
 from dex.transform.examples import Example, Given
 from dex.transform.made_up import family_of, nth_value, random_values

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.maintain.baseline import job_options
-from dex.maintain.check import require_baseline, run_check
+from dex.maintain.check import run_check
 from dex.project import Project
 from dex.reconcile.proposals import Proposer
 from dex.runner.session import open_session
@@ -13,7 +13,6 @@ from dex.transform.plan import review
 
 
 def reconcile(project: Project, axes: Sequence[str]) -> Envelope:
-    require_baseline(project)
     with open_session(project) as session:
         envelope, survey = run_check(session, job_options(project, (), (), scan=True) | {"axes": list(axes)})
         proposer = Proposer(session, survey)

@@ -12,7 +12,7 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from dex.envelope import Envelope, Json
+from dex.envelope import Envelope, Json, amount_in_words
 
 Lines = Iterable[RenderableType]
 Report = Callable[[Json], Lines]
@@ -41,8 +41,29 @@ class Verbatim:
 
 def body(envelope: Envelope, report: Report) -> Lines:
     if envelope.status == "needs_confirmation" and "offer" in envelope.data:
-        return [Text(f"Nothing was done. {envelope.data['offer']['hint']}", "bold yellow")]
-    return report(envelope.data) if envelope.data else []
+        return offer(envelope.data, "Nothing was done.")
+    lines = [*report(envelope.data)] if envelope.data else []
+    if billed := envelope.cost.get("billed"):
+        lines.append(Text(f"Billed: {amount_in_words(billed, envelope.cost['unit'])}.", "dim"))
+    return [
+        *lines,
+        *(offer(envelope.data, "\nThe rest needs a scan.") if envelope.data.get("offer", {}).get("unit") else []),
+    ]
+
+
+def offer(data: Json, opening: str) -> Lines:
+    given = data["offer"]
+    yield Text(f"{opening} {given['hint']}", "bold yellow")
+    if unit := given.get("unit"):
+        marks = dict.fromkeys(given["upper_bounds"], "at most") | dict.fromkeys(given["unpriced"], "a guess")
+        parts = list(given[f"per_table_{unit}"].items())
+        rows = [
+            (name, amount_in_words(amount, unit).partition(" (")[0], marks.get(name, "")) for name, amount in parts[:8]
+        ]
+        yield table(["For", ">Estimate", ""], [*rows, *([(f"and {len(parts) - 8} more", "", "")] if parts[8:] else [])])
+        yield Text(given["calibration"])
+    if ceiling := data.get("suggested_session_ceiling"):
+        yield Text(f"A day's ceiling to consider: --session-ceiling {ceiling:.12g}")
 
 
 def diffs(envelope: Envelope) -> Iterator[RenderableType]:

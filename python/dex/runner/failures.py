@@ -18,6 +18,11 @@ class StatementError(DexError):
         self.cause = cause
 
 
+class BudgetReached(DexError):
+    def __init__(self) -> None:
+        super().__init__("guard", "The budget was reached, so dex stopped.")
+
+
 class ParseError(DexError):
     """dbt could not load the project."""
 
@@ -39,8 +44,12 @@ def macro_failure(error: Exception) -> DexError:
     return DexError("internal", f"A dex macro failed: {one_line(error)}")
 
 
-def connection_failure(error: Exception) -> DexError:
+def connection_failure(error: Exception, credentials: object) -> DexError:
     message = one_line(error)
+    # A driver may echo what it was given.
+    for key, value in vars(credentials).items():
+        if isinstance(value, str) and value and re.search("pass|token|secret|key|jwt", key):
+            message = message.replace(value, "***")
     if "Could not set lock" in message or "being used by another process" in message:
         holder = re.search(r"lock is held in (.*?\(PID \d+\))", message)
         by = holder[1] if holder else "another process"

@@ -3,26 +3,34 @@
 from collections.abc import Callable
 
 from dex.envelope import Json
-from dex.runner.failures import StatementError
+from dex.runner.failures import BudgetReached, StatementError
+from dex.runner.reuse import Reuse
 from dex.runner.session import Session
 
 
 def run_job(session: Session, job: Json, after: Callable[[Json, str], None] | None = None) -> None:
     """`after` is told of each stage that has run."""
     stages = [(survey, stage) for survey in job["surveys"] for stage in survey["stages"]]
+    reuse = Reuse(session)
     for step, (survey, stage) in enumerate(stages, 1):
         batches = session.call("list_batches", survey=survey, stage=stage)
         for number, probes in enumerate(batches, 1):
             session.progress(f"Measuring: step {step} of {len(stages)}, statement {number} of {len(batches)}")
-            run_batch(session, survey, probes)
+            if left := reuse.fill(survey, probes):
+                run_batch(session, survey, left)
         if after:
             after(survey, stage)
+    reuse.save()
 
 
 def run_batch(session: Session, survey: Json, probes: list[Json]) -> None:
     """Runs the probes as one statement. If that fails, halves it until the probes at fault stand alone."""
     try:
-        session.call("run_batch", probes=probes)
+        with session.scanning():
+            session.call("run_batch", probes=probes)
+    except BudgetReached:
+        for probe in probes:
+            session.call("record_unpaid", survey=survey, probe=probe)
     except StatementError as error:
         session.connect()
         if len(probes) == 1:

@@ -1,38 +1,26 @@
 """Running a user's own SELECT, read-only and within a time limit."""
 
+import contextlib
+import re
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
 from dbt_common.exceptions import DbtBaseException
 
 from dex.errors import DexError
-from dex.runner.failures import root_cause
+from dex.runner.drivers import Rows, dry_run_bytes, fetch
+from dex.runner.failures import StatementError, root_cause
 from dex.runner.session import Session
 
 
-@dataclass(frozen=True)
-class Rows:
-    columns: list[str]
-    types: list[str]
-    rows: list[tuple[Any, ...]]
-
-
 def rows_of(session: Session, sql: str) -> Rows:
-    """The driver's own values: a macro would get them through agate, which turns floats into decimals."""
-    connections = session.adapter.connections
-    _, cursor = connections.add_select_query(sql)
-    with connections.exception_handler("fetch"):
-        rows = cursor.fetchall()
-    types = [
-        str(connections.data_type_code_to_name(one[1]) if isinstance(one[1], int) else one[1])
-        for one in cursor.description
-    ]
-    return Rows([one[0] for one in cursor.description], types, rows)
+    return fetch(session.adapter.connections, sql)
 
 
-def select(session: Session, sql: str, limit: int, seconds: float) -> Rows:
+def select(session: Session, sql: str, limit: int, seconds: float, scans: bool = True) -> Rows:
+    """`scans` is false for a SELECT that reads no table's rows."""
     session.disconnect()
     session.connect()
     connections, setup = session.adapter.connections, session.call("metadata_sql")
@@ -46,9 +34,10 @@ def select(session: Session, sql: str, limit: int, seconds: float) -> Rows:
                 connections.add_select_query(statement)
         timer.start()
         # With no rows read, an error is about the query's own words, and is safe to pass on.
-        connections.add_select_query(f"select * from (\n{sql}\n) as dex_query limit 0")
+        described = rows_of(session, f"select * from (\n{sql}\n) as dex_query limit 0")
         planned = True
-        return rows_of(session, f"select * from (\n{sql}\n) as dex_query limit {limit}")
+        with session.scanning(seconds) if scans else contextlib.nullcontext():
+            return rows_of(session, limited(sql, limit, session.connector)) if limit else described
     except DbtBaseException as error:
         if time.monotonic() - start >= seconds:
             raise DexError(
@@ -63,5 +52,32 @@ def select(session: Session, sql: str, limit: int, seconds: float) -> Rows:
 
 def describe(session: Session, sql: str) -> list[tuple[str, str]]:
     """The names and types of a SELECT's columns. It reads no rows."""
-    result = select(session, sql, 0, session.project.config.query.timeout_seconds)
+    result = select(session, sql, 0, session.project.config.query.timeout_seconds, scans=False)
     return list(zip(result.columns, result.types, strict=True))
+
+
+def limited(sql: str, limit: int, connector: str) -> str:
+    """Trino drops the ORDER BY of a subquery that has no LIMIT of its own."""
+    if connector == "trino" and not re.search(r"(?i)\b(limit\s+\w+|rows?\s+only)\s*\Z", sql):
+        return f"(\n{sql}\nlimit {limit})"
+    return f"select * from (\n{sql}\n) as dex_query limit {limit}"
+
+
+def explain(session: Session, sql: str) -> list[tuple[Any, ...]]:
+    with planning(session):
+        return rows_of(session, session.call("metadata_sql")["explain"] % sql).rows
+
+
+def dry_run(session: Session, sql: str) -> int:
+    with planning(session):
+        return dry_run_bytes(session.adapter.connections, sql)
+
+
+@contextlib.contextmanager
+def planning(session: Session) -> Iterator[None]:
+    session.connect()
+    try:
+        yield
+    except DbtBaseException as error:
+        session.disconnect()
+        raise StatementError(session.call("safe_error", message=str(root_cause(error)))) from None

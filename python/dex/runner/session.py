@@ -42,6 +42,10 @@ class Session:
         load_compiled_macros(self.manifest)
         self._connection = contextlib.ExitStack()
         self._named = False
+        self.before_closing = contextlib.ExitStack()
+        self.may_scan = self.connector == "duckdb"
+        self.scan_limit: float | None = None
+        self.is_scanning = False
 
     @property
     def adapter(self) -> Any:
@@ -73,6 +77,17 @@ class Session:
                 raise StatementError(self.call("safe_error", message=str(origin))) from error
             raise macro_failure(error) from error
 
+    @contextlib.contextmanager
+    def scanning(self, seconds: float | None = None) -> Iterator[None]:
+        """Statements that read rows run inside this, which is where the gate meters them."""
+        if not self.may_scan:
+            raise DexError("internal", "dex was about to scan without passing the cost gate.")
+        self.is_scanning, self.scan_limit = True, seconds
+        try:
+            yield
+        finally:
+            self.is_scanning, self.scan_limit = False, None
+
     def invoke(self, *arguments: str) -> Any:
         """Runs a dbt command on the parsed project, and returns dbt's result."""
         self.disconnect()
@@ -100,7 +115,7 @@ class Session:
         try:
             self.adapter.connections.get_thread_connection().handle  # noqa: B018 (reading it connects)
         except Exception as error:  # Every driver has errors of its own, and dbt lets them through.
-            raise connection_failure(error) from error
+            raise connection_failure(error, self.adapter.config.credentials) from None
 
     def cancel(self) -> None:
         """Stops the statements that other threads are running."""
@@ -176,7 +191,7 @@ def open_session(project: Project, edits: Mapping[str, str | None] | None = None
         with contextlib.chdir(duckdb_file.working_folder(credentials, project.root)):
             try:
                 require_agreement(session)
-                with on_ctrl_c(session.cancel):
+                with on_ctrl_c(session.cancel), session.before_closing:
                     yield session
             finally:
                 session.disconnect()

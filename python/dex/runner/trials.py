@@ -9,8 +9,9 @@ from typing import Any
 from dbt_common.exceptions import DbtBaseException
 
 from dex.envelope import Json
-from dex.runner.failures import StatementError, root_cause
-from dex.runner.queries import Rows, rows_of
+from dex.runner.drivers import Rows
+from dex.runner.failures import BudgetReached, StatementError, root_cause
+from dex.runner.queries import rows_of
 from dex.runner.session import Session
 
 
@@ -22,15 +23,20 @@ class Bench:
         self._server_limit: float | None = None
         session.connect()
         session.call("open_scratch", job=job)
+        session.before_closing.callback(session.call, "close_scratch", job=job)
 
     def run(self, subject: Json, trial: Json, seconds: float | None) -> float:
         """Returns the time taken."""
         start = time.monotonic()
         while True:
             try:
-                with self._limited(seconds and max(seconds - (time.monotonic() - start), 0.01), seconds):
+                left = seconds and max(seconds - (time.monotonic() - start), 0.01)
+                with self._limited(left, seconds), self.session.scanning(seconds):
                     self.session.attempt("run_trial", job=self.job, subject=subject, trial=trial)
                 return time.monotonic() - start
+            except BudgetReached:
+                trial |= {"unpaid": True, "rejected": "The budget ended before it ran.", "steps": []}
+                return 0
             except StatementError as error:
                 late = bool(seconds and time.monotonic() - start >= seconds)
                 cause = f"It ran past the time limit of {seconds:.3g} s." if late else error.cause

@@ -148,10 +148,13 @@ def metric_values(
     if names and has_warehouse:
         try:
             session.call("require_dev_target")
-            explorer = Explorer(session, ())
-            gate, reason = (Gate(explorer), None) if explorer.may_scan else (None, explorer.job["offer"]["hint"])
+            gate = Gate(Explorer(session, ()))
+            statements = [
+                one for name in names[:MOST_MEASURED] for one in (earlier.get(name), now[name]) if isinstance(one, str)
+            ]
+            gate, reason = (gate, None) if gate.may_run(statements) else (None, session.project.tab.offer["hint"])
         except DexError as error:
-            reason = str(error)
+            gate, reason = None, str(error)
     found = []
     for number, name in enumerate(names):
         entry = {"name": name[1], "before": None, "after": None, "period": None, "reason": reason}

@@ -104,6 +104,7 @@ def dimension_values(project: Project, dimension: str, limit: int | None) -> Env
 
 
 def answer(explorer: Explorer, sql: str, asked: dict[str, Any]) -> Envelope:
-    envelope = explorer.envelope(Gate(explorer).answer(sql)) if explorer.may_scan else explorer.ask_to_scan()
+    gate = Gate(explorer)
+    envelope = explorer.envelope(gate.answer(sql)) if gate.may_run([sql]) else explorer.ask_to_scan()
     envelope.data |= asked | {"sql": sql}
     return envelope

@@ -70,7 +70,8 @@ def entry(kind: str, detail: str, prior: str | None, authored: str | None, delta
 def count(change: Comparison, sql: str) -> tuple[int | None, str | None]:
     change.session.progress("Measuring each change")
     try:
-        return int(change.session.call("fetch_rows", sql=f"select count(*) from (\n{sql}\n) as t")[0][0]), None
+        with change.session.scanning():
+            return int(change.session.call("fetch_rows", sql=f"select count(*) from (\n{sql}\n) as t")[0][0]), None
     except StatementError as error:
         return None, f"On its own it does not run: {error.cause}"
 

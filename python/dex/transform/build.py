@@ -2,7 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
+from dex.cost.gate import admit
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
 from dex.maintain.baseline import job_options
@@ -11,6 +13,7 @@ from dex.project import Project
 from dex.runner.commands import build_project
 from dex.runner.session import Session, open_session
 from dex.runner.workspace import missing_package_count
+from dex.transform.build_price import build_lines
 from dex.transform.declarations import decisions
 from dex.transform.deps import deps
 
@@ -27,11 +30,10 @@ class Build:
     fail_on: Severity | None
 
     @property
-    def arguments(self) -> list[str]:
+    def selection(self) -> list[str]:
         return [
             *(f"--select={selector}" for selector in self.select),
             *(f"--exclude={selector}" for selector in self.exclude),
-            *(["--full-refresh"] if self.full_refresh else []),
         ]
 
 
@@ -43,14 +45,15 @@ def build(project: Project, request: Build) -> Envelope:
         require_database(session)
         envelope = Envelope(**session.call("empty_envelope"))
         envelope.data = {"target": envelope.connection["target"]["name"], "success": False, "nodes": [], "counts": {}}
-        if envelope.cost["paradigm"] != "free_local" and not project.options.confirm:
+        lines = partial(build_lines, session, request.selection, request.full_refresh, request.verify)
+        if not admit(session, "build", lines, can_stop=False):
             envelope.status = "needs_confirmation"
-            hint = f"A build on {session.connector} needs --confirm. It is not priced."
-            envelope.data |= {"outcome": "not_run", "offer": {"axes": ["build"], "estimate": None, "hint": hint}}
+            envelope.data |= {"outcome": "not_run", "offer": {"axes": ["build"]}}
             return envelope
 
         session.disconnect()
-        results = build_project(project, request.arguments)
+        with session.scanning():
+            results = build_project(project, [*request.selection, *["--full-refresh"] * request.full_refresh])
         session.resume()
         nodes = [node for node in results if node["resource_type"] != "operation" or node["status"] in FAILED]
         built = [node["unique_id"] for node in nodes]

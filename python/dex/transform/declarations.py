@@ -8,6 +8,7 @@ from dex.errors import DexError
 from dex.lineage import relation_key
 from dex.plans.payload import Declaration
 from dex.privacy import is_private
+from dex.runner.jobs import run_batch
 from dex.transform.measured import Planned
 from dex.transform.states import Comparison
 
@@ -60,10 +61,10 @@ def doubts(change: Comparison, planned: Planned, declaration: Declaration) -> It
         names = [
             session.call("find_column", relation=relation, name=name)["name"] for name in declaration.grain_columns
         ]
-        session.call(
-            "run_batch", probes=[session.call("grain_probe", survey=change.survey, relation=relation, names=names)]
+        run_batch(
+            session, change.survey, [session.call("grain_probe", survey=change.survey, relation=relation, names=names)]
         )
-        if (grain := relation["grains"][0])["duplicates"]:
+        if (grain := relation["grains"][0]).get("duplicates"):
             duplicates = session.call("duplicates_in", grain=grain)
             yield f"The declared grain of {declaration.model} has {duplicates}, so its test will fail."
 

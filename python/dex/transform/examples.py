@@ -8,7 +8,7 @@ from dex.envelope import Json
 from dex.plans.draft import as_text
 from dex.plans.yaml_nodes import Row
 from dex.runner.compiler import ModelCompiler, own_sql
-from dex.runner.queries import Rows
+from dex.runner.drivers import Rows
 from dex.runner.session import Session
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import dialect_of, resolve

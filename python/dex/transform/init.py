@@ -13,16 +13,11 @@ from dex.plans.yaml_nodes import dump
 from dex.project import Options, find_project
 from dex.runner.session import open_session
 from dex.transform.macro import standalone
+from dex.transform.profiles import TARGETS
 
+CONNECTORS = ["duckdb", *TARGETS]
 SCHEMA = "dbt_dev"
 LAYERS = {"staging": "view", "intermediate": "view", "marts": "table"}
-POSTGRES = {
-    "host": "{{ env_var('PGHOST', 'localhost') }}",
-    "port": "{{ env_var('PGPORT', '5432') | as_number }}",
-    "user": "{{ env_var('PGUSER') }}",
-    "password": "{{ env_var('PGPASSWORD', '') }}",
-    "dbname": "{{ env_var('PGDATABASE') }}",
-}
 CALENDAR = """\
 select cast(date_day as date) as date_day
 from ({{ dbt.date_spine('day', "cast('2020-01-01' as date)", "cast('2040-01-01' as date)") }}) as days
@@ -30,10 +25,8 @@ from ({{ dbt.date_spine('day', "cast('2020-01-01' as date)", "cast('2040-01-01' 
 
 
 def init(options: Options, name: str, layered_schemas: bool, packages: bool) -> Envelope:
-    if options.connector not in ("duckdb", "postgres"):
-        raise DexError(
-            "request", "Say which warehouse the project is for: --connector duckdb, or --connector postgres."
-        )
+    if options.connector not in CONNECTORS:
+        raise DexError("request", f"Say which warehouse the project is for with --connector: {', '.join(CONNECTORS)}.")
     if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or name in ("dex", "dbt"):
         raise DexError("request", f"`{name}` cannot name a dbt project. Use letters, digits and underscores.")
     root = options.project_dir or (options.repo_root or Path.cwd()) / name
@@ -55,8 +48,8 @@ def init(options: Options, name: str, layered_schemas: bool, packages: bool) -> 
 
 
 def target(options: Options, root: Path) -> Json:
-    if options.connector == "postgres":
-        return {"type": "postgres", **POSTGRES, "schema": SCHEMA, "threads": 4}
+    if options.connector in TARGETS:
+        return {"type": options.connector, **TARGETS[options.connector], "schema": SCHEMA, "threads": 4}
     path = Path(os.path.relpath(options.path, root)).as_posix() if options.path else "dev.duckdb"
     return {"type": "duckdb", "path": as_text(path), "schema": SCHEMA, "threads": 4}
 

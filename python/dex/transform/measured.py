@@ -1,6 +1,10 @@
 """Profiles of models that are not built yet: the profile's macros, run on their planned SQL."""
 
+from collections.abc import Iterator
+
 from dex.cache import read_cache
+from dex.cost.estimates import Line, priced
+from dex.cost.gate import admit
 from dex.derivations import Derivations
 from dex.envelope import Json
 from dex.errors import DexError
@@ -11,14 +15,28 @@ from dex.runner.queries import describe
 from dex.sql.tree import Unknown
 from dex.transform.states import Comparison
 
+# About how often a model's SELECT runs, to profile it and to compare it with the version before.
+PROFILE_PASSES, ATTRIBUTION_PASSES = 3, 6
+
 
 class Planned:
     """For each model: a `relation` with its columns and flags, and a `profile` or else a reason why not."""
 
-    def __init__(self, change: Comparison, ids: list[str], may_scan: bool) -> None:
-        self.change, self.may_scan = change, may_scan and change.has_warehouse
+    def __init__(self, change: Comparison, ids: list[str], is_asked: bool) -> None:
+        self.change = change
         self.reasons: dict[str, str] = {}
         self.relations = {id: self._relation(id) for id in ids}
+        runs = [id for id in ids if id not in self.reasons]
+        is_wanted = change.session.connector == "duckdb" or is_asked
+        self.may_scan = (
+            change.has_warehouse
+            and is_wanted
+            and bool(runs)
+            and admit(change.session, "plan", lambda: self._lines(runs))
+        )
+        for id in [] if self.may_scan else runs:
+            unasked = f"Measuring on {change.session.connector} needs --attribute-rows."
+            self.reasons[id] = change.session.project.tab.offer["hint"] if is_wanted else unasked
         session, survey = change.session, change.survey
         survey["relations"] = survey["relations"] | {one["identifier"]: one for one in self.relations.values()}
         derivations = Derivations(session, survey)
@@ -41,6 +59,11 @@ class Planned:
         for id in set(measured.values()) - self.profiles.keys():
             self.reasons[id] = f"The warehouse refused its SQL: {self.relations[id]['unreadable']}"
 
+    def _lines(self, ids: list[str]) -> Iterator[Line]:
+        for id in ids:
+            passes = PROFILE_PASSES + ATTRIBUTION_PASSES * (id in self.change.before.sql)
+            yield priced(self.change.session, self.relations[id]["identifier"], self.relations[id]["select"], passes)
+
     def _relation(self, id: str) -> Json:
         change, node = self.change, self.change.after.manifest.nodes[id]
         columns, sql, runs = [(name, "text") for name in change.after.columns(id) or []], "", False
@@ -49,8 +72,6 @@ class Planned:
                 raise Unknown("the database does not exist yet" if id in change.after.sql else "it has no compiled SQL")
             sql = change.planned_sql(id)
             columns, runs = describe(change.session, sql), True
-            if not self.may_scan:
-                self.reasons[id] = f"Measuring on {change.session.connector} needs --attribute-rows."
         except Unknown as unknown:
             self.reasons[id] = f"It was not measured, because {unknown}."
         except DexError as error:

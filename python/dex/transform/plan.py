@@ -76,7 +76,7 @@ def review(
     refuse_breakage(change)
     subjects = [declarations.find_model(change.after.manifest, one.model) for one in stated]
     ids = list(dict.fromkeys([*change.edited, *(node.unique_id for node in subjects)]))
-    planned = Planned(change, ids, attribute or change.job["scans"])
+    planned = Planned(change, ids, attribute)
     refuse_what_cannot_run(change, planned.relations)
     for declaration in stated:
         declarations.check_declaration(change, planned, declaration)

@@ -44,12 +44,12 @@ def scaffold(project: Project, intent: str, tables: Sequence[str]) -> Envelope:
             raise DexError(
                 "request", f"Each name must be one table that no model builds. These match: {', '.join(raw) or 'none'}."
             )
-        if not explorer.may_scan:
+        if not explorer.may_scan(raw):
             return explorer.ask_to_scan()
         explorer.profile(raw)
         draft = Draft(project.root)
         stated = [stage(explorer, draft, identifier) for identifier in raw]
-        return review(explorer.session, intent or f"Stage {', '.join(tables)}", draft, stated)
+        return review(explorer.session, intent or f"Stage {', '.join(tables)}", draft, stated, attribute=True)
 
 
 def stage(explorer: Explorer, draft: Draft, identifier: str) -> Declaration:

@@ -29,7 +29,9 @@ def scaffold_unit_test(project: Project, model: str) -> Envelope:
         node = find_model(session.manifest, model)
         example = example_of(session, node)
         given = {name: made_up_rows(example, name) for name in example.inputs}
-        result = select(session, example.sql.join(example.around(given)), 101, project.config.query.timeout_seconds)
+        result = select(
+            session, example.sql.join(example.around(given)), 101, project.config.query.timeout_seconds, scans=False
+        )
         if len(result.rows) > 100:
             raise DexError("request", "The model makes over 100 rows of two, which is too many for a unit test.")
         description = "Made-up rows, and what the model makes of them today. Review both."

@@ -1,0 +1,61 @@
+{# BigQuery's TIMESTAMP is an instant, so times are compared as DATETIME, in UTC. #}
+{% macro bigquery__dex_dialect() %}
+  {{ return(dict(
+    dex.default__dex_dialect(),
+    quote='`',
+    escapes_names=true,
+    float='cast(%s as float64)',
+    single="cast(format('%%.6e', %s) as float64)",
+    timestamp='cast(%s as datetime)',
+    utc='cast(%s as datetime)',
+    nested_text='to_json_string(%s)',
+    distinct_estimate='approx_count_distinct(%s)',
+    matches="regexp_contains(%s, '%s')",
+    days='date_diff(cast(%(end)s as date), cast(%(start)s as date), day)',
+    hash='to_hex(md5(%s))',
+    counts="string_agg(concat('\"', cast(label as string), '\":', cast(n as string)), ',')",
+    row={'open': 'array_to_string([', 'value': 'cast(%s as string)', 'separator': ', ', 'close': "], '|', '')"},
+  )) }}
+{% endmacro %}
+
+
+{# Each dataset has its own INFORMATION_SCHEMA, and asking one that does not exist is an error. #}
+{% macro bigquery__dex_catalog_rows(database, schemas) %}
+  {% set rows, dialect = [], dex.bigquery__dex_dialect() %}
+  {% for schema in dex.existing_schemas(adapter.list_schemas(database), schemas) %}
+    {% set views = dex.quote_name(dialect, database) ~ '.' ~ dex.quote_name(dialect, schema) ~ '.INFORMATION_SCHEMA' %}
+    {% do rows.extend(dex.fetch_rows(
+      "select c.table_catalog, c.table_schema, c.table_name, if(t.table_type = 'VIEW', 'view', 'table') as relation_type, true as readable,"
+      ~ " c.column_name, c.data_type, c.is_nullable = 'YES' as is_nullable from " ~ views ~ '.COLUMNS as c inner join ' ~ views ~ '.TABLES as t'
+      ~ " on t.table_name = c.table_name where c.is_hidden = 'NO' order by c.table_name, c.ordinal_position"
+    )) %}
+  {% endfor %}
+  {{ return(rows) }}
+{% endmacro %}
+
+
+{% macro bigquery__dex_relation_rows(survey) %}
+  {% set rows, datasets = [], [] %}
+  {% for relation in survey.relations.values() %}
+    {% do datasets.append(dex.quote_name(survey.dialect, relation.database) ~ '.' ~ dex.quote_name(survey.dialect, relation.schema)) %}
+  {% endfor %}
+  {% for dataset in datasets | unique(case_sensitive=true) %}
+    {% do rows.extend(dex.fetch_rows('select project_id, dataset_id, table_id, row_count, null as definition from ' ~ dataset ~ '.__TABLES__ where type = 1')) %}
+  {% endfor %}
+  {{ return(rows) }}
+{% endmacro %}
+
+
+{% macro bigquery__dex_metadata_sql() %}
+  {{ return({'sample': 'select * from (%(select)s) as t order by farm_fingerprint(to_json_string(t)) limit %(rows)d'}) }}
+{% endmacro %}
+
+
+{% macro bigquery__dex_scratch_sql() %}
+  {% set scratch = dex.own_scratch_schema() %}
+  {{ return(dict(
+    scratch,
+    columns='select column_name, data_type from ' ~ scratch.schema ~ '.INFORMATION_SCHEMA.COLUMNS where table_name = %(table)s order by ordinal_position',
+    hash='cast(farm_fingerprint(to_json_string(struct(%s))) as bignumeric)',
+  )) }}
+{% endmacro %}

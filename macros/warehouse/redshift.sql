@@ -1,0 +1,55 @@
+{# dbt gives Redshift the PostgreSQL fragments unless it has its own, and few of those work there. #}
+{% macro redshift__dex_dialect() %}
+  {% set text = 'cast(%s as varchar(65535))' %}
+  {{ return(dict(
+    dex.default__dex_dialect(),
+    text=text,
+    long_text='varchar(65535)',
+    utc="(%s at time zone 'UTC')",
+    nested_text='json_serialize(%s)',
+    boolean_text="case %s when true then 'true' when false then 'false' end",
+    matches="%s ~ '%s'",
+    differs='(not coalesce(%(a)s = %(b)s, %(a)s is null and %(b)s is null))',
+    row={'open': '', 'value': 'coalesce(' ~ text ~ ", '')", 'separator': " || '|' || ", 'close': ''},
+  )) }}
+{% endmacro %}
+
+
+{# svv_columns has external tables and late-binding views too. #}
+{% macro redshift__dex_catalog_sql(database, schemas) %}
+  select
+    c.table_catalog, c.table_schema, c.table_name,
+    case when t.table_type = 'VIEW' then 'view' else 'table' end as relation_type,
+    1 as readable,
+    c.column_name, c.data_type, case when upper(c.is_nullable) = 'NO' then 0 else 1 end as is_nullable
+  from svv_columns as c
+  inner join svv_tables as t on t.table_catalog = c.table_catalog and t.table_schema = c.table_schema and t.table_name = c.table_name
+  where lower(c.table_catalog) = {{ dex.text_literal(database | lower) }} and lower(c.table_schema) {{ schemas }}
+  order by c.table_schema, c.table_name, c.ordinal_position
+{% endmacro %}
+
+
+{# svv_table_info has row counts, but by default only a superuser may read it. #}
+{% macro redshift__dex_metadata_sql() %}
+  {{ return({
+    'version': 'select version()',
+    'relations': 'select current_database(), n.nspname, c.relname, cast(c.reltuples as bigint), null'
+      ~ " from pg_catalog.pg_class as c inner join pg_catalog.pg_namespace as n on n.oid = c.relnamespace where c.relkind = 'r'",
+    'cap': 'set statement_timeout = %(milliseconds)d',
+    'explain': 'explain %s',
+    'sample': '%(select)s order by random() limit %(rows)d',
+  }) }}
+{% endmacro %}
+
+
+{% macro redshift__dex_scratch_sql() %}
+  {% set scratch = dex.own_scratch_schema() %}
+  {% set name = target.schema ~ '_dex_scratch' %}
+  {{ return(dict(
+    scratch,
+    drop=scratch.drop ~ ' cascade',
+    columns='select column_name, data_type from svv_columns where table_schema = ' ~ dex.text_literal(name) ~ ' and table_name = %(table)s order by ordinal_position',
+    hash='cast(fnv_hash(json_serialize(array(%s))) as decimal(38, 0))',
+    hashes_text=true,
+  )) }}
+{% endmacro %}

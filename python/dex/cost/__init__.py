@@ -1,0 +1,1 @@
+"""Estimates, the handshake and the ledger."""

@@ -1,0 +1,202 @@
+"""What dex must do on every engine. `make test-engine ENGINE=…` runs it on one."""
+
+import json
+from contextlib import contextmanager
+from decimal import Decimal
+
+import pytest
+
+from dex import Dex, DexError
+from tests.engines.conftest import ENGINE
+from tests.engines.warehouse import ORDER_COLUMNS, ORDERS
+
+metered = pytest.mark.skipif(ENGINE == "duckdb", reason="DuckDB is free")
+DOUBLES = ("bigquery", "redshift", "databricks")
+
+
+def only_on(*engines):
+    return pytest.mark.skipif(ENGINE not in engines, reason=f"it is about {', '.join(engines)}")
+
+
+def not_on(*engines, why):
+    return pytest.mark.skipif(ENGINE in engines, reason=why)
+
+
+def found(report):
+    every = [one for top in report.findings for one in [top, *top["effects"]]]
+    return {(one["code"], one["identifier"].rpartition(".")[2].lower(), (one["column"] or "").lower()) for one in every}
+
+
+@contextmanager
+def orders(engine, rows, columns=ORDER_COLUMNS):
+    engine.sql(*engine.table("orders", columns, rows))
+    try:
+        yield
+    finally:
+        engine.sql(*engine.table("orders", ORDER_COLUMNS, ORDERS))
+
+
+@contextmanager
+def files(engine, given):
+    earlier = {path: (engine.root / path).read_text() if (engine.root / path).exists() else None for path in given}
+    for path, content in given.items():
+        engine.write(path, content)
+    try:
+        yield
+    finally:
+        for path, text in earlier.items():
+            (engine.root / path).unlink() if text is None else engine.write(path, text)
+
+
+def test_a_snapshot_measures_everything(engine):
+    assert engine.first_snapshot.data["suppressed"] == {}
+    baseline = json.loads(engine.baseline.read_text().lower())
+    table = next(one for one in baseline["relations"] if one["name"] == "orders")
+    columns = {one["name"]: one for one in baseline["columns"] if one["relation"] == table["identifier"]}
+    assert (table["rows"], table["clock"]["last"][:19]) == (240, "2024-03-01 09:00:00")
+    assert sum(table["history"]["periods"].values()) == 227
+    assert (columns["amount"]["min"], columns["amount"]["max"]) == (10, 16)
+    assert sorted(columns["status"]["categories"].values()) == [80, 80, 80]
+    assert [(one["rows"], one["orphans"]) for one in baseline["joins"]] == [(240, 0)]
+
+
+def test_an_untouched_warehouse_has_no_drift_through_either_door(engine):
+    for report in (engine.dex.check(), engine.operation("dex_check")):
+        assert (report.findings, report.data["suppressed"], len(report.data["axes_run"])) == ([], {}, 5)
+
+
+def test_drift_is_found_on_each_axis(engine):
+    rows = [
+        (1 if n == 2 else n, 99 if n < 30 else c, s.replace("sent", "lost"), a * 100, g, at)
+        for n, c, s, a, g, _, at in ORDERS[:160]
+    ]
+    columns = {name: kind for name, kind in ORDER_COLUMNS.items() if name != "note"}
+    sources = (
+        (engine.root / "models/sources.yml").read_text().replace("grain: [order_id]", "grain: [order_id, country]")
+    )
+    with orders(engine, rows, columns), files(engine, {"models/sources.yml": sources}):
+        assert found(engine.dex.check()) >= {
+            ("column_dropped", "orders", "note"),
+            ("row_count_changed", "orders", ""),
+            ("key_lost_uniqueness", "orders", "order_id"),
+            ("join_orphans_increased", "orders", "customer_id"),
+            ("value_scale_changed", "orders", "amount"),
+            ("category_set_changed", "orders", "status"),
+            ("declaration_changed", "sales", ""),
+        }
+
+
+def test_verify_needs_no_baseline(engine):
+    assert found(engine.dex.verify()) == set()
+    with orders(engine, [*ORDERS, ORDERS[0]]):
+        assert "order_id" in {column for _, name, column in found(engine.dex.verify()) if name == "orders"}
+
+
+def test_mutants_are_judged_and_nothing_is_left_behind(engine):
+    report = engine.dex.mutate(["sales"], max_mutants=8, check_equivalence=True)
+    verdicts = {one["operator"]: one for one in report.data["mutants"]}
+    assert [one["reason"] for one in verdicts.values() if one["status"] in ("rejected", "not_run")] == []
+    assert verdicts["rows_duplicated"]["status"] == "killed"
+    assert (verdicts["predicate_dropped"]["status"], verdicts["predicate_dropped"]["equivalence"]["status"]) == (
+        "survived",
+        "distinguishable",
+    )
+    assert verdicts["join_type"]["equivalence"]["status"] == "equivalent"
+    assert not any("scratch" in one["identifier"].lower() for one in engine.dex.inventory().data["objects"])
+
+
+def test_a_profile_finds_the_key_and_personal_data_by_its_shape(engine):
+    (dataset,) = engine.dex.profile(["raw.customers"]).data["datasets"]
+    flags = {one["name"].lower(): (one["pii"] or {}).get("category") for one in dataset["columns"]}
+    assert (dataset["row_count"], [name.lower() for name in dataset["grain"]]) == (30, ["customer_id"])
+    assert flags == {"customer_id": None, "contact": "email", "country": None}
+
+
+def test_a_query_is_answered_in_order_and_guarded(engine):
+    cells = engine.dex.query(["select status, count(*) as n from raw.orders group by 1 order by 1 desc"]).data["cells"]
+    assert cells == [["sent", 80], ["paid", 80], ["it's back", 80]]
+    with pytest.raises(DexError, match="personal data"):
+        engine.dex.query(["select contact from raw.customers"])
+
+
+def compiled(engine, jinja):
+    return engine.dbt("compile", "--inline", jinja).result.results[0].node.compiled_code
+
+
+def test_cents_become_exact_dollars(engine):
+    sql = compiled(engine, "select {{ dex.cents_to_dollars('order_id') }} as x from raw.orders where order_id = 199")
+    assert [row[0] for row in engine.sql(sql)] == [Decimal("1.99")]
+
+
+def test_a_json_object_is_unpivoted(engine):
+    sql = compiled(engine, "{{ dex.unpivot_json_object('raw.documents', 'body', passthrough=['id']) }}").strip()
+    assert sorted((row[0], row[1], str(row[2]).strip('"')) for row in engine.sql(sql)) == [
+        (1, "a", "1"),
+        (1, "b", "two"),
+    ]
+
+
+def test_the_table_store_gives_the_same_findings(engine):
+    settings = {"name": "engine", "profile": "engine", "vars": {"dex": {"store": "table"}}}
+    on_disk = engine.baseline.read_text()
+    with files(engine, {"dbt_project.yml": settings}):
+        for _ in range(2):
+            engine.operation("dex_snapshot")
+    with orders(engine, ORDERS[:100]):
+        expected = engine.operation("dex_check").findings
+        with files(engine, {"dbt_project.yml": settings}):
+            assert engine.operation("dex_check").findings == expected != []
+    assert engine.baseline.read_text() == on_disk
+
+
+@metered
+def test_a_scan_is_priced_asked_for_and_billed(engine):
+    (engine.root / ".dex/local/probes.json").unlink(missing_ok=True)
+    asked = Dex(engine.root).profile(["raw.orders"], refresh=True)
+    assert (asked.status, asked.cost["estimate"] > 0) == ("needs_confirmation", True)
+    assert (asked.cost["estimate_quality"] == "partial") == (ENGINE == "snowflake")
+    assert [name.rpartition(".")[2].lower() for name in asked.data["offer"][f"per_table_{asked.cost['unit']}"]] == [
+        "orders"
+    ]
+    with pytest.raises(DexError, match="is over --budget"):
+        Dex(engine.root, confirm=True, budget=asked.cost["estimate"] / 2).profile(["raw.orders"], refresh=True)
+    assert engine.dex.profile(["raw.orders"], refresh=True).cost["billed"] > 0
+
+
+@metered
+@not_on(*DOUBLES, why="a double does not build")
+def test_a_build_is_priced_and_billed(engine):
+    offer = Dex(engine.root).build(["sales"], verify=True).data["offer"]
+    assert {"sales", "(row counts)"} < offer["per_table_seconds"].keys()
+    report = engine.dex.build(["sales"], verify=True)
+    assert (report.data["outcome"], report.data["verification"]["findings"], report.cost["billed"] > 0) == (
+        "validated",
+        [],
+        True,
+    )
+
+
+@only_on("postgres", "trino", "clickhouse")
+def test_the_server_stops_a_query_at_the_budget(engine):
+    engine.dex.profile(["raw.orders"])
+    (engine.root / ".dex/spend.jsonl").unlink()
+    tables = ", ".join(f"raw.orders as {name}" for name in "abcde")
+    runaway = f"select count(*) from {tables} where a.order_id + b.order_id * c.order_id > d.order_id * e.order_id"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("dex.cost.estimates.price", lambda session, sql: 0.01)
+        with pytest.raises(DexError, match="budget was reached"):
+            Dex(engine.root, confirm=True, budget=3).query([runaway])
+    last = json.loads((engine.root / ".dex/spend.jsonl").read_text().splitlines()[-1])
+    assert (last["state"], last["billed"]) == ("stopped", pytest.approx(3, abs=0.01))
+
+
+@only_on("clickhouse", "bigquery")
+def test_a_table_that_is_provably_unchanged_is_not_scanned_again(engine):
+    def priced():
+        offer = Dex(engine.root).check(["raw.orders"]).data["offer"]
+        return [name.rpartition(".")[2] for name in offer[f"per_table_{offer['unit']}"]]
+
+    engine.dex.check(["raw.orders"])
+    assert priced() == []
+    with orders(engine, [(*ORDERS[0][:2], "lost", *ORDERS[0][3:]), *ORDERS[1:]]):
+        assert priced() == ["orders"]
