@@ -33,6 +33,7 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/explore.py
 	$(BIN)/python benchmarks/plan.py
 	$(BIN)/python benchmarks/mutation.py
+	$(BIN)/python benchmarks/cost.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

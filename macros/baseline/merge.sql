@@ -24,6 +24,14 @@
     {% for id, record in fresh.items() if not frozen and (not old or dex.in_scope(survey, record.get('child', id))) %}
       {% do merged.update({id: dict(record, measured_at=now) if section == 'relations' and not whole else record}) %}
     {% endfor %}
+    {# What the budget did not reach keeps its old measurements, rather than none. #}
+    {% for id, record in old.get(section, {}).items() if survey.ran_out %}
+      {% if section == 'relations' and fresh.get(id, {}).get('unpaid') %}
+        {% do merged.update({id: dict(record, measured_at=record.measured_at or old.created_at)}) %}
+      {% elif section == 'joins' and id in survey.joins %}
+        {% do merged.setdefault(id, record) %}
+      {% endif %}
+    {% endfor %}
     {% for id in survey.unwatched %}
       {% do merged.pop(id, none) %}
     {% endfor %}

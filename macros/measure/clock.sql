@@ -69,7 +69,7 @@
   {% set day = survey.dialect.days % span if survey.dialect.days else dbt.datediff(span.start, span.end, 'day') | trim %}
   {{ return(dex.probe(
     survey, [relation], [dex.counts_field(survey, history, 'since' if since else 'periods')],
-    '(select cast(floor(' ~ day ~ ' / ' ~ history.days | int ~ '.0) as integer) as label, count(*) as n from ' ~ relation.sql
+    '(select cast(floor(' ~ day ~ ' / ' ~ history.days | int ~ '.0) as ' ~ dbt.type_int() ~ ') as label, count(*) as n from ' ~ relation.sql
       ~ ' where ' ~ sql.real ~ ' and ' ~ sql.time ~ (' >= ' if since else ' < ') ~ literal % dex.text_literal(history.end) ~ ' group by 1) as t',
   )) }}
 {% endmacro %}

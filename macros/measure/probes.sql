@@ -101,6 +101,7 @@
 {# Records that the budget ended before a probe ran. What it reads then counts as not measured. #}
 {% macro record_unpaid(survey, probe) %}
   {% set reason = 'The budget ended before it was measured.' %}
+  {% do survey.update({'ran_out': true}) %}
   {% if probe.reads | length == 1 %}
     {% do survey.relations[probe.reads[0]].update({'unreadable': reason, 'unpaid': true}) %}
   {% endif %}

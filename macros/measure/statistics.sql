@@ -27,14 +27,14 @@
   {% endif %}
   {% if 'range' in statistics %}
     {# NaN sorts above every number, so one comparison leaves out both it and infinity. #}
-    {% set finite = 'case when abs(' ~ alias ~ ') < ' ~ ('1e300' if column.family == 'decimal' else dialect.float % '1e300') ~ ' then ' ~ alias ~ ' end' if column.family in ['float', 'decimal'] else alias %}
+    {% set finite = 'case when abs(' ~ alias ~ ') < ' ~ ('1e300' if column.family == 'decimal' else dialect.float % '1e300') ~ ' then ' ~ alias ~ ' end' if column.family in dialect.unbounded else alias %}
     {% set kind = 'number' if column.family in ['integer', 'decimal', 'float'] else 'text' %}
     {% do fields.extend([[into, 'min', kind, 'min(' ~ finite ~ ')'], [into, 'max', kind, 'max(' ~ finite ~ ')']]) %}
   {% endif %}
   {% if 'scale' in statistics %}
     {# Logarithms cannot overflow, shrug off outliers, and turn a change of unit into a plain shift. #}
     {% set size, log = 'abs(' ~ dialect.float % column.sql ~ ')', alias ~ '_log' %}
-    {% set test = 'abs(' ~ column.sql ~ ')' if column.family == 'decimal' else size %}
+    {% set test = 'abs(' ~ column.sql ~ ')' if column.family == 'decimal' and 'decimal' in dialect.unbounded else size %}
     {% do inputs.append('case when ' ~ test ~ ' > 1e-300 and ' ~ test ~ ' < 1e300 then ln(' ~ size ~ ') end as ' ~ log) %}
     {% do fields.extend([
       [into, 'negatives', 'count', 'count(case when ' ~ alias ~ ' < 0 then 1 end)'],

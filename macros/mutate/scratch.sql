@@ -23,7 +23,7 @@
 
 
 {% macro scratch_columns(job, name) %}
-  {% set rows, table = [], name[job.scratch.schema | length + 2:-1] %}
+  {% set rows, table = [], name[job.scratch.schema | length + 1:] | trim(job.survey.dialect.quote) %}
   {% for row in dex.fetch_rows(job.scratch.columns % {'sql': name, 'text': dex.text_literal(name), 'table': dex.text_literal(table)}) %}
     {% do rows.append([row[0], row[1], true]) %}
   {% endfor %}

@@ -22,7 +22,12 @@
 {# Each dataset has its own INFORMATION_SCHEMA, and asking one that does not exist is an error. #}
 {% macro bigquery__dex_catalog_rows(database, schemas) %}
   {% set rows, dialect = [], dex.bigquery__dex_dialect() %}
-  {% for schema in dex.existing_schemas(adapter.list_schemas(database), schemas) %}
+  {% set names = adapter.list_schemas(database) | list %}
+  {# The list leaves out a dataset whose name starts with an underscore. #}
+  {% for schema in schemas or [] if schema.startswith('_') and adapter.check_schema_exists(database, schema) %}
+    {% do names.append(schema) %}
+  {% endfor %}
+  {% for schema in dex.existing_schemas(names | unique(case_sensitive=true), schemas) %}
     {% set views = dex.quote_name(dialect, database) ~ '.' ~ dex.quote_name(dialect, schema) ~ '.INFORMATION_SCHEMA' %}
     {% do rows.extend(dex.fetch_rows(
       "select c.table_catalog, c.table_schema, c.table_name, if(t.table_type = 'VIEW', 'view', 'table') as relation_type, true as readable,"

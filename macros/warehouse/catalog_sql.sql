@@ -29,11 +29,11 @@
   {% set prefix = (api.Relation.create(database=database) | string ~ '.' if database else '') ~ 'information_schema' %}
   select
     c.table_catalog, c.table_schema, c.table_name,
-    case when t.table_type = 'VIEW' then 'view' else 'table' end as relation_type,
+    case when coalesce(t.table_type, 'VIEW') = 'VIEW' then 'view' else 'table' end as relation_type,
     1 as readable,
     c.column_name, c.data_type, case when c.is_nullable = 'YES' then 1 else 0 end as is_nullable
   from {{ prefix }}.columns as c
-  inner join {{ prefix }}.tables as t on t.table_schema = c.table_schema and t.table_name = c.table_name
+  left join {{ prefix }}.tables as t on t.table_schema = c.table_schema and t.table_name = c.table_name
   where lower(c.table_schema) {{ schemas }}
   order by c.table_schema, c.table_name, c.ordinal_position
 {% endmacro %}

@@ -1,5 +1,6 @@
 {# The SQL fragments that differ between warehouses, as `%` templates. Dispatched once per command. A warehouse may
-   add `counts`, `hash` and `days` where dbt's own listagg, hash and datediff do not serve. #}
+   add `counts`, `hash` and `days` where dbt's own listagg, hash and datediff do not serve. `unbounded` has the type
+   families that can hold NaN or infinity. #}
 {% macro dialect() %}
   {{ return(adapter.dispatch('dex_dialect', 'dex')()) }}
 {% endmacro %}
@@ -21,6 +22,7 @@
     'single': 'cast(%s as real)',
     'differs': '%(a)s is distinct from %(b)s',
     'nullable': '%s',
+    'unbounded': ['float'],
     'batch': 64,
     'long_text': dbt.type_string(),
     'prune': 'delete from %s where %s',
@@ -49,6 +51,7 @@
     utc="timezone('UTC', %s)",
     matches="%s ~ '%s'",
     commit='commit',
+    unbounded=['float', 'decimal'],
     row={'open': 'array_to_string(array[', 'value': 'cast(%s as text)', 'separator': ', ', 'close': "], '|', '')"},
   )) }}
 {% endmacro %}

@@ -2,7 +2,9 @@
 
 import datetime
 import json
+import re
 
+from dex import Dex
 from dex.project import Options, find_project
 from dex.runner.queries import rows_of
 from dex.runner.session import open_session
@@ -20,7 +22,7 @@ STRINGS = {"text": "string", "json": "string"}
 OWN_TYPES = {
     "spark": STRINGS,
     "databricks": STRINGS,
-    "bigquery": {"text": "string", "money": "numeric", "json": "json"},
+    "bigquery": {"int": "int64", "flag": "bool", "text": "string", "money": "numeric", "json": "json"},
     "redshift": {"json": "super"},
     "clickhouse": {
         name: f"Nullable({kind})"
@@ -83,11 +85,16 @@ FILES = {
 
 
 class Warehouse(Sandbox):
-    def __init__(self, root, target):
+    def __init__(self, root, target, double=None):
+        self.double = double
         self.target, self.engine = target | {"schema": "analytics", "threads": 1}, target["type"]
         super().__init__(root, "engine")
         for path, text in FILES.items():
             self.write(path, text)
+
+    @property
+    def dex(self):
+        return Dex(self.root, confirm=True, budget=1e12 if self.engine == "bigquery" else 600, no_session_ceiling=True)
 
     def write_profile(self):
         self.write("profiles.yml", {"engine": {"target": "dev", "outputs": {"dev": self.target}}})
@@ -131,4 +138,16 @@ class Warehouse(Sandbox):
             *self.table("customers", {"customer_id": "int", "contact": "text", "country": "text"}, CUSTOMERS),
             *self.table("documents", {"id": "int", "body": "json"}, DOCUMENTS),
         )
+        return self
+
+    def build(self):
+        """A double knows dex's statements, and not those of dbt's materializations."""
+        if not self.double:
+            self.dbt("run")
+            return self
+        self.sql("create schema analytics")
+        for kind, name in [("view", "stg_customers"), ("table", "sales")]:
+            sql = re.sub(r"{{ source\('(\w+)', '(\w+)'\) }}", r"\1.\2", FILES[f"models/{name}.sql"])
+            sql = re.sub("{{.*}}", "", re.sub(r"{{ ref\('(\w+)'\) }}", r"analytics.\1", sql))
+            self.sql(f"create {kind} analytics.{name} as {sql}")
         return self

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from dex import Dex, DexError
+from tests.support.projects import MAY_SCAN
 
 MARKERS = ("zmarkerz", "7654321")
 
@@ -157,7 +158,7 @@ def test_caps(crm):
 
 
 def test_values_free_returns_no_cells(crm):
-    data = Dex(crm.root, confirm=True, values_free=True).query("select team from crm.people limit 3").data
+    data = Dex(crm.root, values_free=True, **MAY_SCAN).query("select team from crm.people limit 3").data
     assert (data["columns"], data["cells"], data["row_count"]) == (["team"], [], 3)
 
 

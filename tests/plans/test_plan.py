@@ -90,7 +90,7 @@ def test_each_change_is_measured_alone(any_shop):
         ("paid.order_id = orders.order_id\n", "paid.order_id = orders.order_id\nwhere orders.order_id > 1000\n"),
         ("products.price as", "products.price * 2 as"),
     )
-    [model] = plan(any_shop, edit).data["row_attribution"]
+    [model] = any_shop.dex.plan("Three", {"edits": [edit]}, attribute_rows=True).data["row_attribution"]
     assert (model["baseline_rows"], model["authored_rows"], model["net_delta"]) == (6000, 4880, -1120)
     assert [(one["kind"], one["delta"]) for one in model["changes"]] == [("predicate", -1000), ("join", -120)]
     moved = {one["name"]: one for one in model["columns"]["changes"] if one["changed_rows"]}
@@ -143,7 +143,8 @@ def test_unmeasured_is_never_zero(shops):
     [model] = Dex(shop.root).plan("Filter", payload).data["row_attribution"]
     assert [(one["delta"], one["attributed"]) for one in model["changes"]] == [(None, False)]
     assert {one["impact"] for one in model["downstream"]} == {"unknown"}
-    assert Dex(shop.root).plan("Filter", payload, attribute_rows=True).data["row_attribution"][0]["net_delta"] == -1
+    assert Dex(shop.root).plan("Filter", payload, attribute_rows=True).data["offer"]["estimate"] > 0
+    assert shop.dex.plan("Filter", payload, attribute_rows=True).data["row_attribution"][0]["net_delta"] == -1
 
 
 def test_warnings(shop):
@@ -185,7 +186,7 @@ DECLARATION = {
 
 def test_a_declaration_is_drafted_written_verified_and_watched(any_shop):
     shop = any_shop
-    data = plan(shop, declarations=[DECLARATION]).data
+    data = shop.dex.plan("Declare", {"declarations": [DECLARATION]}, attribute_rows=True).data
     meaning = data["declarations"]["daily_visits"]
     assert (meaning["drafted"]["grain"]["columns"], meaning["drafted"]["columns"]["visits"]["role"]) == (
         DECLARATION["grain"],

@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from dex import Dex, DexError
+from tests.support.projects import MAY_SCAN
 
 
 def test_from_an_empty_folder_to_a_tested_staging_layer(tmp_path):
@@ -47,7 +48,7 @@ def test_a_postgres_project_builds(postgres_port, tmp_path, monkeypatch):
     }.items():
         monkeypatch.setenv(name, str(value))
     assert Dex(repo_root=tmp_path, connector="postgres").init("fresh", packages=False).warnings == []
-    assert Dex(tmp_path / "fresh", confirm=True).build().data["counts"] == {"success": 1, "pass": 2}
+    assert Dex(tmp_path / "fresh", **MAY_SCAN).build().data["counts"] == {"success": 1, "pass": 2}
 
 
 def test_a_drafted_unit_test_passes_and_pins_the_logic(any_shop):

@@ -17,6 +17,7 @@ from dex import Dex, Envelope
 from dex.demo import TEMPLATE
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+MAY_SCAN = {"confirm": True, "budget": 600, "no_session_ceiling": True}
 
 
 class Sandbox:
@@ -39,7 +40,7 @@ class Sandbox:
 
     @property
     def dex(self):
-        return Dex(self.root, confirm=True, budget=600, no_session_ceiling=True)
+        return Dex(self.root, **MAY_SCAN)
 
     def write_profile(self, **targets):
         server = {"host": "127.0.0.1", "port": self.port, "user": "dex", "password": "", "dbname": self.name}

@@ -14,6 +14,7 @@ from dex.errors import DexError
 
 LEDGER_PATH = Path(".dex/spend.jsonl")
 FORMAT_VERSION = 1
+KEYS = {"id", "connector", "command", "estimate", "reserved", "at", "state", "billed"}
 CALIBRATION_RUNS = 9
 
 
@@ -41,9 +42,9 @@ class Ledger:
                 entry = json.loads(line)
             except ValueError:
                 continue  # The last line of a command that was killed.
-            if not isinstance(entry, dict) or entry.get("dex_spend") != FORMAT_VERSION:
+            if not isinstance(entry, dict) or entry.get("dex_spend") != FORMAT_VERSION or not entry.keys() >= KEYS:
                 raise DexError(
-                    "prerequisite", f"{self.path} was written by exmergo-dex-core or a newer dex. Move it away."
+                    "prerequisite", f"{self.path} is damaged, or from exmergo-dex-core or a newer dex. Move it away."
                 )
             latest[entry["id"]] = entry
         return [one for one in latest.values() if one["connector"] == self.connector]

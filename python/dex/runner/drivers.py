@@ -68,6 +68,9 @@ def intercepting(connections: Any, interceptor: Interceptor) -> Iterator[None]:
         if connections.TYPE == "bigquery"
         else {"execute": manager.execute, "add_query": manager.add_query, "dex_fetch": _fetch}
     )
+    if connections.TYPE == "redshift":
+        # Its `execute` tries again on a new connection, which would have no cap.
+        del exits["execute"]
     with ExitStack() as stack:
         for name, method in exits.items():
             stack.enter_context(patch.object(manager, name, wrapped(method), create=True))

@@ -1,6 +1,7 @@
 """One parse of a project, and the macro calls that share it."""
 
 import contextlib
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
@@ -15,6 +16,7 @@ from dex.runner import duckdb_file
 from dex.runner.commands import invoke, project_flags
 from dex.runner.compiled_macros import load_compiled_macros
 from dex.runner.failures import (
+    BudgetReached,
     ParseError,
     StatementError,
     connection_failure,
@@ -73,7 +75,9 @@ class Session:
         try:
             return self.adapter.execute_macro(macro, project="dex", kwargs=arguments, macro_resolver=self.manifest)
         except DbtBaseException as error:
-            if from_driver(origin := root_cause(error)):
+            if isinstance(origin := root_cause(error), BudgetReached):
+                raise origin from None
+            if from_driver(origin):
                 raise StatementError(self.call("safe_error", message=str(origin))) from error
             raise macro_failure(error) from error
 
@@ -177,6 +181,9 @@ def profile_advice(message: str, project: Project) -> str:
     _, missing, adapter = message.partition("Could not find adapter type ")
     if missing:
         return f"The profile needs an adapter that is not installed. Run `pip install dbt-{adapter.rstrip('!')}`."
+    # dbt quotes the lines around a syntax error, and a value of the wrong type. Either can be a password.
+    message = re.sub(r"(Syntax error near line \d+).*", r"\1.", message)
+    message = re.sub(r"(?<=invalid: ).*(?= is not (of type|valid under))", "a value", message)
     return f"dbt could not use {project.profiles_dir / 'profiles.yml'}: {message}"
 
 
