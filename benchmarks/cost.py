@@ -25,7 +25,8 @@ def load(project: Sandbox, rows: int) -> None:
         create table if not exists raw.events (id int, kind text, amount numeric, created_at timestamp);
         truncate raw.events;
         insert into raw.events
-        select i, 'k' || i % 9, i % 500, timestamp '2024-01-01' + i * interval '20 s' from generate_series(1, {rows}) as i;
+        select i, 'k' || i % 9, i % 500, timestamp '2024-01-01' + i * interval '20 s'
+        from generate_series(1, {rows}) as i;
         analyze
     """)
 

@@ -2,13 +2,14 @@
 
 from tests.support.projects import summary
 
-FRAGMENTS = {"dialect": "", "catalog_sql": "database, schemas", "metadata_sql": "", "scratch_sql": ""}
+# DuckDB has no information_schema in each database, so it keeps its own catalog. Trino runs the portable one.
+FRAGMENTS = ["dialect", "metadata_sql", "scratch_sql"]
 
 
 def test_portable_sql_finds_drift_and_says_what_it_cannot_check(shop):
     macros = [
-        f"{{% macro duckdb__dex_{name}({given}) %}}{{{{ return(dex.default__dex_{name}({given})) }}}}{{% endmacro %}}"
-        for name, given in FRAGMENTS.items()
+        f"{{% macro duckdb__dex_{name}() %}}{{{{ return(dex.default__dex_{name}()) }}}}{{% endmacro %}}"
+        for name in FRAGMENTS
     ]
     shop.write("macros/portable.sql", "\n".join(macros))
     shop.operation("dex_snapshot")

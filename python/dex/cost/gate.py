@@ -72,11 +72,10 @@ def admit(session: Session, command: str, price: Callable[[], Iterable[Line]], c
     if is_unanswered:
         tab.data["suggested_session_ceiling"] = rounded(max(estimate, most or 0) * 10, 1)
     if not project.options.confirm or most is None or is_unanswered:
-        needs = "--confirm" + (" and --budget" if most is None else "")
-        once = " Also, once: limit each UTC day with --session-ceiling, or decline with --no-session-ceiling."
-        tab.offer["hint"] = (
-            f"On {session.connector} this is estimated at {about}, and needs {needs}.{once * is_unanswered}"
-        )
+        lacking = ["--confirm"] * (not project.options.confirm) + ["--budget"] * (most is None)
+        needs = f", and needs {' and '.join(lacking)}" if lacking else ""
+        once = " Say once how each UTC day is limited: --session-ceiling, or --no-session-ceiling."
+        tab.offer["hint"] = f"On {session.connector} this is estimated at {about}{needs}.{once * is_unanswered}"
         return False
 
     likely = min(raw * calibration.ratio, estimate)
