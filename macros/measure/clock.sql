@@ -1,10 +1,9 @@
 {# The relation's clock, {column, moves}: the time column that says when a row arrived, or none.
    A clock `moves` when it is rewritten as a row changes, so that its past periods never settle. #}
 {% macro choose_clock(survey, relation) %}
-  {% set moving = '(^|_)(updated?|modified|changed|synced|refreshed|last|latest|recent)(_|$)' %}
   {% set declared = dex.declared_clock(survey, relation) %}
   {% if declared %}
-    {{ return({'column': declared.name, 'moves': modules.re.search(moving, dex.name_words(declared.name)) is not none}) }}
+    {{ return({'column': declared.name, 'moves': dex.is_moving_time(declared.name)}) }}
   {% endif %}
   {% set unrelated = '(^|_)(due|expir[a-z]*|end|ends|ended|until|to|next|scheduled|planned|estimated|deleted|cancell?ed)(_|$)' %}
   {% set arrival = '(^|_)(created?|inserted|loaded|ingested|received|occurred|event|placed|ordered|order)(_|$)' %}
@@ -12,11 +11,16 @@
   {% for column in relation.columns.values() if column.family in ['date', 'timestamp', 'instant'] and (column.cleared or not column.pii) and column.nulls <= relation.rows / 10 %}
     {% set words = dex.name_words(column.name) %}
     {% if not modules.re.search(unrelated, words) %}
-      {% do ranked.append([modules.re.search(moving, words) is not none, not modules.re.search(arrival, words), loop.index, column.name]) %}
+      {% do ranked.append([dex.is_moving_time(column.name), not modules.re.search(arrival, words), loop.index, column.name]) %}
     {% endif %}
   {% endfor %}
   {% set best = ranked | sort | first %}
   {{ return({'column': best[3], 'moves': best[0]} if best else none) }}
+{% endmacro %}
+
+
+{% macro is_moving_time(name) %}
+  {{ return(modules.re.search('(^|_)(updated?|modified|changed|synced|refreshed|last|latest|recent)(_|$)', dex.name_words(name)) is not none) }}
 {% endmacro %}
 
 

@@ -39,3 +39,9 @@
   {% endfor %}
   {{ return(labels) }}
 {% endmacro %}
+
+
+{# One hash for a model's SQL and the macros that it reaches. #}
+{% macro code_hash(code, macros) %}
+  {{ return(dex.digest(dex.canonical_code(code) ~ tojson(dex.macro_hashes(macros, {})))) }}
+{% endmacro %}

@@ -40,3 +40,14 @@
   {% endfor %}
   {{ return(dex.reachable(survey.nodes, start, 'children') | list) }}
 {% endmacro %}
+
+
+{# The names of the models, metrics and exposures below these nodes. #}
+{% macro reach_of_nodes(survey, ids) %}
+  {% set names = {'model': [], 'metric': [], 'exposure': []} %}
+  {% for id in dex.reachable(survey.nodes, ids, 'children') if id not in ids %}
+    {% set node = survey.nodes[id] %}
+    {% do names.get('model' if node.kind == 'snapshot' else node.kind, []).append(node.name) %}
+  {% endfor %}
+  {{ return({'downstream_models': names.model | sort, 'metrics': names.metric | sort, 'exposures': names.exposure | sort}) }}
+{% endmacro %}

@@ -78,8 +78,49 @@ class Budget(Block):
     no_session_ceiling: bool = False
 
 
+class Layer(Block):
+    folders: list[str]
+    prefixes: list[str] = []
+
+
+class Layers(Block):
+    """From the lowest up."""
+
+    staging: Layer = Layer(folders=["staging", "base"], prefixes=["stg_", "base_"])
+    intermediate: Layer = Layer(folders=["intermediate"], prefixes=["int_"])
+    marts: Layer = Layer(folders=["marts", "mart"])
+
+    @model_validator(mode="before")
+    @classmethod
+    def over_the_defaults(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        defaults = {name: one.default.model_dump() for name, one in cls.model_fields.items()}
+        return {name: defaults.get(name, {}) | one if isinstance(one, dict) else one for name, one in given.items()}
+
+
+# A severity, or whether the rule is on. YAML reads `off` as false.
+Level = Literal["low", "medium", "high"] | bool | None
+
+
 class Conventions(Block):
     resolved_keys: bool = True
+    strict: bool = False
+    layers: Layers = Layers()
+    source_outside_staging: Level = None
+    staging_reads_many_sources: Level = None
+    layer_reads_upwards: Level = None
+    misplaced_model: Level = None
+    missing_description: Level = None
+    untested_key: Level = None
+    personal_data_exposed: Level = None
+    upstream_wildcard: Level = None
+    unqualified_column: Level = None
+    unclassified_column: Level = None
+
+
+class Mart(Block):
+    large_rows: int = Field(default=10_000_000, gt=0)
 
 
 class Ossie(Block):
@@ -125,6 +166,7 @@ class Config(Block):
     query: Query = Query()
     mutation: Mutation = Mutation()
     conventions: Conventions = Conventions()
+    mart: Mart = Mart()
     semantic: Semantic = Semantic()
     commit_co_author: str = Field(default="dex <dex@example.invalid>", pattern=r"^[^<>\n]+ <[^<>\s]+>$")
     profile_top_n: int = Field(default=25, gt=0)

@@ -1,10 +1,13 @@
 """What Python adds to the macros' personal-data flags: lineage, and people's overrides."""
 
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from dex.cache import read_cache
 from dex.config import Config
 from dex.derivations import Derivations
 from dex.envelope import Json
+from dex.runner.session import Session
 
 WITHHELD_FROM = 0.5
 
@@ -48,3 +51,17 @@ def follow_flags(derivations: Derivations, within: set[str] | None = None) -> No
                     flag = private[origin] if known else {"category": "unknown lineage", "confidence": WITHHELD_FROM}
                     column["pii"] = flag | {"from": ".".join(origin) if known else origin[0]}
                     changed.add(key)
+
+
+def flag_without_a_scan(session: Session, survey: Json, identifiers: Iterable[str]) -> None:
+    """Flags these relations and those above them, from the cache, from names and through lineage."""
+    derivations = Derivations(session, survey)
+    within = derivations.upstream({one.lower() for one in identifiers})
+    for identifier, dataset in read_cache(session.project.root).datasets.items():
+        for column in dataset["columns"]:
+            live = survey["relations"].get(identifier, {}).get("columns", {}).get(column["name"])
+            if live and column["pii"] and "from" not in column["pii"]:
+                live["pii"] = column["pii"]
+    apply_overrides(session.project.config, survey)
+    session.call("flag_by_name", survey=survey, relations=[derivations.relations[key] for key in within])
+    follow_flags(derivations, within)

@@ -10,6 +10,7 @@ from dex.cli.config import config
 from dex.cli.explore import connect, explore
 from dex.cli.flags import Group
 from dex.cli.maintain import maintain
+from dex.cli.mart import mart
 from dex.cli.output import respond, usage_error
 from dex.cli.semantic import semantic
 from dex.cli.transform import transform
@@ -32,7 +33,7 @@ def demo(directory: Path) -> None:
     respond(lambda flags: flags.dex.demo(directory, fail_on=flags.fail_on), drift.demo_report)
 
 
-for group in (maintain, explore, transform, semantic, connect, config):
+for group in (maintain, explore, transform, mart, semantic, connect, config):
     dex.add_command(group)
 
 

@@ -4,7 +4,7 @@ from typing import IO, Any
 
 import click
 
-from dex.api import Vendor, Verb
+from dex.api.semantic import Vendor, Verb
 from dex.cli.explore import always_on, explore
 from dex.cli.flags import Group
 from dex.cli.output import respond

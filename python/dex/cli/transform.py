@@ -160,3 +160,15 @@ def place(column: str, targets: tuple[str, ...], expr: str, explain: bool) -> No
 
 def text_of(file: IO[str] | None) -> str | None:
     return file.read() if file else None
+
+
+@transform.command()
+@click.argument("selectors", nargs=-1)
+@click.option("--exclude", multiple=True, metavar="SELECTOR", help="Leave these out.")
+@click.option("--strict", is_flag=True, help="Add the rules on wildcards, qualified columns and personal-data classes.")
+def lint(selectors: tuple[str, ...], exclude: tuple[str, ...], strict: bool) -> None:
+    """Check the models' layers, names, descriptions and keys, and what reaches an exposure."""
+    respond(
+        lambda flags: flags.dex.lint(selectors, exclude=exclude, strict=strict, fail_on=flags.fail_on),
+        verification.verify_report,
+    )

@@ -8,6 +8,7 @@ from typing import Any
 from dex.cost.jobs import open_gated
 from dex.envelope import Envelope, Finding, Json, Severity
 from dex.files import read_mapping
+from dex.forks import present_stamps
 from dex.lineage import Lineage, catalog_of
 from dex.maintain.baseline import job_options
 from dex.maintain.reach import add_lineage
@@ -42,6 +43,7 @@ def sweep(session: Session, options: Json, run: Any) -> Envelope:
     options = session.call("read_options", options=options)
     job = open_gated(session, "verify", options, lambda given: session.call("open_verify", options=given, run=run))
     survey = job["surveys"][0]
+    survey["forks"] = present_stamps(session)
     lineage = Lineage(session, catalog_of(session, survey["relations"]))
     in_scope = set(survey["nodes"] if survey["selected"] is None else survey["selected"]) - set(survey["excluded"])
     survey["analyses"] = lineage.analyse(in_scope & set(survey["nodes"]))

@@ -1,7 +1,7 @@
 """The edits payload."""
 
 import json
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -10,6 +10,7 @@ from dex.errors import DexError
 from dex.files import yaml_problem
 
 MAX_CHARACTERS = 20_000_000
+Shape = TypeVar("Shape", bound=BaseModel)
 Scalar = str | bool | int | float
 
 
@@ -49,6 +50,7 @@ class Column(Strict):
     aggregation: str | None = None
     additivity: Literal["additive", "semi_additive", "non_additive"] | None = None
     unit: str | None = None
+    pii: str | None = None
 
 
 class Assumption(Strict):
@@ -77,18 +79,25 @@ class Payload(Strict):
 
 
 def read_payload(given: Any) -> Payload:
+    return read_as(Payload, given, "The edits payload")
+
+
+def read_as(shape: type[Shape], given: Any, name: str) -> Shape:
     """From JSON or YAML text, or from what either parses to."""
     if isinstance(given, str):
         if len(given) > MAX_CHARACTERS:
-            raise DexError("request", f"The edits are longer than {MAX_CHARACTERS:,} characters.")
-        given = parse(given)
+            raise DexError("request", f"{name} is longer than {MAX_CHARACTERS:,} characters.")
+        given = parse(given, name)
     if not isinstance(given, dict):
-        raise DexError("request", "The edits must be a mapping, with `edits` or `declarations`.")
+        raise DexError("request", f"{name} must be a mapping, with keys among {', '.join(shape.model_fields)}.")
     try:
-        return Payload.model_validate({key: value for key, value in given.items() if value is not None})
+        return shape.model_validate({key: value for key, value in given.items() if value is not None})
     except ValidationError as error:
-        problems = [f"`{'.'.join(map(str, one['loc']))}`: {one['msg']}." for one in error.errors()[:5]]
-        raise DexError("request", f"The edits are not valid. {' '.join(problems)}") from None
+        problems = [
+            f"`{'.'.join(map(str, one['loc']))}`: " * bool(one["loc"]) + f"{one['msg'].removeprefix('Value error, ')}."
+            for one in error.errors()[:5]
+        ]
+        raise DexError("request", f"{name} is not valid. {' '.join(problems)}") from None
 
 
 def parse(text: str, name: str = "The payload") -> Any:

@@ -14,11 +14,11 @@ from dex.project import Project
 from dex.refactor.files import Files
 from dex.refactor.place_guards import checked
 from dex.refactor.reading import Reading, built_relations
-from dex.refactor.routes import Addition, Blocked, Router, define
+from dex.refactor.routes import Addition, Blocked, Router, define, write_additions
 from dex.runner.session import open_session
 from dex.sql.names import is_plain
 from dex.sql.resolve import aggregates_in, parse
-from dex.sql.select_lists import masked, with_item
+from dex.sql.select_lists import masked
 from dex.sql.tree import Unknown
 from dex.transform.declarations import find_model
 from dex.transform.plan import store
@@ -70,8 +70,7 @@ def place(project: Project, column: str, targets: Sequence[str], expr: str, expl
         if lacking := [node.name for node in nodes if node.name not in placement.chains]:
             envelope.warnings.append(f"No plan was stored, since {', '.join(lacking)} cannot get the column.")
         elif not explain:
-            for one in sorted(set(placement.additions), key=lambda one: -one.end):
-                draft.files[one.file.path] = with_item(draft.text(one.file.path) or "", one.end, one.item)
+            write_additions(draft, placement.additions)
             envelope.warnings += checked(reading, draft, column, placement.chains, nodes)
             store(session, envelope, f"Add {column} to {', '.join(placement.chains)}", draft)
     sites = {(one.file.path, one.file.text.count("\n", 0, one.end) + 1, one.item) for one in placement.additions}

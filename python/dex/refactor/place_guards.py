@@ -20,31 +20,49 @@ from dex.transform.states import Comparison, downstream, path_of
 
 
 def checked(reading: Reading, draft: Draft, column: str, chains: dict[str, list[str]], targets: list[Any]) -> list[str]:
-    """Refuses a draft whose column breaks something or changes its rows. Returns what the user should know."""
+    """Refuses what `gainers` does. Returns what the user should know."""
+    gained = gainers(reading, draft, {column: targets})[column]
+    others = [node.name for node in gained if not any(node.name in chain for chain in chains.values())]
+    return [*refreshes(gained), *([f"These get {column} too, through `*`: {', '.join(others)}."] if others else [])]
+
+
+def gainers(reading: Reading, draft: Draft, targets: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """The nodes that get each new column. Refuses a draft where one breaks something or changes its rows."""
     nodes = reading.manifest.nodes
     edited = {id for id, node in nodes.items() if path_of(node) in draft.files}
     ids = sorted(id for id in downstream(reading.manifest, edited) if id.startswith(("model.", "snapshot.")))
-    before = {id: (flaws(reading, nodes[id], column), meanings(reading, nodes[id], column)) for id in ids}
-    had = {id for id in ids if reading.has(nodes[id], column)}
+    before = {
+        (id, column): (
+            flaws(reading, nodes[id], column),
+            meanings(reading, nodes[id], column),
+            reading.has(nodes[id], column),
+        )
+        for id in ids
+        for column in targets
+    }
 
     change = Comparison(reading.session, draft, [], parses_now=True)
     after = Reading(reading.session, Files(draft), reading.built)
-    nodes = after.manifest.nodes
-    gained = [nodes[id] for id in ids if id not in had and after.has(nodes[id], column)]
-    problems = list(bystanders(after, gained, column))
-    for id in ids:
-        found = flaws(after, nodes[id], column) - before[id][0]
-        if before[id][1] - meanings(after, nodes[id], column):
-            found.add(f"would read the new column where it now means its own `{column}`")
-        problems += [f"{draft.place(path_of(nodes[id]), column)}: {nodes[id].name} {flaw}." for flaw in sorted(found)]
-    missed = [one for one in targets if after.columns(nodes[one.unique_id]) and nodes[one.unique_id] not in gained]
-    problems += [f"{path_of(one)}:1: {one.name} would not get it." for one in missed]
+    nodes, gained, problems = after.manifest.nodes, dict[str, list[Any]](), list[str]()
+    for column, wanted in targets.items():
+        gained[column] = [nodes[id] for id in ids if not before[id, column][2] and after.has(nodes[id], column)]
+        problems += bystanders(after, gained[column], column)
+        for id in ids:
+            found = flaws(after, nodes[id], column) - before[id, column][0]
+            if before[id, column][1] - meanings(after, nodes[id], column):
+                found.add(f"would read the new column where it now means its own `{column}`")
+            problems += [
+                f"{draft.place(path_of(nodes[id]), column)}: {nodes[id].name} {flaw}." for flaw in sorted(found)
+            ]
+        missed = [
+            one for one in wanted if after.columns(nodes[one.unique_id]) and nodes[one.unique_id] not in gained[column]
+        ]
+        problems += [f"{path_of(one)}:1: {one.name} would not get it." for one in missed]
     if problems:
-        raise refusal(f"dex will not place {column}, and has changed nothing:", problems)
+        raise refusal(f"dex will not place {', '.join(targets)}, and has changed nothing:", problems)
     refuse_what_cannot_run(change, {})
     refuse_unknown_function(change)
-    others = [node.name for node in gained if not any(node.name in chain for chain in chains.values())]
-    return [*refreshes(gained), *([f"These get {column} too, through `*`: {', '.join(others)}."] if others else [])]
+    return gained
 
 
 def flaws(reading: Reading, node: Any, column: str) -> set[str]:
@@ -107,4 +125,4 @@ def refuse_unknown_function(change: Comparison) -> None:
             continue
         except DexError as error:
             if "function" in str(error).lower() and "does not exist" in str(error):
-                raise DexError("request", f"--expr would not run. {error}") from None
+                raise DexError("request", f"The expression would not run. {error}") from None

@@ -1,19 +1,21 @@
 """The edits that define a derived column in one model, and pass it down to another."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from sqlglot import exp
 
-from dex.plans.draft import as_text
+from dex.plans.draft import Draft, as_text
 from dex.refactor.files import File
 from dex.refactor.marks import file_of, marks_of
 from dex.refactor.names import asks_for_columns
 from dex.refactor.reading import Reading, Statement, key_of
 from dex.sql.names import sql_name
 from dex.sql.rows import driving_source, is_grouped
-from dex.sql.select_lists import item_span, masked
+from dex.sql.select_lists import item_span, masked, with_item
 from dex.sql.tree import Field, Query, Source, Tree, named
 from dex.transform.states import path_of
 
@@ -37,6 +39,16 @@ class Route:
 
     chain: tuple[str, ...]
     additions: tuple[Addition, ...] = ()
+
+
+def write_additions(draft: Draft, additions: Iterable[Addition]) -> None:
+    """From each file's end backwards, so that a list's distance from the file's start holds until it is reached."""
+    grown: Counter[tuple[str, int]] = Counter()
+    for one in sorted(dict.fromkeys(additions), key=lambda one: -one.end):
+        path = one.file.path
+        text = draft.text(path) or ""
+        draft.files[path] = longer = with_item(text, one.end + grown[path, one.end], one.item)
+        grown[path, one.end] += len(longer) - len(text)
 
 
 def readable(reading: Reading, node: Any) -> tuple[Statement, Tree]:

@@ -34,9 +34,9 @@ from dex.transaction import locked
 class Session:
     """A parsed project, and a connection that opens when a macro first needs it."""
 
-    def __init__(self, project: Project, folder: Path, is_draft: bool = False) -> None:
+    def __init__(self, project: Project, folder: Path, edits: Mapping[str, str | None]) -> None:
         self.project = project
-        self._is_draft = is_draft
+        self.edits = dict(edits)
         self.folder = folder
         self.cache = project.local
         self.progress = project.options.progress
@@ -101,7 +101,7 @@ class Session:
         """Parses the project again, as these edits would leave it."""
         self.disconnect()
         prepare(self.project, edits)
-        self._is_draft = True
+        self.edits = dict(edits)
         self.manifest = self._parse()
 
     def resume(self) -> None:
@@ -167,7 +167,7 @@ class Session:
         # dbt's log can hold cell values, so dex's own calls write none.
         return [
             *project_flags(self.project, self.folder),
-            *("--target-path", str(self.cache / ("draft" if self._is_draft else "target")), "--no-write-json"),
+            *("--target-path", str(self.cache / ("draft" if self.edits else "target")), "--no-write-json"),
             *(("--partial-parse-file-path", str(saved)) if saved.exists() else ("--no-partial-parse",)),
             *("--log-path", str(self.cache / "logs"), "--log-level-file", "none"),
         ]
@@ -191,7 +191,7 @@ def profile_advice(message: str, project: Project) -> str:
 def open_session(project: Project, edits: Mapping[str, str | None] | None = None) -> Iterator[Session]:
     """Parses the project with dex's macros beside it."""
     with locked(project.root, project.options.progress):
-        session = Session(project, prepare(project, edits or {}), bool(edits))
+        session = Session(project, prepare(project, edits or {}), edits or {})
         adapter = session.adapter
         credentials = adapter.config.credentials
         # Relative paths in a profile or a view mean the folder that dbt is run from.

@@ -6,7 +6,7 @@ from typing import Any
 from dex.envelope import Json
 from dex.plans.draft import Draft, as_text
 from dex.plans.paths import resource_folders
-from dex.plans.payload import Declaration
+from dex.plans.payload import Column, Declaration
 from dex.plans.yaml_nodes import Key
 from dex.privacy import is_private
 from dex.sql.names import sql_name
@@ -32,7 +32,9 @@ def write_declaration(
     describe(model, model.keys, declaration.description, ({"grain": grain} if grain else {}) | meaning | flagged)
     if len(grain) == 1:
         model.add_test(grain[0], "unique")
-        model.add_test(grain[0], "not_null")
+        rule = declaration.columns.get(declaration.grain_columns[0], Column()).null_rule
+        if NEVER_NULL.fullmatch(rule or "never"):
+            model.add_test(grain[0], "not_null")
     elif grain and has_dbt_utils(manifest):
         arguments = {"combination_of_columns": [as_text(sql_name(name)) for name in grain]}
         model.add_test(None, "dbt_utils.unique_combination_of_columns", arguments)

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from dex.cache import read_cache
 from dex.cost.estimates import Line, priced
 from dex.cost.gate import admit
-from dex.derivations import Derivations
 from dex.envelope import Json
 from dex.errors import DexError
 from dex.lineage import relation_key
-from dex.privacy import apply_overrides, follow_flags
+from dex.privacy import flag_without_a_scan
 from dex.runner.jobs import run_job
 from dex.runner.queries import describe
 from dex.sql.tree import Unknown
@@ -39,16 +37,7 @@ class Planned:
             self.reasons[id] = change.session.project.tab.offer["hint"] if is_wanted else unasked
         session, survey = change.session, change.survey
         survey["relations"] = survey["relations"] | {one["identifier"]: one for one in self.relations.values()}
-        derivations = Derivations(session, survey)
-        within = derivations.upstream({one["identifier"].lower() for one in self.relations.values()})
-        for identifier, dataset in read_cache(change.draft.root).datasets.items():
-            for column in dataset["columns"]:
-                live = survey["relations"].get(identifier, {}).get("columns", {}).get(column["name"])
-                if live and column["pii"] and "from" not in column["pii"]:
-                    live["pii"] = column["pii"]
-        apply_overrides(session.project.config, survey)
-        session.call("flag_by_name", survey=survey, relations=[derivations.relations[key] for key in within])
-        follow_flags(derivations, within)
+        flag_without_a_scan(session, survey, [one["identifier"] for one in self.relations.values()])
 
         measured = {self.relations[id]["identifier"]: id for id in ids if id not in self.reasons}
         survey |= {"selected": dict.fromkeys(measured), "excluded": {}}

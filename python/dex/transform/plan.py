@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 
+from dex.conventions.command import convention_warnings
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.maintain.baseline import keep_gitignore
@@ -121,5 +122,16 @@ def store(session: Session, envelope: Envelope, intent: str, draft: Draft, decis
         "row_attribution": [],
     }
     if stored.changes:
+        if is_about_models(draft):
+            if session.edits != draft.files:
+                lay_over(session, draft)
+            envelope.warnings += convention_warnings(session, envelope.data["paths"])
         keep_gitignore(session)
         stored.save(draft.root)
+
+
+def is_about_models(draft: Draft) -> bool:
+    if not (draft.root / PROJECT_FILE).is_file():
+        return False
+    folders = tuple(f"{folder}/" for folder in resource_folders(draft.root, "model"))
+    return any(path.startswith(folders) for path in draft.files)

@@ -1,0 +1,19 @@
+"""The Python API: one method for each command.
+
+dbt takes seconds to import, so each method imports its command only when it is called.
+"""
+
+from dex.api.config import Configure
+from dex.api.explore import Explore
+from dex.api.maintain import Maintain
+from dex.api.mart import Mart
+from dex.api.semantic import Semantic
+from dex.api.transform import Transform
+
+
+class Dex(Maintain, Explore, Transform, Semantic, Mart, Configure):
+    """A dbt project. Each method returns an `Envelope`, or raises `DexError`.
+
+    The arguments are the command's flags of the same names. dbt keeps process-wide state, so make
+    one call at a time in a process.
+    """

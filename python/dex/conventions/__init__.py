@@ -1,0 +1,1 @@
+"""How a project's models are layered, named, documented and written."""

@@ -1,0 +1,17 @@
+"""Each column has `meta.dex.pii`: a kind of personal data, or `none`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dex.conventions.subject import Problem, Rule, Subject
+
+
+def check(subject: Subject, node: Any) -> Iterator[Problem]:
+    meanings = subject.session.call("column_meanings", node=subject.survey["nodes"][node.unique_id])
+    classed = {name.strip('"').lower() for name, meaning in meanings.items() if meaning.get("pii") is not None}
+    if names := [name for name in subject.columns(node) if name.lower() not in classed]:
+        more = f" and {len(names) - 5} more" * (len(names) > 5)
+        yield Problem(f"{node.name} has no personal-data class for {', '.join(names[:5])}{more}.")
+
+
+RULE = Rule("unclassified_column", "low", check, is_strict=True)

@@ -1,0 +1,200 @@
+"""Which table each measure is aggregated from, and how the grain is reached from there."""
+
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from dex.conventions.layers import LAYERS
+from dex.errors import DexError
+from dex.mart.expressions import Mention, measures_in, mentions, minds_repeats, terms
+from dex.mart.paths import Ambiguous, Finder, Path, Place, preferred
+from dex.mart.tables import Column, Table
+
+UNRELATED = "Declare a relationship with a test, or run `dex explore relationships --verify`."
+
+
+@dataclass
+class Fact:
+    """One table's rows, brought to the grain. `own` has the places of each measure's fields."""
+
+    table: Table
+    shared: dict[Mention, Place]
+    is_at_grain: bool
+    own: dict[exp.Expr, dict[Mention, Place]] = field(default_factory=dict)
+
+    @property
+    def places(self) -> list[tuple[Mention, Place]]:
+        return [one for some in (self.shared, *self.own.values()) for one in some.items()]
+
+
+@dataclass
+class Design:
+    grain: dict[str, exp.Expr]
+    attributes: dict[str, exp.Expr]
+    measured: dict[str, exp.Expr]
+    facts: list[Fact]
+
+
+class Unusable(DexError):
+    """A table cannot serve. Another may."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("guard", message)
+
+
+class Designer:
+    def __init__(self, finder: Finder, grain: list[str], expressions: dict[str, exp.Expr]) -> None:
+        self.finder = finder
+        self.grain = {name: expressions[name] for name in grain}
+        self.measured = {name: one for name, one in expressions.items() if measures_in(one)}
+        self.attributes = {name: one for name, one in expressions.items() if name not in [*grain, *self.measured]}
+        self._facts: dict[Table, Fact] = {}
+        for name in self.measured.keys() & self.grain.keys():
+            raise DexError("request", f"`{name}` is an aggregate, so it cannot be part of the grain.")
+
+    def design(self) -> Design:
+        measures = list(dict.fromkeys(one for whole in self.measured.values() for one in measures_in(whole)))
+        chosen: list[Fact] = []
+        for measure in sorted(measures, key=lambda one: not any(terms(one))):
+            fact, places = self._home_of(measure, chosen) if any(terms(measure)) else self._rows_for(measure, chosen)
+            fact.own[measure] = places
+            chosen += [fact] * (fact not in chosen)
+        chosen = chosen or [self._rows_for(exp.Null(), [])[0]]
+        for mention in chosen[0].shared:
+            columns = {self.finder.field_of(one.shared[mention].column): one.shared[mention].column for one in chosen}
+            if len(columns) > 1:
+                raise Ambiguous(mention, map(str, columns.values()))
+        return Design(self.grain, self.attributes, self.measured, chosen)
+
+    def _home_of(self, measure: exp.Expr, chosen: list[Fact]) -> tuple[Fact, dict[Mention, Place]]:
+        """The best table that holds the measure's amounts once each."""
+        amounts = list(dict.fromkeys(one for term in terms(measure) for one in term))
+        usable, failures = [], []
+        for table in self._ranked({one.table for mention in amounts for one in self.finder.holders(mention)}):
+            try:
+                places = self._places(table, mentions(measure), own_first=amounts)
+                for term in terms(measure) if minds_repeats(measure) else ():
+                    self._require_once(table, {one: places[one] for one in term})
+                usable.append((self._fact(table), places))
+            except Unusable as failure:
+                failures.append(failure)
+        if not usable:
+            raise failures[0]
+        for mention in amounts:
+            meant = preferred([places[mention] for _, places in usable], mention)
+            roots = {one.column.root for one in meant}
+            meant = [one for one in meant if not one.column.rolls_up & roots]
+            if len(best := {self.finder.field_of(one.column): one.column for one in reversed(meant)}) > 1:
+                raise Ambiguous(mention, map(str, best.values()))
+            usable = [one for one in usable if one[1][mention] in meant]
+
+        def cost(option: tuple[Fact, dict[Mention, Place]]) -> tuple[int, ...]:
+            fact, places = option
+            columns = [places[one].column for one in amounts]
+            return (
+                any(one.needs for one in [*fact.shared.values(), *places.values()]),
+                fact.table.narrowings,
+                not (minds_repeats(measure) and all(one.is_measure for one in columns)),
+                fact not in chosen and not minds_repeats(measure),
+                any(map(self._is_repeated, columns)),
+            )
+
+        return min(usable, key=cost)
+
+    def _rows_for(self, measure: exp.Expr, chosen: list[Fact]) -> tuple[Fact, dict[Mention, Place]]:
+        """For a count of rows: the other measures' table, or else the coarsest that has everything."""
+        if len(chosen) > 1:
+            tables = " or ".join(one.table.name for one in chosen)
+            raise DexError("request", f"`{measure.sql().lower()}` could count {tables}. Count a key of one of them.")
+        every = [one for whole in [*self.grain.values(), *self.attributes.values(), measure] for one in mentions(whole)]
+        holding = self._ranked({one.table for mention in every for one in self.finder.holders(mention)})
+        usable, failures = [], []
+        for table in [one.table for one in chosen] or holding:
+            try:
+                usable.append((self._fact(table), self._places(table, mentions(measure))))
+            except Unusable as failure:
+                failures.append(failure)
+        if not usable:
+            raise failures[0] if failures else DexError("request", "The request names no field.")
+        for mention in usable[0][0].shared:
+            meant = preferred([fact.shared[mention] for fact, _ in usable], mention)
+            if len(best := {self.finder.field_of(one.column): one.column for one in reversed(meant)}) > 1:
+                raise Ambiguous(mention, map(str, best.values()))
+            usable = [one for one in usable if one[0].shared[mention] in meant]
+
+        def cost(option: tuple[Fact, dict[Mention, Place]]) -> tuple[int, ...]:
+            places = [*option[0].shared.values(), *option[1].values()]
+            borrowed = sum(bool(one.path) or self._is_repeated(one.column) for one in places)
+            return (any(one.needs for one in places), option[0].table.narrowings, borrowed)
+
+        return min(usable, key=cost)
+
+    def _ranked(self, tables: set[Table]) -> list[Table]:
+        return sorted(tables, key=lambda one: (not one.node, -LAYERS.index(one.layer), -one.depth, one.name))
+
+    def _is_repeated(self, column: Column) -> bool:
+        is_key = (column,) in column.table.keys
+        return not is_key and (column.is_repeated or self.finder.field_of(column) != column.root)
+
+    def _require_once(self, table: Table, term: dict[Mention, Place]) -> None:
+        """A repeated value is added up only where the project, or the request, says that it is meant to be."""
+        for mention, place in term.items():
+            is_meant = place.column.is_measure or mention.qualifier == table.name.lower()
+            if not place.path and (is_meant or not self._is_repeated(place.column)):
+                return
+        name = next(iter(term)).name
+        raise Unusable(
+            f"Aggregating `{name}` at this grain would count a value more than once, since {table.name} repeats it."
+            f" Count distinct values, or write `{table.name}.{name}` if each row is meant to count."
+        )
+
+    def _places(
+        self, table: Table, wanted: list[Mention], own_first: list[Mention] | None = None
+    ) -> dict[Mention, Place]:
+        found = {}
+        for mention in wanted:
+            own = [
+                Place((), one)
+                for one in self.finder.holders(mention)
+                if one.table is table and mention in (own_first or [])
+            ]
+            if not (places := preferred(own, mention) or self.finder.places(table, mention)):
+                holder = self._ranked({one.table for one in self.finder.holders(mention)})[0]
+                raise Unusable(
+                    f"A row of {(table.raw if table.raw and not table.node else table).name} has no single `{mention}`:"
+                    f" no declared or verified relationship leads from it to one row of {holder.name}. {UNRELATED}"
+                )
+            found[mention] = places[0]
+        return found
+
+    def _fact(self, table: Table) -> Fact:
+        if table not in self._facts:
+            shared = self._places(table, [one for whole in self.grain.values() for one in mentions(whole)])
+            plain = [shared[Mention.of(one)] for one in self.grain.values() if isinstance(one, exp.Column)]
+            roots = {one.column.root for one in plain} | {
+                ours.root
+                for one in plain
+                for hop in one.path[-1:]
+                for ours, theirs in zip(hop.ours, hop.theirs, strict=True)
+                if theirs is one.column
+            }
+
+            def is_settled(path: Path) -> bool:
+                keys = [*table.keys, *(hop.ours for hop in path)]
+                return any({one.root for one in key} <= roots for key in keys)
+
+            for name, whole in self.attributes.items():
+                for mention in mentions(whole):
+                    self._places(table, [mention])
+                    settled = [
+                        one
+                        for one in self.finder.places(table, mention)
+                        if one.column.root in roots or is_settled(one.path)
+                    ]
+                    if not settled:
+                        raise Unusable(
+                            f"`{name}` can differ within one row of the grain. Add it to the grain, or aggregate it."
+                        )
+                    shared.setdefault(mention, settled[0])
+            self._facts[table] = Fact(table, shared, is_settled(()))
+        return self._facts[table]
