@@ -36,10 +36,15 @@ class Design:
 
 
 class Unusable(DexError):
-    """A table cannot serve. Another may."""
+    """A table cannot serve, though another may. Of several failures, the one that got furthest is told."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, progress: int) -> None:
         super().__init__("guard", message)
+        self.progress = progress
+
+
+def furthest(failures: list[Unusable]) -> DexError:
+    return max(failures, key=lambda one: one.progress, default=DexError("request", "The request names no field."))
 
 
 class Designer:
@@ -61,9 +66,7 @@ class Designer:
             chosen += [fact] * (fact not in chosen)
         chosen = chosen or [self._rows_for(exp.Null(), [])[0]]
         for mention in chosen[0].shared:
-            columns = {self.finder.field_of(one.shared[mention].column): one.shared[mention].column for one in chosen}
-            if len(columns) > 1:
-                raise Ambiguous(mention, map(str, columns.values()))
+            self.finder.require_one_field([one.shared[mention] for one in chosen], mention)
         return Design(self.grain, self.attributes, self.measured, chosen)
 
     def _home_of(self, measure: exp.Expr, chosen: list[Fact]) -> tuple[Fact, dict[Mention, Place]]:
@@ -73,19 +76,25 @@ class Designer:
         for table in self._ranked({one.table for mention in amounts for one in self.finder.holders(mention)}):
             try:
                 places = self._places(table, mentions(measure), own_first=amounts)
+                self._require_reach(table, [one for whole in self.grain.values() for one in mentions(whole)])
                 for term in terms(measure) if minds_repeats(measure) else ():
                     self._require_once(table, {one: places[one] for one in term})
                 usable.append((self._fact(table), places))
             except Unusable as failure:
                 failures.append(failure)
+            except Ambiguous as doubt:
+                # A table that only borrows the amounts has no say while another can serve.
+                own = [one for mention in amounts for one in self.finder.holders(mention) if one.table is table]
+                if not all(map(self._is_repeated, own)):
+                    raise
+                failures.append(Unusable(str(doubt), progress=3))
         if not usable:
-            raise failures[0]
+            raise furthest(failures)
         for mention in amounts:
             meant = preferred([places[mention] for _, places in usable], mention)
             roots = {one.column.root for one in meant}
             meant = [one for one in meant if not one.column.rolls_up & roots]
-            if len(best := {self.finder.field_of(one.column): one.column for one in reversed(meant)}) > 1:
-                raise Ambiguous(mention, map(str, best.values()))
+            self.finder.require_one_field(meant, mention)
             usable = [one for one in usable if one[1][mention] in meant]
 
         def cost(option: tuple[Fact, dict[Mention, Place]]) -> tuple[int, ...]:
@@ -115,17 +124,17 @@ class Designer:
             except Unusable as failure:
                 failures.append(failure)
         if not usable:
-            raise failures[0] if failures else DexError("request", "The request names no field.")
+            raise furthest(failures)
         for mention in usable[0][0].shared:
             meant = preferred([fact.shared[mention] for fact, _ in usable], mention)
-            if len(best := {self.finder.field_of(one.column): one.column for one in reversed(meant)}) > 1:
-                raise Ambiguous(mention, map(str, best.values()))
+            self.finder.require_one_field(meant, mention)
             usable = [one for one in usable if one[0].shared[mention] in meant]
 
         def cost(option: tuple[Fact, dict[Mention, Place]]) -> tuple[int, ...]:
             places = [*option[0].shared.values(), *option[1].values()]
             borrowed = sum(bool(one.path) or self._is_repeated(one.column) for one in places)
-            return (any(one.needs for one in places), option[0].table.narrowings, borrowed)
+            must_fold = isinstance(measure, exp.Null) and not option[0].is_at_grain
+            return (any(one.needs for one in places), option[0].table.narrowings, must_fold, borrowed)
 
         return min(usable, key=cost)
 
@@ -145,7 +154,8 @@ class Designer:
         name = next(iter(term)).name
         raise Unusable(
             f"Aggregating `{name}` at this grain would count a value more than once, since {table.name} repeats it."
-            f" Count distinct values, or write `{table.name}.{name}` if each row is meant to count."
+            f" Count distinct values, or write `{table.name}.{name}` if each row is meant to count.",
+            progress=1,
         )
 
     def _places(
@@ -158,14 +168,20 @@ class Designer:
                 for one in self.finder.holders(mention)
                 if one.table is table and mention in (own_first or [])
             ]
+            self._require_reach(table, [mention])
             if not (places := preferred(own, mention) or self.finder.places(table, mention)):
-                holder = self._ranked({one.table for one in self.finder.holders(mention)})[0]
-                raise Unusable(
-                    f"A row of {(table.raw if table.raw and not table.node else table).name} has no single `{mention}`:"
-                    f" no declared or verified relationship leads from it to one row of {holder.name}. {UNRELATED}"
-                )
+                raise Unusable(f"No `{mention.qualifier}` leads from {table.name} to `{mention.name}`.", progress=0)
             found[mention] = places[0]
         return found
+
+    def _require_reach(self, table: Table, wanted: list[Mention]) -> None:
+        for mention in (one for one in wanted if not self.finder.reachable(table, one)):
+            holder = min(self.finder.holders(mention), key=lambda one: (self._is_repeated(one), -one.table.depth))
+            raise Unusable(
+                f"A row of {(table.raw if table.raw and not table.node else table).name} has no single `{mention}`:"
+                f" no declared or verified relationship leads from it to one row of {holder.table.name}. {UNRELATED}",
+                progress=0,
+            )
 
     def _fact(self, table: Table) -> Fact:
         if table not in self._facts:
@@ -185,15 +201,14 @@ class Designer:
 
             for name, whole in self.attributes.items():
                 for mention in mentions(whole):
-                    self._places(table, [mention])
-                    settled = [
-                        one
-                        for one in self.finder.places(table, mention)
-                        if one.column.root in roots or is_settled(one.path)
-                    ]
+                    self._require_reach(table, [mention])
+                    settled = self.finder.places(
+                        table, mention, lambda one: one.column.root in roots or is_settled(one.path)
+                    )
                     if not settled:
                         raise Unusable(
-                            f"`{name}` can differ within one row of the grain. Add it to the grain, or aggregate it."
+                            f"`{name}` can differ within one row of the grain. Add it to the grain, or aggregate it.",
+                            progress=2,
                         )
                     shared.setdefault(mention, settled[0])
             self._facts[table] = Fact(table, shared, is_settled(()))

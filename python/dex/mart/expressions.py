@@ -149,7 +149,11 @@ def qualified(table: str, name: str, dialect: str) -> exp.Column:
 
 
 def written(expression: exp.Expr, dialect: str) -> str:
-    """As a model's text: keywords in lower case, and no brace that Jinja would read."""
+    """As a model's text, with no brace that Jinja would read."""
+    return str(as_text(lower_case(expression, dialect)))
+
+
+def lower_case(expression: exp.Expr, dialect: str) -> str:
     sql = expression.sql(dialect, comments=False, normalize_functions=False)
     words = r"""(?<=DATE_TRUNC\()'\w+'|('(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`)|\b[A-Z][A-Z0-9_]*\b"""
-    return str(as_text(re.sub(words, lambda one: one[1] or one[0].lower(), sql)))
+    return re.sub(words, lambda one: one[1] or one[0].lower(), sql)

@@ -25,12 +25,12 @@ def fork(project: Project, model: str, reason: str) -> Envelope:
         raise DexError("request", "Say with --reason why the package's model will not do.")
     with open_session(project) as session:
         original, draft = find_original(session.manifest, model), Draft(project.root)
-        package, name = original.package_name, original.name
+        package, name = str(original.package_name), original.name
         sql, config = ModelCompiler(session).render(original), original.config.to_dict()
         stem = posixpath.join(resource_folders(project.root, "model")[0], "forks", *original.fqn)
         draft.files[f"{stem}.sql"] = own_code(session, original) + "\n"
         draft.append(f"{stem}.yml", ["models"], yaml_entry(session, original) or {"name": name})
-        draft.put(PROJECT_FILE, ["models", *original.fqn, "+enabled"], False)
+        draft.put(PROJECT_FILE, ["models", *map(str, original.fqn), "+enabled"], False)
         carry_variables(session, draft, original)
         lay_over(session, draft)
 
@@ -118,7 +118,7 @@ def own_code(session: Session, original: Any) -> str:
 
 def carry_variables(session: Session, draft: Draft, original: Any) -> None:
     """A package's variables are its own. Those that the model reads are given to the project too."""
-    package, own = original.package_name, session.manifest.metadata.project_name
+    package, own = original.package_name, str(session.manifest.metadata.project_name)
     theirs = read_mapping(package_folder(session, package) / PROJECT_FILE).get("vars") or {}
     ours = draft.value(PROJECT_FILE, ["vars"]) or {}
     scoped = ours.get(package) or {}

@@ -12,6 +12,7 @@ from dex.mart.currency import require_currency
 from dex.mart.expressions import (
     NUMBERS,
     Mention,
+    lower_case,
     measures_in,
     mentions,
     minds_repeats,
@@ -25,7 +26,8 @@ from dex.mart.tables import Catalogue, Column
 from dex.plans.draft import Draft
 from dex.refactor.place_guards import gainers
 from dex.refactor.reading import Reading
-from dex.refactor.routes import Addition, Blocked, addition, qualifier, readable
+from dex.refactor.routes import Addition, Blocked, addition, define, qualifier, readable
+from dex.sql.resolve import parse
 from dex.sql.rows import Step, driving_relation, driving_source, is_grouped, steps
 from dex.sql.tree import Field, Query, Source, copies, named, origins
 
@@ -48,8 +50,23 @@ class InPlace:
         if self.reading.has(self.node, name):
             raise DexError("request", f"{self.node.name} has a column `{name}` already.")
         measures, seen = measures_in(expression), False
-        for step in sorted(steps(self.tree), key=lambda one: len(one.later)):
+        outputs = [named(self.tree.root.fields, one.name) for one in mentions(expression) if not one.qualifier]
+        if (
+            not measures
+            and len(outputs) == len(mentions(expression))
+            and all(outputs)
+            and any(one[0].expression for one in outputs)
+        ):
+            return [self._from_outputs(name, expression)]
+        # A closing `select * from final` is left as it is, if `final` can take the column.
+        for step in sorted(steps(self.tree), key=lambda one: len(one.later) + 1.5 * is_only_a_star(one.query)):
             fields = {one: self._field(step.query, one) for one in mentions(expression)}
+            if (
+                not measures
+                and step.later
+                and any(one.expression for mention in fields for one in named(step.query.fields, mention.name))
+            ):
+                continue
             if all(fields.values()) and isinstance(step.query.node, exp.Select):
                 seen, known = True, {mention: one for mention, one in fields.items() if one}
                 if self._keeps_the_grain(step, expression, known):
@@ -63,6 +80,16 @@ class InPlace:
             raise NotSupplied(f"no query of {self.node.name} has {' and '.join(map(str, mentions(expression)))}")
         why = "no query there aggregates its fields" if measures else "its fields can differ within one of its rows"
         raise DexError("guard", f"`{name}` would change the grain of {self.node.name}: {why}. Ask for a new model.")
+
+    def _from_outputs(self, name: str, expression: exp.Expr) -> Addition:
+        """For a column over what the last select list itself computes."""
+        own, dialect = self.catalogue.by_key[relation_key(self.node)].columns, self.reading.dialect
+        text = lower_case(null_safe(expression, lambda one: own[one.name.lower()].family in NUMBERS), dialect)
+        self.found |= {one: f"{self.node.name}.{one.name}" for one in mentions(expression)}
+        try:
+            return define(self.reading, self.node, name, text, parse(text, dialect)[0])
+        except Blocked as blocked:
+            raise NotSupplied(str(blocked)) from None
 
     def _field(self, query: Query, mention: Mention) -> Field | None:
         def is_named(source: Source) -> bool:
@@ -172,6 +199,10 @@ class InPlace:
                 for one in outer.node.expressions
             ):
                 yield addition(self.reading, self.statement, outer, qualifier(source) + name)
+
+
+def is_only_a_star(query: Query) -> bool:
+    return len(query.sources) == 1 and not any(one.listed for one in query.fields)
 
 
 def refuse_a_rebuild(reading: Reading, draft: Draft, targets: dict[str, list[Any]]) -> list[str]:

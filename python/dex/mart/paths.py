@@ -4,7 +4,7 @@ import difflib
 import heapq
 import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from dex.conventions.layers import LAYERS
@@ -29,7 +29,7 @@ class Hop:
 
     @property
     def is_same_rows(self) -> bool:
-        return any(set(key) == set(self.ours) for key in self.ours[0].table.keys)
+        return any(set(key) <= set(self.ours) for key in self.ours[0].table.keys)
 
 
 Path = tuple[Hop, ...]
@@ -52,9 +52,9 @@ class Place:
         return (bool(self.needs), *cost_of(self.path))
 
 
-def role_of(path: Path) -> tuple[Column, ...]:
-    """The foreign key that says in what capacity the last table is meant."""
-    return next((hop.ours for hop in reversed(path) if not hop.is_same_rows), ())
+def foreign_keys(path: Path) -> tuple[Column, ...]:
+    """They say in what capacity the last table is meant."""
+    return tuple(hop.ours[0] for hop in path if not hop.is_same_rows)
 
 
 def cost_of(path: Path) -> tuple[int, ...]:
@@ -117,9 +117,9 @@ class Finder:
         paths = self._paths_from(start)
         return [Place(path, one) for one in self.holders(mention) for path in paths.get(one.table, [])]
 
-    def places(self, start: Table, mention: Mention) -> list[Place]:
+    def places(self, start: Table, mention: Mention, keep: Callable[[Place], bool] | None = None) -> list[Place]:
         """Every way from a table to the one field that is meant, the best first."""
-        found = self.reachable(start, mention)
+        found = list(filter(keep, self.reachable(start, mention)))
         if mention.qualifier and not any(
             mention.qualifier in (one.column.table.name.lower(), one.column.root[0].rpartition(".")[2]) for one in found
         ):
@@ -130,13 +130,30 @@ class Finder:
             ]
         found = preferred(found, mention)
         found.sort(key=lambda one: one.cost)
-        if len({self.field_of(one.column) for one in found}) > 1:
-            best = {self.field_of(one.column): one.column for one in reversed(found)}
-            raise Ambiguous(mention, map(str, best.values()))
-        roles = {tuple(key.root for key in role): role[0] for one in found if (role := role_of(one.path))}
-        if len(roles) > 1 and role_of(found[0].path):
-            raise Ambiguous(mention, (f"{key.name}.{mention.name}" for key in roles.values()))
+        self.require_one_field(found, mention)
+        self._require_one_role(found, mention)
         return found
+
+    def require_one_field(self, places: list[Place], mention: Mention) -> None:
+        if len(best := {self.field_of(one.column): one.column for one in reversed(places)}) > 1:
+            raise Ambiguous(mention, map(str, best.values()))
+
+    def _require_one_role(self, places: list[Place], mention: Mention) -> None:
+        """A model may have copied a column from part of the way, so a chain of keys that ends another is the same."""
+        chains = {}
+        for one in places:
+            keys = (*foreign_keys(one.path), *([one.column] * (self.field_of(one.column) != one.column.root)))
+            chains[tuple(key.root for key in keys)] = keys
+        whole = [
+            keys
+            for roots, keys in chains.items()
+            if not any(other != roots and other[len(other) - len(roots) :] == roots for other in chains)
+        ]
+        if whole[1:] and foreign_keys(places[0].path):
+            shared = set.intersection(*({key.root for key in keys} for keys in whole))
+            raise Ambiguous(
+                mention, (f"{key.name}.{mention.name}" for keys in whole for key in keys if key.root not in shared)
+            )
 
     def _paths_from(self, start: Table) -> dict[Table, list[Path]]:
         """The best path to each table, in each role."""
@@ -146,7 +163,7 @@ class Finder:
             while queue:
                 path = heapq.heappop(queue)[2]
                 table = path[-1].table if path else start
-                if (state := (table, tuple(one.root for one in role_of(path)))) not in seen:
+                if (state := (table, tuple(one.root for one in foreign_keys(path)))) not in seen:
                     seen.add(state)
                     found[table].append(path)
                     for hop in self._hops(table) if len(path) < MOST_JOINS else ():
