@@ -50,6 +50,9 @@ def test_a_fork_takes_the_original_s_place(forked):
     forked.edit(FORK, " as amount", " + 1 as amount")
     results = forked.dbt("build").result.results
     assert {one.node.unique_id for one in results if one.node.name == "totals"} == {"model.forked.totals"}
+    assert [one.node.depends_on.nodes for one in results if one.node.name == "unique_totals_id"] == [
+        ["model.forked.totals"]
+    ]
     assert (forked.sql("select * from analytics_gold.report"), findings(forked)) == ([(31,)], [])
     assert "forks" in forked.operation("dex_verify").data["suppressed"]
 
@@ -63,12 +66,7 @@ def test_a_changed_original_or_identity_is_high_until_it_is_restamped(forked):
         (MODEL, "ref('base') }}", "ref('base') }} where id > 0", "fork_original_changed"),
         ("pack/macros/twice.sql", "2 *", "4 *", "fork_original_changed"),
         ("pack/models/gold/schema.yml", "unique", "not_null", "fork_original_changed"),
-        (
-            FORK.replace(".sql", ".yml"),
-            "\n      materialized: table",
-            "\n      materialized: view",
-            "fork_identity_changed",
-        ),
+        (FORK, "materialized='table'", "materialized='view'", "fork_identity_changed"),
     ]:
         forked.edit(path, old, new)
         assert findings(forked) == [(code, "high")]

@@ -7,83 +7,84 @@ from typing import Any
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.files import read_mapping
-from dex.forks import identity_of, originals, package_folder, present_stamp, stamp_on, yaml_entry
+from dex.forks import identity_of, originals, package_folder, present_stamp, stamp_on
+from dex.mart.sql import config_call
 from dex.plans.draft import Draft
 from dex.plans.paths import resource_folders
 from dex.project import PROJECT_FILE, Project
 from dex.runner.compiler import ModelCompiler
 from dex.runner.session import Session, open_session
-from dex.transform.declaration_yaml import describe
 from dex.transform.declarations import find_model
-from dex.transform.model_yaml import ModelYaml
 from dex.transform.plan import store
 from dex.transform.states import lay_over, path_of
 
 
 def fork(project: Project, model: str, reason: str) -> Envelope:
+    """dbt applies the package's YAML to the copy and allows no second entry, so the stamp goes in the SQL's config."""
     if not reason.strip():
         raise DexError("request", "Say with --reason why the package's model will not do.")
     with open_session(project) as session:
         original, draft = find_original(session.manifest, model), Draft(project.root)
-        package, name = str(original.package_name), original.name
+        package, name, code = str(original.package_name), original.name, own_code(session, original)
         sql, config = ModelCompiler(session).render(original), original.config.to_dict()
-        stem = posixpath.join(resource_folders(project.root, "model")[0], "forks", *original.fqn)
-        draft.files[f"{stem}.sql"] = own_code(session, original) + "\n"
-        draft.append(f"{stem}.yml", ["models"], yaml_entry(session, original) or {"name": name})
+        path = posixpath.join(resource_folders(project.root, "model")[0], "forks", *original.fqn) + ".sql"
+        draft.files[path] = f"{code}\n"
         draft.put(PROJECT_FILE, ["models", *map(str, original.fqn), "+enabled"], False)
         carry_variables(session, draft, original)
         lay_over(session, draft)
 
-        # The package's dbt_project.yml no longer reaches the model, so what it set goes into the YAML.
-        node = find_model(session.manifest, name)
-        entry, now = ModelYaml(draft, node), node.config.to_dict()
-        for key in (key for key in config | now if config.get(key) != now.get(key) and key not in ("enabled", "meta")):
-            draft.put(entry.path, [*entry.keys, "config", key.replace("-", "_")], config.get(key))
+        settings = lost_settings(config, find_model(session.manifest, name).config.to_dict())
+        draft.files[path] = f"{config_call(settings)}{code}\n"
         lay_over(session, draft)
         node = find_model(session.manifest, name)
-        if ModelCompiler(session).render(node) != sql or identity_of(node) != identity_of(original):
-            raise DexError(
-                "guard",
-                f"A copy of {package}.{name} would not build the same relation from the same SQL outside its package.",
-            )
+        copied = ModelCompiler(session).render(node)
+        if str(copied).strip() != str(sql).strip() or identity_of(node) != identity_of(original):
+            raise DexError("guard", f"Outside its package, {name} would not build the same relation from the same SQL.")
         stamp = {"package": package, "reason": reason} | present_stamp(
             session, node, originals(session.manifest, name, package)[0]
         )
-        return stamped(
-            session,
-            draft,
-            node,
-            stamp,
-            f"Fork {package}.{name}",
-            f"{path_of(node)} takes the place of {package}.{name}. Edit it once applied.",
+        meta = config["meta"] | {"dex": (config["meta"].get("dex") or {}) | {"fork": stamp}}
+        draft.files[path] = f"{config_call(settings | {'meta': meta})}{code}\n"
+        return planned(
+            session, draft, name, stamp, f"Fork {package}.{name}", f"{path} takes the place of {package}.{name}."
         )
 
 
 def refresh_fork(project: Project, model: str) -> Envelope:
     with open_session(project) as session:
-        node = find_model(session.manifest, model.rpartition(".")[2])
+        node, draft = find_model(session.manifest, model.rpartition(".")[2]), Draft(project.root)
         if not (stamp := stamp_on(node)):
             raise DexError("request", f"{node.name} is not a fork: its meta.dex has no `fork`.")
         if not (found := originals(session.manifest, node.name, stamp.get("package"))):
             raise DexError("prerequisite", f"The package {stamp.get('package')} has no model {node.name} any more.")
-        now = present_stamp(session, node, found[0])
-        changed = [key for key in now if now[key] != stamp.get(key)]
+        changed = {key: one for key, one in present_stamp(session, node, found[0]).items() if one != stamp.get(key)}
+        for key, value in changed.items():
+            text = draft.text(path_of(node)) or ""
+            place = re.search(rf"""(?s)['"]fork['"]\s*:.*?['"]{key}['"]\s*:\s*('[^']*'|"[^"]*"|{{[^{{}}]*}})""", text)
+            if not place:
+                raise DexError(
+                    "request", f"The stamp's `{key}` is not in the config of {path_of(node)}. Set it to {value!r}."
+                )
+            draft.files[path_of(node)] = text[: place.start(1)] + repr(value) + text[place.end(1) :]
         summary = (
-            f"The stamp changes in: {', '.join(changed)}. The fork's SQL is left as it is."
-            if changed
-            else "The stamp holds."
+            f"The stamp changes in: {', '.join(changed)}. The rest is left as it is." if changed else "The stamp holds."
         )
-        return stamped(session, Draft(project.root), node, stamp | now, f"Restamp the fork {node.name}", summary)
+        return planned(session, draft, node.name, stamp | changed, f"Restamp the fork {node.name}", summary)
 
 
-def stamped(session: Session, draft: Draft, node: Any, stamp: Json, intent: str, summary: str) -> Envelope:
-    if stamp != stamp_on(node):
-        entry = ModelYaml(draft, node)
-        describe(entry, entry.keys, None, {"fork": stamp})
+def planned(session: Session, draft: Draft, name: str, stamp: Json, intent: str, summary: str) -> Envelope:
     envelope = Envelope(**session.call("empty_envelope"))
-    envelope.data |= {"model": node.name, "fork": stamp, "summary": summary}
+    envelope.data |= {"model": name, "fork": stamp, "summary": summary}
     store(session, envelope, intent, draft)
     return envelope
+
+
+def lost_settings(before: Json, after: Json) -> Json:
+    """What the package's dbt_project.yml gave the original. Of tags and hooks, which add up, only the missing."""
+    lost = {key: before.get(key) for key in before | after if before.get(key) != after.get(key) and key != "meta"}
+    for key in lost.keys() & {"tags", "pre-hook", "post-hook"}:
+        lost[key] = [one for one in before[key] if one not in after[key]]
+    return {key.replace("-", "_"): value for key, value in lost.items()}
 
 
 def find_original(manifest: Any, model: str) -> Any:

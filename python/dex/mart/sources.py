@@ -8,7 +8,7 @@ from dex.errors import DexError
 from dex.mart.evidence import read_evidence
 from dex.mart.expressions import qualified, written
 from dex.mart.request import Feed
-from dex.mart.sql import aliased, select
+from dex.mart.sql import aliased, config_call, select
 from dex.mart.tables import Column, Table
 from dex.plans.draft import Draft
 from dex.plans.payload import Assumption, Declaration
@@ -103,12 +103,10 @@ def stage(
     items = [aliased(column("source", one.raw.name), column("", one.name)) for one in table.columns.values() if one.raw]
     sql = select(items, f"from {{{{ {origin} }}}} as source")
     if (watermark := refresh.watermark) and watermark.raw:
-        settings = "".join(
-            f"    {key}={value!r},\n" for key, value in ({"materialized": "incremental"} | refresh.config).items()
-        )
+        settings = config_call({"materialized": "incremental"} | refresh.config)
         newest = refresh.since % f"max({column('loaded', watermark.name)})"
         sql = (
-            f"{{{{ config(\n{settings}) }}}}\n\n{sql}\n{{% if is_incremental() %}}\n"
+            f"{settings}{sql}\n{{% if is_incremental() %}}\n"
             f"where {column('source', watermark.raw.name)} >= (select {newest} from {{{{ this }}}} as loaded)\n"
             "    or (select count(*) from {{ this }}) = 0\n{% endif %}"
         )

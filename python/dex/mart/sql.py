@@ -6,6 +6,7 @@ from textwrap import indent
 
 from sqlglot import exp
 
+from dex.envelope import Json
 from dex.errors import DexError
 from dex.mart.design import Design, Fact
 from dex.mart.expressions import (
@@ -28,6 +29,19 @@ TOTALS = "at_grain"
 
 def select(items: list[str], *clauses: str) -> str:
     return "\n".join(["select", indent(",\n".join(items), "    "), *clauses])
+
+
+def config_call(settings: Json) -> str:
+    """Python's literals are Jinja's too."""
+
+    def literal(value: object, depth: int) -> str:
+        if not isinstance(value, dict) or not any(isinstance(one, dict) for one in value.values()):
+            return repr(value)
+        items = "".join(f"{'    ' * (depth + 1)}{key!r}: {literal(one, depth + 1)},\n" for key, one in value.items())
+        return f"{{\n{items}{'    ' * depth}}}"
+
+    arguments = "".join(f"    {key}={literal(value, 1)},\n" for key, value in settings.items())
+    return f"{{{{ config(\n{arguments}) }}}}\n\n" if settings else ""
 
 
 def aliased(sql: str, name: str) -> str:
