@@ -37,13 +37,13 @@ bench: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[cluster,dev,postgres,semantic,slayer]'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[cluster,dev,mcp,postgres,semantic,slayer]'
 	touch $@
 
 .venv-dbt-1.12/installed: .venv/installed overrides-dbt-1.12.txt
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-dbt-1.12
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-dbt-1.12/bin/python \
-		--overrides overrides-dbt-1.12.txt -e '.[dev,postgres,semantic]'
+		--overrides overrides-dbt-1.12.txt -e '.[dev,mcp,postgres,semantic]'
 	touch $@
 
 .engines/trino-server/installed:

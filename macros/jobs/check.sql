@@ -2,14 +2,22 @@
    the caller runs the statements, and can survive one that fails. #}
 {% macro open_check(options, baseline) %}
   {% do dex.require_same_project(baseline) if not options.project_only %}
-  {% do dex.require_same_target(baseline) %}
+  {% set is_foreign = options.any_target and dex.is_from_another_target(baseline) %}
+  {% do dex.require_same_target(baseline) if not is_foreign %}
   {% set all_axes = ['schema', 'volume', 'grain', 'values', 'semantic'] %}
   {% set asked = dex.as_list(options.axes) or all_axes %}
   {% for axis in asked if axis not in all_axes %}
     {% do dex.refuse('request', '`' ~ axis ~ '` is not an axis. The axes are ' ~ all_axes | join(', ') ~ '.') %}
   {% endfor %}
 
-  {% set survey = dex.open_survey(options, baseline) %}
+  {% set survey = dex.open_survey(options, {} if is_foreign else baseline) %}
+  {% if is_foreign %}
+    {% do dex.adopt_foreign_baseline(survey, baseline) %}
+    {% for what in asked | select('in', ['volume', 'values']) | list + (['dimension values'] if 'semantic' in asked else []) %}
+      {% do survey.suppressed.update({what: 'Two targets hold different rows.'}) %}
+    {% endfor %}
+    {% set asked = asked | reject('in', ['volume', 'values']) | list or dex.refuse('request', 'Volumes and values cannot be compared across targets.') %}
+  {% endif %}
   {% set scans = not options.project_only and dex.may_scan(survey, options) %}
   {% set dark = [] if scans else asked | reject('in', ['schema', 'semantic']) | list %}
   {% do survey.update({'axes': all_axes | select('in', asked) | reject('in', dark) | list, 'scans': scans, 'judge': 'judge_drift'}) %}
@@ -26,7 +34,7 @@
     {% do survey.suppressed.update({vendor ~ ' definitions': 'The baseline is from before this layer was captured, so changes to it are unchecked. Take a new snapshot.'
       if survey.reads_layers else 'Only the dex command reads this layer.'}) %}
   {% endfor %}
-  {{ return({'options': options, 'surveys': [survey], 'offer': dark + (['semantic'] if 'dimension values' in survey.suppressed else [])}) }}
+  {{ return({'options': options, 'surveys': [survey], 'offer': dark + (['semantic'] if 'dimension values' in survey.suppressed and not is_foreign else [])}) }}
 {% endmacro %}
 
 

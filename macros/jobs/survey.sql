@@ -15,6 +15,7 @@
     'joins': {},
     'verified_joins': options.verified_joins or [],
     'values_free': options.values_free or false,
+    'illustrate': options.illustrate or false,
     'stages': [],
     'suppressed': dex.unchecked_here(dialect),
     'warnings': warnings,

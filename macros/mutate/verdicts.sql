@@ -15,7 +15,7 @@
       {% do own.append(dex.verdict(job, subject, mutant, checks, unchecked)) %}
     {% endfor %}
     {% do mutants.extend(own) %}
-    {% do models.append(dict(dex.tally_mutants(own), name=subject.name, path=subject.path)) %}
+    {% do models.append(dict(dex.tally_mutants(own), name=subject.name, path=subject.path, **({'source': subject.source} if survey.illustrate else {}))) %}
     {% for check in checks if not check.is_model %}
       {% do tests.update({check.id: {'name': check.name, 'status': 'warn' if subject.baseline.results[check.id] else 'pass'}}) %}
     {% endfor %}

@@ -27,7 +27,7 @@
     {% do finding.update({'id': dex.finding_id(finding, finding.severity), 'node': node.id if node else finding.node}) %}
   {% endfor %}
 
-  {% set ranked, levels = [], dex.severities() %}
+  {% set ranked, levels, starts = [], dex.severities(), {} %}
   {% for cause, effects in dex.group_findings(survey, found) if found %}
     {# A cause is as severe as the worst thing that it caused. #}
     {% set worst = levels | select('in', [cause.severity] + effects | rejectattr('id', 'in', reasons) | map(attribute='severity') | list) | first %}
@@ -40,10 +40,12 @@
       {% do report.accepted.append(dict(group, reason=reasons[group.id])) %}
     {% else %}
       {% set reach = (group.impacted_models + group.impacted_metrics + group.impacted_exposures) | length %}
+      {% do starts.update({group.id: dex.starting_nodes(survey, cause)}) %}
       {% do ranked.append([levels.index(worst), -reach, group.identifier, group.id, loop.index, group]) %}
     {% endif %}
   {% endfor %}
   {% do report.findings.extend(ranked | sort | map('last')) %}
+  {% do report.update({'graph': dex.graph_below(survey, starts)}) if survey.illustrate %}
   {{ return(report) }}
 {% endmacro %}
 
@@ -74,6 +76,7 @@
 {# The part of `data` that every command with findings shares. #}
 {% macro findings_data(report, fail_on) %}
   {% set data = {'findings': report.findings, 'finding_count': report.findings | length, 'accepted': report.accepted} %}
+  {% do data.update({'graph': report.graph}) if report.graph %}
   {% if fail_on %}
     {% set levels = dex.severities() %}
     {% set failing = report.findings | selectattr('severity', 'in', levels[:levels.index(fail_on) + 1]) | list %}

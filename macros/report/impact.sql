@@ -1,6 +1,6 @@
 {# The names of the models, metrics and exposures that a finding reaches. #}
 {% macro impact_of(survey, finding) %}
-  {% set start = ([finding.node] if finding.node in survey.nodes else []) + survey.claims.get(finding.identifier, []) | map(attribute='id') | list %}
+  {% set start = dex.starting_nodes(survey, finding) %}
   {% set by_column = 'analyses' in survey and dex.is_about_values(finding) %}
   {% set reach = dex.column_reach(survey, start, finding.columns) if by_column
     else {'ids': dex.reachable(survey.nodes, start, 'children') if finding.metrics is none else [], 'metrics': finding.metrics or [], 'unknown': {}} %}
@@ -50,4 +50,20 @@
     {% do names.get('model' if node.kind == 'snapshot' else node.kind, []).append(node.name) %}
   {% endfor %}
   {{ return({'downstream_models': names.model | sort, 'metrics': names.metric | sort, 'exposures': names.exposure | sort}) }}
+{% endmacro %}
+
+
+{% macro starting_nodes(survey, finding) %}
+  {{ return(([finding.node] if finding.node in survey.nodes else []) + survey.claims.get(finding.identifier, []) | map(attribute='id') | list) }}
+{% endmacro %}
+
+
+{# For a drawing: `starts` has the nodes where each finding begins, and `nodes` those and all below them. #}
+{% macro graph_below(survey, starts) %}
+  {% set nodes, below = {}, dex.reachable(survey.nodes, starts.values() | sum(start=[]) | unique | list, 'children') %}
+  {% for id in below %}
+    {% set node = survey.nodes[id] %}
+    {% do nodes.update({id: {'name': node.name, 'kind': node.kind, 'identifier': node.identifier, 'parents': node.parents | select('in', below) | list}}) %}
+  {% endfor %}
+  {{ return({'starts': starts, 'nodes': nodes}) }}
 {% endmacro %}

@@ -38,6 +38,7 @@ class Options:
     session_ceiling: float | None = None
     no_session_ceiling: bool = False
     values_free: bool = False
+    illustrate: bool = False
     progress: Progress = silent
 
 

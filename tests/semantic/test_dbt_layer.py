@@ -196,7 +196,7 @@ def test_a_dropped_column_a_changed_formula_and_a_broken_key_are_found(shop):
 
 
 def test_a_missing_extra_gives_the_install_command(shop, monkeypatch):
-    monkeypatch.setattr("dex.semantic.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("dex.extras.find_spec", lambda name: None)
     with pytest.raises(DexError, match=r"pip install 'dex-dbt\[semantic\]'") as refused:
         shop.dex.semantic_query(["revenue"])
     assert refused.value.reason == "prerequisite"

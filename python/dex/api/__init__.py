@@ -14,6 +14,7 @@ from dex.api.transform import Transform
 class Dex(Maintain, Explore, Transform, Semantic, Mart, Configure):
     """A dbt project. Each method returns an `Envelope`, or raises `DexError`.
 
-    The arguments are the command's flags of the same names. dbt keeps process-wide state, so make
-    one call at a time in a process.
+    The arguments are the command's flags of the same names. `illustrate` adds what a page draws: the
+    graph below each finding, and a mutated model's source. dbt keeps process-wide state, so make one call
+    at a time in a process.
     """

@@ -39,6 +39,7 @@ class Base:
         session_ceiling: float | None = None,
         no_session_ceiling: bool = False,
         values_free: bool = False,
+        illustrate: bool = False,
         progress: Progress = silent,
     ) -> None:
         if not all(one is None or 0 <= one < math.inf for one in (budget, session_ceiling)):
@@ -59,6 +60,7 @@ class Base:
             session_ceiling=session_ceiling,
             no_session_ceiling=no_session_ceiling,
             values_free=values_free,
+            illustrate=illustrate,
             progress=progress,
         )
 

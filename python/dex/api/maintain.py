@@ -16,7 +16,7 @@ class Maintain(Base):
         """Builds a small project in a new folder, plants drift in it, and checks it."""
         from dex.demo import run_demo
 
-        return run_demo(Path(directory), self._options.progress, fail_on)
+        return run_demo(Path(directory), self._options, fail_on)
 
     def snapshot(
         self, objects: Sequence[str] = (), *, exclude: Sequence[str] = (), project_only: bool = False, scan: bool = True

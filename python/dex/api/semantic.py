@@ -6,11 +6,11 @@ from typing import Literal, get_args
 from dex.api.base import Base, edits_of, names, texts
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
+from dex.extras import require_extra
 from dex.project import (
     find_project,
     find_watched,
 )
-from dex.semantic.extras import require_extra
 
 Verb = Literal["define", "update", "plan"]
 Vendor = Literal["dbt", "ossie", "slayer"]

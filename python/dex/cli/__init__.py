@@ -8,12 +8,14 @@ import click
 
 from dex.cli.config import config
 from dex.cli.explore import connect, explore
-from dex.cli.flags import Group
+from dex.cli.flags import Group, given_flags
 from dex.cli.maintain import maintain
 from dex.cli.mart import mart
 from dex.cli.output import respond, usage_error
 from dex.cli.semantic import semantic
 from dex.cli.transform import transform
+from dex.errors import DexError
+from dex.extras import require_extra
 from dex.reports import drift
 
 
@@ -35,6 +37,22 @@ def demo(directory: Path) -> None:
 
 for group in (maintain, explore, transform, mart, semantic, connect, config):
     dex.add_command(group)
+
+
+@dex.command()
+@click.pass_context
+def mcp(context: click.Context) -> None:
+    """Serve the commands to an agent, over standard input and output. Needs the `mcp` extra.
+
+    The flags that it is started with, such as --project-dir and --budget, hold for every call.
+    """
+    try:
+        require_extra("mcp")
+    except DexError as error:
+        raise click.UsageError(str(error)) from None
+    from dex.mcp.server import serve
+
+    serve(dex, given_flags(context))
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ import click
 import yaml
 
 from dex.api import Dex
+from dex.cli.examples import EXAMPLES
 from dex.envelope import Severity
 from dex.files import yaml_problem
 from dex.project import Progress
@@ -56,7 +57,10 @@ SHARED: dict[str, dict[str, Any]] = {
     "--session-ceiling": AMOUNT | {"help": "The most for each UTC day. It is asked once, and kept in the config."},
     "--no-session-ceiling": {"is_flag": True, "help": "Answer that there is no limit for a day."},
     "--values-free": {"is_flag": True, "help": "Return no cell values."},
-    "--format": {"type": click.Choice(["text", "json"]), "help": "By default, text on a terminal and JSON otherwise."},
+    "--format": {
+        "type": click.Choice(["text", "json", "markdown", "html"]),
+        "help": "By default, text on a terminal and JSON otherwise.",
+    },
     "--fail-on": {"type": click.Choice(["low", "medium", "high"]), "help": "Exit 3 on a finding this severe."},
 }
 
@@ -70,7 +74,8 @@ class Flags:
 
     @property
     def dex(self) -> Dex:
-        return Dex(**{name: self.given[name] for name in FOR_THE_API if name in self.given}, progress=self.progress)
+        given = {name: self.given[name] for name in FOR_THE_API if name in self.given}
+        return Dex(**given, illustrate=self.given.get("format") == "html", progress=self.progress)
 
     @property
     def fail_on(self) -> Severity | None:
@@ -97,7 +102,12 @@ class Command(click.Command):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += shared_options(hidden=True)
-        self.epilog = "`dex --help` lists the options that every command takes."
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        name = ctx.command_path.partition(" ")[2]
+        with formatter.section("Example"):
+            formatter.write(f"  dex {name} {EXAMPLES[name]}".rstrip() + "\n")
+        formatter.write("\n`dex --help` lists the options that every command takes.\n")
 
 
 class Group(click.Group):

@@ -11,11 +11,15 @@ import click
 from dex.cli.flags import Flags, given_flags
 from dex.envelope import Envelope
 from dex.errors import DexError
+from dex.reports.html import html
+from dex.reports.markdown import markdown
+from dex.reports.page import Page
 from dex.reports.progress import progress_on_stderr
 from dex.reports.terminal import Report, print_text
 
 
 def respond(command: Callable[[Flags], Envelope], report: Report) -> None:
+    """A caller in this process gets the envelope, unprinted, by giving a list as the context's object."""
     context = click.get_current_context()
     try:
         with progress_on_stderr() as progress:
@@ -24,10 +28,15 @@ def respond(command: Callable[[Flags], Envelope], report: Report) -> None:
         if os.environ.get("DEX_DEBUG"):
             raise
         envelope = Envelope.of_error(explained(error))
-    if wants_json(context):
+    format, page = format_of(context), Page(envelope, context.command_path.partition(" ")[2], report)
+    if isinstance(context.obj, list):
+        context.obj.append(envelope)
+    elif format == "json":
         print_json(envelope)
-    else:
+    elif format == "text":
         print_text(envelope, report)
+    else:
+        click.echo((html if format == "html" else markdown)(page).encode(errors="replace"))
     context.exit(envelope.exit_code)
 
 
@@ -43,13 +52,13 @@ def explained(error: Exception) -> DexError:
 
 def usage_error(error: click.UsageError) -> int:
     error.show()
-    if wants_json(error.ctx) and not isinstance(error, click.exceptions.NoArgsIsHelpError):
+    if format_of(error.ctx) == "json" and not isinstance(error, click.exceptions.NoArgsIsHelpError):
         print_json(Envelope.of_error(DexError("request", error.format_message())))
     return error.exit_code
 
 
-def wants_json(context: click.Context | None) -> bool:
-    return str(given_flags(context).get("format", "text" if sys.stdout.isatty() else "json")) == "json"
+def format_of(context: click.Context | None) -> str:
+    return str(given_flags(context).get("format", "text" if sys.stdout.isatty() else "json"))
 
 
 def print_json(envelope: Envelope) -> None:

@@ -8,7 +8,7 @@ from dex.envelope import Envelope, Severity
 from dex.errors import DexError
 from dex.maintain.check import check
 from dex.maintain.snapshot import snapshot
-from dex.project import Options, Progress, Project, find_project
+from dex.project import Options, Project, find_project
 from dex.runner.session import open_session
 
 TEMPLATE = Path(__file__).with_name("project")
@@ -22,12 +22,14 @@ PLANTED = [
 ]
 
 
-def run_demo(directory: Path, progress: Progress, fail_on: Severity | None = None) -> Envelope:
+def run_demo(directory: Path, given: Options, fail_on: Severity | None = None) -> Envelope:
     root = directory.resolve()
     if root.exists() and (root.is_file() or any(root.iterdir())):
         raise DexError("request", f"{directory} already exists and is not empty. Name a new folder: `dex demo DIR`.")
     shutil.copytree(TEMPLATE, root, dirs_exist_ok=True)
-    project = find_project(Options(project_dir=root, profiles_dir=root, target="dev", progress=progress))
+    project = find_project(
+        Options(project_dir=root, profiles_dir=root, target="dev", illustrate=given.illustrate, progress=given.progress)
+    )
 
     run_dbt(project, {"Loading raw data": "run-operation load_raw_data", "Building the models": "build"})
     snapshot(project)
@@ -49,6 +51,7 @@ def run_demo(directory: Path, progress: Progress, fail_on: Severity | None = Non
         "next_steps": [
             f"cd {shlex.quote(str(directory))}",
             "dex maintain grain               # one axis",
+            "dex maintain check --format html > report.html",
             "dex maintain snapshot revenue    # accept one change",
         ],
     }

@@ -1,12 +1,12 @@
 """`dex explore cluster`: k-means on a sample, reported as aggregates."""
 
-import importlib.util
 from collections.abc import Sequence
 from typing import Any
 
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.explore.explorer import Explorer, exploring
+from dex.extras import require_extra
 from dex.project import Project
 from dex.runner.queries import select
 from dex.sql.firewall import SMALLEST_GROUP
@@ -15,8 +15,7 @@ SAMPLE_ROWS, LEAST_ROWS, MOST_FEATURES, MOST_CLUSTERS = 20_000, 50, 20, 8
 
 
 def cluster(project: Project, name: str, features: Sequence[str], k: int | None) -> Envelope:
-    if not importlib.util.find_spec("sklearn"):
-        raise DexError("prerequisite", "Clustering needs dex's `cluster` extra. Run `pip install scikit-learn`.")
+    require_extra("cluster")
     with exploring(project, [name]) as explorer:
         if len(explorer.in_scope) != 1:
             raise DexError(

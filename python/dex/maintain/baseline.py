@@ -23,6 +23,7 @@ def job_options(project: Project, objects: Sequence[str], exclude: Sequence[str]
         "exclude": list(exclude),
         "schemas": list(project.options.scope),
         "values_free": project.options.values_free,
+        "illustrate": project.options.illustrate,
         "scan": None if scan else False,
     }
 

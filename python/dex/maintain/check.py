@@ -24,7 +24,8 @@ def check(
 ) -> Envelope:
     with open_session(project) as session:
         return run_check(
-            session, job_options(project, objects, exclude, scan) | {"axes": list(axes), "fail_on": fail_on}
+            session,
+            job_options(project, objects, exclude, scan) | {"axes": list(axes), "fail_on": fail_on, "any_target": True},
         )[0]
 
 

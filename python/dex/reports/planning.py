@@ -1,5 +1,7 @@
 """Text reports for plans."""
 
+from collections.abc import Iterator
+
 from rich.text import Text
 
 from dex.envelope import Json
@@ -32,34 +34,47 @@ def stored_report(data: Json) -> Lines:
 
 
 def attribution_report(model: Json) -> Lines:
-    counts = [
-        ("unmeasured" if rows is None else f"{rows:,}") for rows in (model["baseline_rows"], model["authored_rows"])
+    yield Text.assemble((f"{model['model']}: rows", "bold"), f" {row_change(model)}.")
+    yield from (table(headings, rows) for headings, rows in attribution_tables(model))
+    yield from map(Text, downstream_lines(model))
+
+
+def row_change(model: Json) -> str:
+    before, after = (
+        "unmeasured" if model[key] is None else f"{model[key]:,}" for key in ("baseline_rows", "authored_rows")
+    )
+    return f"from {before} to {after}"
+
+
+def attribution_tables(model: Json) -> Iterator[tuple[list[str], list[tuple[str, ...]]]]:
+    changes: list[tuple[str, ...]] = [
+        (
+            one["detail"],
+            one["authored"] or one["prior"] or "",
+            f"{one['delta']:+,}" if one["attributed"] else one["reason"],
+        )
+        for one in model["changes"]
     ]
-    yield Text.assemble((f"{model['model']}: rows", "bold"), f" from {counts[0]} to {counts[1]}.")
-    if model["changes"]:
-        rows = [
-            (
-                one["detail"],
-                one["authored"] or one["prior"] or "",
-                f"{one['delta']:+,}" if one["attributed"] else one["reason"],
-            )
-            for one in model["changes"]
-        ]
-        yield table(["Change", "SQL", ">Rows, alone"], rows)
-    moved = [
+    moved: list[tuple[str, ...]] = [
         (
             one["name"],
             "" if one["changed_rows"] is None else f"{one['changed_rows']:,}",
-            *(total(one[key]) for key in ("total_before", "total_after")),
+            total(one["total_before"]),
+            total(one["total_after"]),
         )
         for one in model["columns"].get("changes", [])
         if one["changed_rows"] or one["total_before"] != one["total_after"]
     ]
+    if changes:
+        yield ["Change", "SQL", ">Rows, alone"], changes
     if moved:
-        yield table(["Column", ">Rows changed", ">Total before", ">Total after"], moved)
+        yield ["Column", ">Rows changed", ">Total before", ">Total after"], moved
+
+
+def downstream_lines(model: Json) -> Iterator[str]:
     for impact in ("breaking", "unknown", "additive"):
         if names := [one["name"] for one in model["downstream"] if one["impact"] == impact]:
-            yield Text(f"Downstream, {impact}: {listed(list(dict.fromkeys(names)), 6)}.")
+            yield f"Downstream, {impact}: {listed(list(dict.fromkeys(names)), 6)}."
 
 
 def total(value: float | None) -> str:

@@ -1,5 +1,6 @@
 """The frame around every text report. Users' text is never read as markup."""
 
+import io
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -27,6 +28,15 @@ def print_text(envelope: Envelope, report: Report) -> None:
         console.print(part, crop=False)
     for error in envelope.errors:
         console.print(Text.assemble(("Error: ", "bold red"), error), soft_wrap=True)
+
+
+def plain_text(envelope: Envelope, report: Report) -> str:
+    console = Console(
+        file=(file := io.StringIO()), markup=False, emoji=False, highlight=False, width=WIDEST, color_system=None
+    )
+    for part in body(envelope, report):
+        console.print(part, crop=False)
+    return "\n".join(line.rstrip() for line in file.getvalue().splitlines()).strip("\n")
 
 
 class Verbatim:
@@ -92,13 +102,19 @@ def printable(text: str) -> str:
 
 
 def notes(envelope: Envelope) -> Iterator[RenderableType]:
+    for title, lines in notes_of(envelope).items():
+        yield from section(title, lines, "bold yellow" if title == "Warnings" else "bold")
+
+
+def notes_of(envelope: Envelope) -> dict[str, list[str]]:
     by_reason, data = defaultdict(list), envelope.data.get("verification") or envelope.data
     for what, why in data.get("suppressed", {}).items():
         by_reason[why].append(what)
-    yield from section("Not checked", [f"{listed(names)}: {why}" for why, names in by_reason.items()])
-    accepted = data.get("accepted", [])
-    yield from section("Accepted", [f"{one['code']} on {one['identifier']}: {one['reason']}" for one in accepted])
-    yield from section("Warnings", envelope.warnings, "bold yellow")
+    return {
+        "Not checked": [f"{listed(names)}: {why}" for why, names in by_reason.items()],
+        "Accepted": [f"{one['code']} on {one['identifier']}: {one['reason']}" for one in data.get("accepted", [])],
+        "Warnings": envelope.warnings,
+    }
 
 
 def section(title: str, lines: Sequence[str], style: str = "bold") -> Iterator[RenderableType]:

@@ -6,12 +6,12 @@ from typing import Any
 
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
+from dex.extras import require_extra
 from dex.layers.documents import read_layer
 from dex.layers.neutral import Layer
 from dex.project import Project
 from dex.runner.session import Session, open_session
 from dex.semantic.declared import dropped_by_dbt
-from dex.semantic.extras import require_extra
 
 MOST_METRICS = 100
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from dex.envelope import Envelope, Json
 from dex.errors import DexError, refusal
+from dex.extras import require_extra
 from dex.layers.documents import SETTINGS, documents_of, for_macros, listed_paths, read_layer
 from dex.layers.neutral import Layer
 from dex.maintain.baseline import job_options
@@ -18,7 +19,6 @@ from dex.plans.payload import Edit
 from dex.project import Project
 from dex.runner.session import Session, open_session
 from dex.semantic.changes import Name, classify, intent_of, published, spoken
-from dex.semantic.extras import require_extra
 from dex.transform.plan import store
 
 

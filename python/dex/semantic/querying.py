@@ -7,9 +7,9 @@ from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.explore.explorer import Explorer, exploring
 from dex.explore.query import Gate
+from dex.extras import require_extra
 from dex.layers.documents import read_layer
 from dex.project import Project
-from dex.semantic.extras import require_extra
 from dex.semantic.listing import require_known
 from dex.sql.names import sql_name
 

@@ -1,10 +1,15 @@
-"""The packages that only the semantic commands need."""
+"""The packages that only some commands need."""
 
 from importlib.util import find_spec
 
 from dex.errors import DexError
 
-EXTRAS = {"semantic": ("metricflow", "MetricFlow"), "slayer": ("slayer", "SLayer")}
+EXTRAS = {
+    "cluster": ("sklearn", "scikit-learn"),
+    "semantic": ("metricflow", "MetricFlow"),
+    "slayer": ("slayer", "SLayer"),
+    "mcp": ("mcp", "the MCP SDK"),
+}
 
 
 def require_extra(extra: str) -> None:

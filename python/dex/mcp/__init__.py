@@ -1,0 +1,1 @@
+"""`dex mcp`: the commands as tools, from one warm process."""
