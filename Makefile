@@ -34,6 +34,7 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/plan.py
 	$(BIN)/python benchmarks/mutation.py
 	$(BIN)/python benchmarks/cost.py
+	$(BIN)/python benchmarks/scale.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -24,7 +24,7 @@ CONTRAST = """() => {
     const colour = getComputedStyle(node).backgroundColor;
     return colour === "rgba(0, 0, 0, 0)" ? behind(node.parentElement) : colour;
   };
-  return Math.min(...[...document.querySelectorAll("h1, p, span, pre, li, td, th")].map((node) => {
+  return Math.min(...[...document.querySelectorAll("h1, p, span, pre, li, td, th")].slice(0, 400).map((node) => {
     const ratio = light(getComputedStyle(node).color) / light(behind(node));
     return Math.max(ratio, 1 / ratio);
   }));

@@ -43,7 +43,7 @@ def shown():
         lines += re.findall(r"(?m)(?:^|run: )(dex .*)", blocks)
         lines += re.findall(r"`(dex [^`]+)`", re.sub(r"(?s)```.*?```", "", text))
     for line in lines:
-        words = shlex.split(re.sub(r" > \S+$| \[\w+\]", "", line), comments=True)[1:]
+        words = shlex.split(re.sub(r" > [\w.]+$| \[\w+\]", "", line), comments=True)[1:]
         name = " ".join(words)
         yield shlex.join(
             [*words, "--help"]
@@ -75,7 +75,10 @@ def stage(sandbox):
         "documents.json": documents(
             "shop.ossie.yaml", ossie | {"semantic_model": [OSSIE | {"description": "Plants."}]}
         ),
-        "new-documents.json": documents("more.ossie.yaml", ossie | {"semantic_model": [OSSIE | {"name": "more"}]}),
+        "new-documents.json": documents(
+            "more.ossie.yaml",
+            ossie | {"semantic_model": [{"name": "more", "datasets": [{"name": "visits", "source": "raw.visits"}]}]},
+        ),
         "orders.yaml": SLAYER,
         "models.json": documents("orders.yaml", SLAYER | {"description": "Plants."}),
         "new-models.json": documents("more.yaml", SLAYER | {"name": "more"}),

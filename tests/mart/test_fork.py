@@ -15,10 +15,12 @@ FILES = {
     "pack/dbt_project.yml": {
         "name": "pack",
         "version": "1.0.0",
-        "vars": {"pack": {"rate": 3}},
-        "models": {"pack": {"gold": {"+materialized": "table", "+schema": "gold"}}},
+        "vars": {"pack": {"rate": 3, "one": 1}},
+        "models": {
+            "pack": {"gold": {"+materialized": "table", "+schema": "gold", "+post-hook": "select {{ twice(1) }}"}}
+        },
     },
-    "pack/macros/twice.sql": "{% macro twice(x) %}2 * {{ x }}{% endmacro %}",
+    "pack/macros/twice.sql": "{% macro twice(x) %}2 * {{ x }} * {{ var('one') }}{% endmacro %}",
     "pack/models/base.sql": "select 1 as id, 5 as amount",
     MODEL: "select id, {{ twice('amount') }} * {{ var('rate') }} as amount from {{ ref('base') }}",
     "pack/models/gold/report.sql": "select sum(amount) as amount from {{ ref('totals') }}",

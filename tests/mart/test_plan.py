@@ -132,7 +132,7 @@ REFUSED = [
     (request("a", ["store_id"], "ordered_at", n="sum(total)"), "`ordered_at` can differ within one row"),
     (request("a", ["store_id"], n="sum(amount)"), "stg_refunds.currency says that its currency varies"),
     (request("a", ["store_id"], a="sum(total)", b="sum(quantity)", n="count(*)"), "could count orders or items"),
-    (request("a", ["store_id"], n="sum(total) + tip"), "`tip` stands beside an aggregate"),
+    (request("a", ["store_id"], n="sum(total) + tip"), "`tip` can differ within one row"),
     (request("a", ["store_id"], n="sum(total) over ()"), "window function"),
     (request("a", ["store_id"], n="(select 1); drop table x"), "one SQL expression"),
     (request("a", ["n"], n="sum(total)"), "cannot be part of the grain"),
@@ -160,3 +160,42 @@ def test_an_incremental_model_is_never_made_to_rebuild(trader):
     for model, column in [("log", {"twice": "total * 2"}), ("orders", {"state": "status"})]:
         with pytest.raises(DexError, match="log is incremental"):
             trader.dex.mart_plan(addition(model, **column))
+
+
+def test_a_model_beside_another_has_exactly_its_rows(trader):
+    asked = addition("paid_orders", "store_name", units="sum(quantity)", per_euro="units * 1.0 / total")
+    delivered(trader, asked)
+    assert_same_rows(
+        trader,
+        "select order_id, units, per_euro from analytics.paid_orders_store_name",
+        """select o.id, coalesce(sum(quantity), 0), coalesce(sum(quantity), 0) * 1.0 / total
+        from raw.orders as o left join raw.items as i on i.order_id = o.id
+        where status = 'paid' group by o.id, total""",
+    )
+
+
+def test_a_request_s_own_handling_of_nulls_stands(trader):
+    sums = {"a": "sum(coalesce(total - tip, 7))", "b": "sum(case when total - tip > 0 then 1 else 0 end)"}
+    delivered(trader, request("gaps", ["store_id"], **sums))
+    by_hand = f"select store_id, {', '.join(sums.values())} from raw.orders group by 1"
+    assert_same_rows(trader, "select store_id, a, b from analytics.gaps", by_hand)
+
+
+def test_a_distinct_count_crosses_a_join_and_a_table_s_own_parent_is_another_role(trader):
+    trader.edit("models/staging/stg_stores.sql", "select ", "select 1 as hub_id, ")
+    trader.dbt("run")
+    trader.dex.plan(
+        "Hubs",
+        {"declarations": [{"model": "stg_stores", "columns": {"hub_id": {"references": "stg_stores.store_id"}}}]},
+    )
+    trader.dex.apply()
+    delivered(
+        trader,
+        request("spread", ["quantity"], stores="count(distinct store_name)", hubs="count(distinct hub_id.store_name)"),
+    )
+    assert_same_rows(
+        trader,
+        "select quantity, stores, hubs from analytics.spread",
+        """select quantity, count(distinct store_id), 1
+        from raw.items join raw.orders as o on o.id = order_id group by 1""",
+    )

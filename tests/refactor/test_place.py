@@ -54,7 +54,7 @@ def test_explain_stores_no_plan(workshop):
         ("x", "amount; drop table t", "one SQL expression"),
         ("x", "amount + code", "would not build"),
         ("region", "amount", "two columns named `region`"),
-        ("x", "statuz(amount)", "--expr would not run"),
+        ("x", "statuz(amount)", "expression would not run"),
         ("x", "{{ euros('amount') }}", "one SQL expression"),
         ("x", "nope > 1", "has a column `nope`"),
         ("note", "amount", "has a column `note` already"),

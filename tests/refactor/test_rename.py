@@ -5,6 +5,11 @@ from tests.refactor.workshop import text
 from tests.support.projects import built_awkward
 
 
+def own_warnings(report):
+    """Without those on conventions."""
+    return [one for one in report.warnings if not one.endswith((")", "lists."))]
+
+
 def renamed(project, *arguments):
     report = project.dex.rename(*arguments)
     project.dex.apply()
@@ -23,7 +28,7 @@ def test_a_column_is_renamed_through_stars_macros_tests_and_fixtures(any_worksho
     assert text(project, "models/unrelated.sql") == before["models/unrelated.sql"]
     assert project.sql("select net from analytics.sales order by 1") == [(2,), (9,)]
     assert project.sql("select * from analytics.starred order by 1")[0] == (1, "n", "a", 1)
-    assert report.warnings == ["log is incremental, so it needs `dbt build --full-refresh -s log+`."]
+    assert own_warnings(report) == ["log is incremental, so it needs `dbt build --full-refresh -s log+`."]
 
 
 def test_a_column_with_no_alias_gets_one_and_configs_follow(workshop):
@@ -42,7 +47,9 @@ def test_a_model_moves_with_its_yaml_and_its_qualifiers_follow(any_workshop):
     assert "regions.code = stg_deals.code" in text(any_workshop, "models/sales.sql")
     assert "stg_deals+" in text(any_workshop, "selectors.yml")
     assert "'stg_sales' as label" in text(any_workshop, "models/unrelated.sql")
-    assert report.warnings == ["The relation analytics.stg_sales will be left behind. Drop it once nothing reads it."]
+    assert own_warnings(report) == [
+        "The relation analytics.stg_sales will be left behind. Drop it once nothing reads it."
+    ]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ EXAMPLES = {
     "explore relationships": "--verify",
     "explore query": '"select status, count(*) from raw.orders group by 1"',
     "explore diagram": "--format text",
-    "explore cluster": "orders -k 3",
+    "explore cluster": "analytics.orders -k 3",
     "explore semantic": "query revenue --group-by status",
     "transform init": "shop --connector duckdb",
     "transform plan": '"Leave out returned orders" --edits-file edits.yml',

@@ -1,13 +1,18 @@
 """`dex transform lint`, and the same rules as a plan's warnings."""
 
-from collections.abc import Collection, Iterator, Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import Any
+
+import yaml
 
 from dex.conventions.rules import RULES
 from dex.conventions.subject import Subject
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
 from dex.maintain.baseline import job_options
+from dex.plans.paths import YAML
+from dex.plans.store import Change
 from dex.project import Project
 from dex.runner.session import Session, open_session
 
@@ -29,14 +34,20 @@ def lint(
         return Envelope(**session.call("judge_lint", survey=survey, problems=found, scope=scope, fail_on=fail_on))
 
 
-def convention_warnings(session: Session, paths: Collection[str]) -> list[str]:
-    """For the models that these files define, describe or expose. The session must hold the files."""
+def convention_warnings(session: Session, changes: Sequence[Change]) -> list[str]:
+    """For the models whose SQL, YAML entry or exposure changes. The session must hold the changes."""
+    paths = {one.path for one in changes}
+    entries = {(one.path, name) for one in changes if one.path.endswith(YAML) for name in changed_entries(one)}
 
     def is_touched(node: Any) -> bool:
-        own = (node.original_file_path, str(getattr(node, "patch_path", "")).partition("://")[2])
-        return node.package_name == manifest.metadata.project_name and any(
-            one.replace("\\", "/") in paths for one in own
+        path, patch = (
+            one.replace("\\", "/") for one in (node.original_file_path, getattr(node, "patch_path", None) or "")
         )
+        is_changed = (path in paths and not path.endswith(YAML)) or entries & {
+            (path, node.name),
+            (patch.partition("://")[2], node.name),
+        }
+        return bool(is_changed) and node.package_name == manifest.metadata.project_name
 
     manifest = session.manifest
     exposed = {id for one in manifest.exposures.values() if is_touched(one) for id in one.depends_on.nodes}
@@ -49,6 +60,17 @@ def convention_warnings(session: Session, paths: Collection[str]) -> list[str]:
     found = sorted(problems(subject, models, strict=False), key=lambda one: one["severity"] != "high")
     more = f"And {len(found) - MOST_WARNINGS} more on conventions, which `dex transform lint` lists."
     return [f"{one['detail']} ({one['code']})" for one in found[:MOST_WARNINGS]] + [more] * (len(found) > MOST_WARNINGS)
+
+
+def changed_entries(change: Change) -> list[str]:
+    def entries(text: str | None) -> list[Any]:
+        with contextlib.suppress(yaml.YAMLError, AttributeError, TypeError):  # The plan may be what mends the file.
+            document = yaml.safe_load(text or "{}")
+            return [one for key in ("models", "exposures") for one in document.get(key) or [] if isinstance(one, dict)]
+        return []
+
+    before = entries(change.before)
+    return [str(one.get("name")) for one in entries(change.after) if one not in before]
 
 
 def open_survey(session: Session, options: Json) -> Json:

@@ -1,5 +1,6 @@
 """`dex demo`: a small shop, a baseline, a bad week, and the report."""
 
+import contextlib
 import shlex
 import shutil
 from pathlib import Path
@@ -59,7 +60,8 @@ def run_demo(directory: Path, given: Options, fail_on: Severity | None = None) -
 
 
 def run_dbt(project: Project, steps: dict[str, str]) -> None:
-    with open_session(project) as session:
+    # A database of the same name in the shell's folder must not be taken for the demo's.
+    with contextlib.chdir(project.root), open_session(project) as session:
         for message, command in steps.items():
             session.progress(message)
             if not session.invoke(*command.split()).success:

@@ -69,15 +69,16 @@ class Planner:
             try:
                 return self._in_place(node)
             except NotSupplied as cause:
-                why_not = f"{node.name} cannot take the columns in place: {cause}. "
+                why_not = f"{node.name} cannot take the columns ({cause}), so they go in a new model with its rows. "
         everything = Finder(self.catalogue, "marts")
         wanted = dict.fromkeys(one for whole in self.expressions.values() for one in mentions(whole))
         if missing := [one for one in wanted if not everything.holders(one)]:
             return self._hard_gap(everything, missing)
+        anchor = None
         if request.add_to:
-            request = self._beside(node)
+            request, anchor = self._beside(node), self.catalogue.by_key[relation_key(node)]
             self.expressions = read_expressions(request.outputs, self.dialect)
-        return self._new_model(request, why_not)
+        return self._new_model(request, anchor, why_not)
 
     def _hard_gap(self, finder: Finder, missing: list[Mention]) -> Envelope:
         envelope = Envelope(**self.session.call("empty_envelope"))
@@ -85,13 +86,26 @@ class Planner:
             "decision": "hard_gap",
             "reason": f"No model and no raw table has {' or '.join(f'`{one}`' for one in missing)}.",
             "fields": [],
-            "missing_fields": [{"name": str(one), "nearest": finder.nearest(one)} for one in missing],
+            "missing_fields": [
+                {"name": str(one), "nearest": self._measures(one) + finder.nearest(one)} for one in missing
+            ],
             "blast_radius": None,
             "plan_id": None,
             "paths": [],
             "suppressed": {name: f"Its SQL is unknown, because {why}." for name, why in self.catalogue.unread.items()},
         }
         return envelope
+
+    def _measures(self, mention: Mention) -> list[str]:
+        """The semantic layer's measures of that name, as a request would write them."""
+        return [
+            f"{one['fields']['agg']} of {self.survey['nodes'][one['model']]['name']}.{one['column']}"
+            for one in self.survey["definitions"].values()
+            if one["kind"] == "measure"
+            and one.get("element") == mention.name
+            and one.get("column")
+            and one.get("model")
+        ]
 
     def _in_place(self, node: Any) -> Envelope:
         grain, keys = {one.name for one in self.request.grain}, self.catalogue.by_key[relation_key(node)].keys
@@ -131,7 +145,7 @@ class Planner:
         name = name if self.request.name or layer == "marts" else "int_" + name.partition("_")[2]
         return self.request.model_copy(update={"name": name, "grain": grain, "layer": layer})
 
-    def _new_model(self, request: Request, why_not: str) -> Envelope:
+    def _new_model(self, request: Request, anchor: Table | None, why_not: str) -> Envelope:
         name, layers = request.name or "", self.session.project.config.conventions.layers
         layer = request.layer or ("intermediate" if by_name(layers, name) == "intermediate" else "marts")
         key, finder = f"{name}_key", Finder(self.catalogue, layer)
@@ -140,7 +154,7 @@ class Planner:
             raise DexError("request", f"dex adds the column `{taken}` itself. Pick another name.")
         for one in (one for whole in self.expressions.values() for one in mentions(whole) if not finder.holders(one)):
             raise DexError("guard", f"Only a mart has `{one}`, and an intermediate model may not read one.")
-        design = Designer(finder, [one.name for one in request.grain], self.expressions).design()
+        design = Designer(finder, [one.name for one in request.grain], self.expressions).design(anchor)
         require_currencies(finder, design)
         created = self._stage_what_is_lacking(design)
 

@@ -31,14 +31,14 @@ def declare(request: Request, name: str, key: str, design: Design, dialect: str)
     columns |= {
         one: Column(role="attribute", description=AUDIT_WORDS[one], pii="none") for one in AUDIT if request.audit
     }
-    tables = " or ".join(one.table.name for one in design.facts)
+    tables = " or ".join(one.table.name for one in design.facts if not design.anchor or design.anchor in one.own)
     return Declaration(
         model=name,
         description=request.description or f"One row for each {each}.",
         grain=grain,
         population=Population(rule=f"Each {each} that has a row in {tables}."),
         columns=columns,
-        assumptions=[one for fact in design.facts for one in assumptions(fact, dialect)] or None,
+        assumptions=[one for fact in design.facts for one in assumptions(fact, design.anchor, dialect)] or None,
     )
 
 
@@ -52,11 +52,11 @@ def meaning(wanted: Wanted, whole: exp.Expr) -> Column:
     return column
 
 
-def assumptions(fact: Fact, dialect: str) -> Iterator[Assumption]:
+def assumptions(fact: Fact, anchor: exp.Expr | None, dialect: str) -> Iterator[Assumption]:
     """The choices that the request left to dex, and that change a number."""
-    for measure, places in fact.own.items():
+    for measure, places in (one for one in fact.own.items() if one[0] != anchor):
         if not any(terms(measure)) or any(
-            places[one].column.is_repeated for one in mentions(measure) if not one.qualifier
+            places[one].column.is_repeated or places[one].path for one in mentions(measure) if not one.qualifier
         ):
             yield Assumption(
                 decision=f"the rows behind {written(measure, dialect)}", chosen=fact.table.name, evidence="default"

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from dex.conventions.layers import LAYERS
 from dex.errors import DexError
-from dex.mart.expressions import Mention, measures_in, mentions, minds_repeats, terms
+from dex.mart.expressions import Mention, beside_aggregates, function_of, measures_in, mentions, minds_repeats, terms
 from dex.mart.paths import Ambiguous, Finder, Path, Place, preferred
 from dex.mart.tables import Column, Table
 
@@ -29,10 +29,14 @@ class Fact:
 
 @dataclass
 class Design:
+    """`hidden` attributes only serve a formula. With an `anchor`, a count of one model's rows, just those stay."""
+
     grain: dict[str, exp.Expr]
     attributes: dict[str, exp.Expr]
     measured: dict[str, exp.Expr]
     facts: list[Fact]
+    hidden: set[str]
+    anchor: exp.Expr | None
 
 
 class Unusable(DexError):
@@ -53,27 +57,42 @@ class Designer:
         self.grain = {name: expressions[name] for name in grain}
         self.measured = {name: one for name, one in expressions.items() if measures_in(one)}
         self.attributes = {name: one for name, one in expressions.items() if name not in [*grain, *self.measured]}
+        known = {*self.grain.values(), *self.attributes.values()}
+        beside = {one.name.lower(): one for whole in self.measured.values() for one in beside_aggregates(whole, known)}
+        self.hidden = {name if name not in expressions else f"{name}_value": one for name, one in beside.items()}
+        self.attributes |= self.hidden
         self._facts: dict[Table, Fact] = {}
         for name in self.measured.keys() & self.grain.keys():
             raise DexError("request", f"`{name}` is an aggregate, so it cannot be part of the grain.")
 
-    def design(self) -> Design:
+    def design(self, anchor: Table | None = None) -> Design:
         measures = list(dict.fromkeys(one for whole in self.measured.values() for one in measures_in(whole)))
         chosen: list[Fact] = []
         for measure in sorted(measures, key=lambda one: not any(terms(one))):
             fact, places = self._home_of(measure, chosen) if any(terms(measure)) else self._rows_for(measure, chosen)
             fact.own[measure] = places
             chosen += [fact] * (fact not in chosen)
+        count = None
+        if anchor:
+            chosen += [self._fact(anchor)] * (self._fact(anchor) not in chosen)
+            if chosen[1:]:
+                self._fact(anchor).own[count := exp.Count(this=exp.Literal.number(1))] = {}
         chosen = chosen or [self._rows_for(exp.Null(), [])[0]]
         for mention in chosen[0].shared:
             self.finder.require_one_field([one.shared[mention] for one in chosen], mention)
-        return Design(self.grain, self.attributes, self.measured, chosen)
+        return Design(self.grain, self.attributes, self.measured, chosen, set(self.hidden), count)
 
     def _home_of(self, measure: exp.Expr, chosen: list[Fact]) -> tuple[Fact, dict[Mention, Place]]:
         """The best table that holds the measure's amounts once each."""
         amounts = list(dict.fromkeys(one for term in terms(measure) for one in term))
-        usable, failures = [], []
-        for table in self._ranked({one.table for mention in amounts for one in self.finder.holders(mention)}):
+        usable: list[tuple[Fact, dict[Mention, Place]]] = []
+        failures = []
+        holding = {one.table for mention in amounts for one in self.finder.holders(mention)}
+        # What repeats cannot inflate may also come through a join, from rows that reach the grain.
+        others = [] if minds_repeats(measure) else self._ranked(set(self.finder.tables) - holding)
+        for table in [*self._ranked(holding), *others]:
+            if table not in holding and any(fact.table in holding for fact, _ in usable):
+                break
             try:
                 places = self._places(table, mentions(measure), own_first=amounts)
                 self._require_reach(table, [one for whole in self.grain.values() for one in mentions(whole)])
@@ -103,8 +122,9 @@ class Designer:
             return (
                 any(one.needs for one in [*fact.shared.values(), *places.values()]),
                 fact.table.narrowings,
-                not (minds_repeats(measure) and all(one.is_measure for one in columns)),
+                not (isinstance(function_of(measure), exp.Sum) and all(one.is_measure for one in columns)),
                 fact not in chosen and not minds_repeats(measure),
+                0 if fact.table in holding else sum(len(one.path) for one in [*fact.shared.values(), *places.values()]),
                 any(map(self._is_repeated, columns)),
             )
 

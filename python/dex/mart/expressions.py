@@ -83,6 +83,13 @@ def measures_in(expression: exp.Expr) -> list[exp.Expr]:
     return found
 
 
+def beside_aggregates(expression: exp.Expr, known: set[exp.Expr]) -> list[exp.Column]:
+    """The columns that are neither in an aggregate nor part of a `known` expression."""
+    skipped = known | set(measures_in(expression))
+    nodes = expression.dfs(prune=lambda node: node in skipped)
+    return [one.copy() for one in nodes if isinstance(one, exp.Column) and one not in skipped]
+
+
 def function_of(measure: exp.Expr) -> exp.Expr:
     return measure.find(exp.AggFunc) or measure
 
@@ -123,6 +130,8 @@ def null_safe(expression: exp.Expr, is_amount: Callable[[exp.Column], bool]) -> 
     root = exp.paren(expression)
     for node in list(root.find_all(exp.Add, exp.Sub, exp.Mul, exp.Div)):
         sides, above = (node.this, node.expression), node.find_ancestor(exp.AggFunc)
+        if node.find_ancestor(exp.Coalesce, exp.Nullif, exp.Predicate):
+            continue  # The request has its own plans for a null.
         if isinstance(node, exp.Div):
             if not isinstance(node.expression.unnest(), exp.Literal | exp.Nullif):
                 node.set("expression", exp.Nullif(this=node.expression.unnest(), expression=exp.Literal.number(0)))

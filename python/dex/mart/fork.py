@@ -25,8 +25,10 @@ def fork(project: Project, model: str, reason: str) -> Envelope:
         raise DexError("request", "Say with --reason why the package's model will not do.")
     with open_session(project) as session:
         original, draft = find_original(session.manifest, model), Draft(project.root)
-        package, name, code = str(original.package_name), original.name, own_code(session, original)
+        package, name, code = str(original.package_name), original.name, own_code(session, original, original.raw_code)
         sql, config = ModelCompiler(session).render(original), original.config.to_dict()
+        for key in ("pre-hook", "post-hook"):
+            config[key] = [one | {"sql": own_code(session, original, one["sql"])} for one in config[key]]
         path = posixpath.join(resource_folders(project.root, "model")[0], "forks", *original.fqn) + ".sql"
         draft.files[path] = f"{code}\n"
         draft.put(PROJECT_FILE, ["models", *map(str, original.fqn), "+enabled"], False)
@@ -52,7 +54,10 @@ def fork(project: Project, model: str, reason: str) -> Envelope:
 
 def refresh_fork(project: Project, model: str) -> Envelope:
     with open_session(project) as session:
-        node, draft = find_model(session.manifest, model.rpartition(".")[2]), Draft(project.root)
+        name = model.rpartition(".")[2]
+        if any(one.config.enabled for one in originals(session.manifest, name)):
+            raise DexError("request", f"{name} is not a fork yet. Run `dex mart fork {name} --reason …`.")
+        node, draft = find_model(session.manifest, name), Draft(project.root)
         if not (stamp := stamp_on(node)):
             raise DexError("request", f"{node.name} is not a fork: its meta.dex has no `fork`.")
         if not (found := originals(session.manifest, node.name, stamp.get("package"))):
@@ -99,17 +104,24 @@ def find_original(manifest: Any, model: str) -> Any:
         raise DexError("request", f"No package has an enabled model `{model}`.")
     if found[0].version is not None or found[0].language != "sql":
         raise DexError("request", f"dex forks neither a versioned model nor a Python one, and {name} is.")
+    for node in manifest.nodes.values():
+        if node.resource_type != "test" and any(
+            (one.package, one.name) == (found[0].package_name, name) for one in node.refs
+        ):
+            raise DexError(
+                "request",
+                f"{node.package_name}.{node.name} names the package in its ref to {name}, so no fork can replace it.",
+            )
     if found[1:]:
         raise DexError("request", f"Say which: {', '.join(f'{one.package_name}.{name}' for one in found)}.")
     return found[0]
 
 
-def own_code(session: Session, original: Any) -> str:
+def own_code(session: Session, original: Any, code: str) -> str:
     """Outside its package, a model must say whose macros it calls."""
     macros = [session.manifest.macros[id] for id in original.depends_on.macros]
     names = [re.escape(one.name) for one in macros if one.package_name == original.package_name]
     call = re.compile(rf"(?<![\w.])({'|'.join(names)})(?=\s*\()")
-    code = str(original.raw_code)
     return (
         re.sub(r"(?s)\{[{%].*?[}%]\}", lambda block: call.sub(rf"{original.package_name}.\1", block[0]), code)
         if names
@@ -124,6 +136,10 @@ def carry_variables(session: Session, draft: Draft, original: Any) -> None:
     ours = draft.value(PROJECT_FILE, ["vars"]) or {}
     scoped = ours.get(package) or {}
     known = theirs | (theirs.get(package) or {}) | scoped
-    for name in dict.fromkeys(re.findall(r"""\bvar\(\s*['"]([^'"]+)""", original.raw_code)):
+    macros = list(original.depends_on.macros)
+    for id in macros:
+        macros += [one for one in session.manifest.macros[id].depends_on.macros if one not in macros]
+    code = "\n".join([original.raw_code, *(session.manifest.macros[id].macro_sql for id in macros)])
+    for name in dict.fromkeys(re.findall(r"""\bvar\(\s*['"]([^'"]+)""", code)):
         if name in known and (name in scoped or name not in ours):
             draft.put(PROJECT_FILE, ["vars", own, name], known[name])

@@ -128,11 +128,21 @@ class Finder:
                 for one in found
                 if any(key.name.lower() == mention.qualifier for hop in one.path for key in hop.ours)
             ]
-        found = preferred(found, mention)
+        fewest = min((self._loops(start, one.path) for one in found), default=0)
+        found = preferred([one for one in found if self._loops(start, one.path) == fewest], mention)
         found.sort(key=lambda one: one.cost)
         self.require_one_field(found, mention)
         self._require_one_role(found, mention)
         return found
+
+    def _loops(self, start: Table, path: Path) -> int:
+        """How often a path comes back to a kind of row that it has seen, as from an account to its parent."""
+        seen = [{self.field_of(one) for one in key} for key in start.keys]
+        count = 0
+        for hop in (one for one in path if not one.is_same_rows):
+            count += (key := {self.field_of(one) for one in hop.theirs}) in seen
+            seen.append(key)
+        return count
 
     def require_one_field(self, places: list[Place], mention: Mention) -> None:
         if len(best := {self.field_of(one.column): one.column for one in reversed(places)}) > 1:

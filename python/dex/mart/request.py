@@ -14,7 +14,9 @@ LAYER_WORDS = {"mart": "marts", "gold": "marts", "silver": "intermediate"}
 
 def plain(name: str) -> str:
     if not is_plain(name.lower()):
-        raise ValueError(f"`{name}` would need quoting. Use letters, digits and `_`, and no SQL keyword")
+        raise ValueError(
+            f"`{name}` would need quoting. Use letters, digits and `_`, and no SQL keyword. `expr` may quote a name"
+        )
     return name.lower()
 
 
@@ -76,7 +78,7 @@ class Request(Strict):
     @model_validator(mode="after")
     def is_whole(self) -> Self:
         if not self.add_to and not (self.name and self.grain):
-            raise ValueError("Give `name` and `grain`, or `add_to`")
+            raise ValueError("Give `name` and `grain`, of one field or more, or `add_to`")
         if self.add_to and not self.columns:
             raise ValueError("Give the `columns` to add")
         for names in ([one.name for one in self.grain], [one.name for one in self.columns]):

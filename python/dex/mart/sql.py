@@ -7,7 +7,6 @@ from textwrap import indent
 from sqlglot import exp
 
 from dex.envelope import Json
-from dex.errors import DexError
 from dex.mart.design import Design, Fact
 from dex.mart.expressions import (
     NUMBERS,
@@ -55,6 +54,8 @@ class Writer:
         self.design, self.dialect, self.key, self.as_text, self.audit = design, dialect, key, as_text, audit
         self.dimensions = design.grain | design.attributes
         self.names = {one: name for name, one in reversed(design.measured.items()) if one in measures_in(one)}
+        if design.anchor:
+            self.names.setdefault(design.anchor, "rows_in_model")
         for measure in (one for fact in design.facts for one in fact.own if one not in self.names):
             name = "_".join(
                 [function_of(measure).key, *(one.name for one in mentions(measure)[:1] if one.name.isidentifier())]
@@ -72,7 +73,9 @@ class Writer:
             steps["stacked"] = "\n\nunion all\n\n".join(self._stacked(n, names) for n in range(len(facts)))
             steps[TOTALS] = self._merged()
         ctes = "".join(f"{name} as (\n\n{indent(sql, '    ')}\n\n),\n\n" for name, sql in steps.items())
-        return f"with\n\n{ctes.rstrip().removesuffix(',')}\n\n{select(list(self._outputs()), f'from {TOTALS}')}\n"
+        kept = [f"where {TOTALS}.{self.names[anchor]} > 0"] if (anchor := self.design.anchor) else []
+        last = select(list(self._outputs()), f"from {TOTALS}", *kept)
+        return f"with\n\n{ctes.rstrip().removesuffix(',')}\n\n{last}\n"
 
     def _fact(self, fact: Fact) -> str:
         aliases: dict[Path, str] = {(): fact.table.name}
@@ -132,7 +135,7 @@ class Writer:
 
     def _outputs(self) -> Iterator[str]:
         yield f"{self._surrogate_key()} as {self.key}"
-        yield from (f"{TOTALS}.{name}" for name in self.dimensions)
+        yield from (f"{TOTALS}.{name}" for name in self.dimensions if name not in self.design.hidden)
         known = {one: name for name, one in self.dimensions.items()} | self.names
 
         def at_grain(node: exp.Expr) -> exp.Expr:
@@ -142,10 +145,6 @@ class Writer:
                     or_zero(column)
                     if isinstance(function_of(node), exp.Sum) and not isinstance(node.parent, exp.Coalesce)
                     else column
-                )
-            if isinstance(node, exp.Column):
-                raise DexError(
-                    "request", f"`{node.name}` stands beside an aggregate. Aggregate it too, or add it to the grain."
                 )
             return node
 

@@ -97,6 +97,8 @@ def read_as(shape: type[Shape], given: Any, name: str) -> Shape:
             f"`{'.'.join(map(str, one['loc']))}`: " * bool(one["loc"]) + f"{one['msg'].removeprefix('Value error, ')}."
             for one in error.errors()[:5]
         ]
+        if any(one["type"] == "extra_forbidden" and ")" in str(one["loc"][-1]) for one in error.errors()):
+            problems.append("Inside `{…}`, YAML ends a value at a comma, so put the value in quotes.")
         raise DexError("request", f"{name} is not valid. {' '.join(problems)}") from None
 
 

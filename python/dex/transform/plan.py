@@ -125,7 +125,7 @@ def store(session: Session, envelope: Envelope, intent: str, draft: Draft, decis
         if is_about_models(draft):
             if session.edits != draft.files:
                 lay_over(session, draft)
-            envelope.warnings += convention_warnings(session, envelope.data["paths"])
+            envelope.warnings += convention_warnings(session, stored.changes)
         keep_gitignore(session)
         stored.save(draft.root)
 

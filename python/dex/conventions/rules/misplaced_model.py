@@ -5,9 +5,12 @@ from typing import Any
 
 from dex.conventions.layers import by_folder, by_name
 from dex.conventions.subject import Problem, Rule, Subject
+from dex.forks import stamp_on
 
 
 def check(subject: Subject, node: Any) -> Iterator[Problem]:
+    if stamp_on(node):
+        return  # A fork must keep its original's name.
     folder, named = by_folder(subject.layers, node), by_name(subject.layers, node.name)
     layer = getattr(subject.layers, subject.layer(node))
     if not folder:

@@ -1,0 +1,103 @@
+"""Large projects, beside the peer. PEER names the `dex` program of an exmergo-dex-core install."""
+
+import asyncio
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from mcp import ClientSession, StdioServerParameters, stdio_client
+
+from projects import write_project
+from timing import ENVIRONMENT, run
+
+PEER = os.environ.get("PEER")
+PEERS_BASELINE = ["explore map --full --verify --use-project", "maintain snapshot"]
+ROUNDS = 3
+
+
+def measured(command: str, folder: Path) -> tuple[float, float]:
+    """Seconds, and the most megabytes."""
+    start = time.perf_counter()
+    with subprocess.Popen(command.split(), cwd=folder, env=ENVIRONMENT, stdout=subprocess.PIPE) as process:
+        printed = process.stdout.read()
+        usage = os.wait4(process.pid, 0)[2]
+    assert json.loads(printed)["status"] == "ok", printed[:500]
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def built(root: Path, sources: int, rows: int) -> Path:
+    root.mkdir()
+    write_project(root, sources, rows)
+    run("dbt run --threads 2", root)
+    return root
+
+
+def twin_for_the_peer(root: Path, database: str) -> Path:
+    twin = shutil.copytree(root, root.with_name(f"{root.name}_peer"), ignore=shutil.ignore_patterns(".dex"))
+    (twin / ".dex").mkdir()
+    (twin / ".dex/config.yml").write_text(f"connector: duckdb\nduckdb: {{path: {database}}}\ndbt_project_dir: .\n")
+    return twin
+
+
+def beside_the_peer(folder: Path) -> None:
+    root = built(folder / "beside", 150, 20_000)
+    twin = twin_for_the_peer(root, "generated.duckdb")
+    ours, theirs = (
+        measured("dex maintain snapshot", root)[0],
+        sum(measured(f"{PEER} {one}", twin)[0] for one in PEERS_BASELINE),
+    )
+    print(
+        f"A first snapshot of 600 models: {theirs / ours:.2f} times as fast as the peer ({ours:.1f} s, {theirs:.1f} s)"
+    )
+    rounds = [
+        (measured("dex maintain check", root)[0], measured(f"{PEER} maintain check", twin)[0]) for _ in range(ROUNDS)
+    ]
+    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    print(f"A check of 600 models: {theirs / ours:.2f} times as fast as the peer ({ours:.1f} s, {theirs:.1f} s)")
+
+
+async def warm(folder: Path) -> None:
+    run("dex demo demo", folder)
+    root = folder / "demo"
+    # The peer needs every view to be readable.
+    subprocess.run([sys.executable, "-c", MEND], cwd=root, check=True)
+    twin = twin_for_the_peer(root, "plant_shop.duckdb")
+    for command in PEERS_BASELINE:
+        measured(f"{PEER} {command}", twin)
+    run("dex maintain snapshot", root)
+    server, rounds = StdioServerParameters(command="dex", args=["mcp"], cwd=root, env=ENVIRONMENT), []
+    async with stdio_client(server) as streams, ClientSession(*streams) as client:
+        await client.initialize()
+        for _ in range(8):
+            start = time.perf_counter()
+            assert not (await client.call_tool("maintain_check", {})).isError
+            rounds.append((time.perf_counter() - start, measured(f"{PEER} maintain check", twin)[0]))
+    ours, theirs = map(statistics.median, zip(*rounds[1:], strict=True))
+    print(f"A warm check of the demo: {theirs / ours:.2f} times as fast as the peer ({ours:.2f} s, {theirs:.2f} s)")
+
+
+def growth(folder: Path) -> None:
+    for what, sizes in [
+        ("250 to 2,500 models", [(63, 1000), (625, 1000)]),
+        ("ten times the rows", [(10, 200_000), (10, 2_000_000)]),
+    ]:
+        roots = [built(folder / f"size_{sources}_{rows}", sources, rows) for sources, rows in sizes]
+        for command in ("snapshot", "check"):
+            (small, _), (large, memory) = (measured(f"dex maintain {command}", root) for root in roots)
+            print(f"A {command}, {what}: {large / small:.1f} times the time ({large:.1f} s), {memory:.0f} MB")
+
+
+MEND = "import duckdb; duckdb.connect('plant_shop.duckdb').execute('alter table raw.customers rename country_code to country')"
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        if PEER:
+            beside_the_peer(Path(scratch))
+            asyncio.run(warm(Path(scratch)))
+        growth(Path(scratch))
