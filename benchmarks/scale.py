@@ -6,11 +6,11 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+import duckdb
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from projects import write_project
@@ -66,7 +66,8 @@ async def warm(folder: Path) -> None:
     run("dex demo demo", folder)
     root = folder / "demo"
     # The peer needs every view to be readable.
-    subprocess.run([sys.executable, "-c", MEND], cwd=root, check=True)
+    with duckdb.connect(root / "plant_shop.duckdb") as connection:
+        connection.execute("alter table raw.customers rename country_code to country")
     twin = twin_for_the_peer(root, "plant_shop.duckdb")
     for command in PEERS_BASELINE:
         measured(f"{PEER} {command}", twin)
@@ -92,8 +93,6 @@ def growth(folder: Path) -> None:
             (small, _), (large, memory) = (measured(f"dex maintain {command}", root) for root in roots)
             print(f"A {command}, {what}: {large / small:.1f} times the time ({large:.1f} s), {memory:.0f} MB")
 
-
-MEND = "import duckdb; duckdb.connect('plant_shop.duckdb').execute('alter table raw.customers rename country_code to country')"
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:

@@ -10,7 +10,8 @@ from dex.lineage import Lineage, catalog_of, relation_key
 from dex.runner.session import Session
 from dex.sql.analysis import Analysis, analyse
 from dex.sql.catalog import Catalog
-from dex.sql.resolve import dialect_of, parse, resolve
+from dex.sql.parsing import parse
+from dex.sql.resolve import dialect_of, resolve
 from dex.sql.tree import Unknown
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from sqlglot import exp
 
-from dex.sql.resolve import parse
+from dex.sql.parsing import parse
 from dex.sql.tree import Unknown
 
 

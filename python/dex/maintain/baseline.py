@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import cast
 
 from dex.envelope import Json
+from dex.errors import DexError
 from dex.files import read_text, write_atomically
 from dex.project import Project
 from dex.runner.session import Session
 
 BASELINE_PATH = Path(".dex/snapshot.json")
+LARGEST_BASELINE = 200 * 10**6
 
 
 def job_options(project: Project, objects: Sequence[str], exclude: Sequence[str], scan: bool) -> Json:
@@ -38,4 +40,9 @@ def stored_baseline(session: Session) -> str | None:
         session.connect()
         return cast(str | None, session.call("read_baseline_table"))
     path = session.project.root / BASELINE_PATH
+    if path.is_file() and path.stat().st_size > LARGEST_BASELINE:
+        raise DexError(
+            "prerequisite",
+            f"{BASELINE_PATH} is larger than {LARGEST_BASELINE // 10**6} MB. Move it away, and watch less with vars.dex.exclude.",
+        )
     return read_text(path) if path.is_file() else None

@@ -10,8 +10,8 @@ from dex.errors import DexError
 from dex.mart.request import Wanted
 from dex.plans.draft import as_text
 from dex.sql.names import is_plain
-from dex.sql.resolve import aggregates_in, parse
-from dex.sql.tree import Unknown
+from dex.sql.parsing import one_expression
+from dex.sql.resolve import aggregates_in
 
 NUMBERS = ("integer", "decimal", "float")
 
@@ -49,23 +49,15 @@ def read_expressions(wanted: list[Wanted], dialect: str) -> dict[str, exp.Expr]:
 
 def read_expression(wanted: Wanted, dialect: str) -> exp.Expr:
     text = wanted.expr or wanted.name
-    try:
-        parsed = [] if re.search(r"\{[{%#]", re.sub("'[^']*'", "", text)) else parse(text, dialect)
-    except Unknown:
-        parsed = []
-    if (
-        len(parsed) != 1
-        or not isinstance(parsed[0], exp.Condition | exp.Filter | exp.WithinGroup)
-        or parsed[0].find(exp.Query)
-    ):
+    if not (found := one_expression(text, dialect)):
         raise DexError("request", f"`{wanted.name}` must be one SQL expression, with no alias, subquery or Jinja.")
-    if parsed[0].find(exp.Window):
+    if found.find(exp.Window):
         raise DexError("request", f"`{wanted.name}` has a window function. Write that model with `dex transform plan`.")
-    if any(one.find_ancestor(exp.AggFunc) for one in aggregates_in(parsed[0])):
+    if any(one.find_ancestor(exp.AggFunc) for one in aggregates_in(found)):
         raise DexError("request", f"`{wanted.name}` has an aggregate inside another, which takes two models.")
-    if any(not isinstance(one.parent, exp.Count) for one in parsed[0].find_all(exp.Star)):
+    if any(not isinstance(one.parent, exp.Count) for one in found.find_all(exp.Star)):
         raise DexError("request", f"`{wanted.name}` has a `*`. Name each column.")
-    return parsed[0]
+    return found
 
 
 def mentions(expression: exp.Expr) -> list[Mention]:

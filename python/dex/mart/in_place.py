@@ -27,7 +27,7 @@ from dex.plans.draft import Draft
 from dex.refactor.place_guards import gainers
 from dex.refactor.reading import Reading
 from dex.refactor.routes import Addition, Blocked, addition, define, qualifier, readable
-from dex.sql.resolve import parse
+from dex.sql.parsing import parse
 from dex.sql.rows import Step, driving_relation, driving_source, is_grouped, steps
 from dex.sql.tree import Field, Query, Source, copies, named, origins
 

@@ -1,5 +1,6 @@
 """The edits payload."""
 
+import contextlib
 import json
 from typing import Any, Literal, Self, TypeVar
 
@@ -85,8 +86,6 @@ def read_payload(given: Any) -> Payload:
 def read_as(shape: type[Shape], given: Any, name: str) -> Shape:
     """From JSON or YAML text, or from what either parses to."""
     if isinstance(given, str):
-        if len(given) > MAX_CHARACTERS:
-            raise DexError("request", f"{name} is longer than {MAX_CHARACTERS:,} characters.")
         given = parse(given, name)
     if not isinstance(given, dict):
         raise DexError("request", f"{name} must be a mapping, with keys among {', '.join(shape.model_fields)}.")
@@ -103,11 +102,14 @@ def read_as(shape: type[Shape], given: Any, name: str) -> Shape:
 
 
 def parse(text: str, name: str = "The payload") -> Any:
-    # YAML is not quite a superset of JSON: it refuses tabs, and splits an escaped surrogate pair.
+    if len(text) > MAX_CHARACTERS:
+        raise DexError("request", f"{name} is longer than {MAX_CHARACTERS:,} characters.")
     try:
-        return json.loads(text)
-    except ValueError:
-        try:
-            return yaml.safe_load(text)
-        except (yaml.YAMLError, ValueError) as error:
-            raise DexError("request", f"{name} is neither JSON nor YAML: {yaml_problem(error)}.") from None
+        # YAML is not quite a superset of JSON: it refuses tabs, and splits an escaped surrogate pair.
+        with contextlib.suppress(ValueError):
+            return json.loads(text)
+        return yaml.safe_load(text)
+    except RecursionError:
+        raise DexError("request", f"{name} is nested too deeply.") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise DexError("request", f"{name} is neither JSON nor YAML: {yaml_problem(error)}.") from None

@@ -1,6 +1,5 @@
 """`dex transform place`: define a derived column once, as low as all of its targets can get it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,9 +16,8 @@ from dex.refactor.reading import Reading, built_relations
 from dex.refactor.routes import Addition, Blocked, Router, define, write_additions
 from dex.runner.session import open_session
 from dex.sql.names import is_plain
-from dex.sql.resolve import aggregates_in, parse
-from dex.sql.select_lists import masked
-from dex.sql.tree import Unknown
+from dex.sql.parsing import one_expression
+from dex.sql.resolve import aggregates_in
 from dex.transform.declarations import find_model
 from dex.transform.plan import store
 from dex.transform.states import downstream, path_of
@@ -90,28 +88,19 @@ def place(project: Project, column: str, targets: Sequence[str], expr: str, expl
 
 
 def row_expression(text: str, dialect: str) -> exp.Expr:
-    try:
-        parsed = [] if re.search(r"\{[{%#]", re.sub("'[^']*'", "", text)) else parse(text, dialect)
-    except Unknown:
-        parsed = []
-    if (
-        len(parsed) != 1
-        or not isinstance(parsed[0], exp.Condition | exp.Interval)
-        or parsed[0].find(exp.Query, exp.Star)
-        or ";" in masked(text)
-    ):
+    if not (found := one_expression(text, dialect)) or found.find(exp.Star):
         raise DexError("request", "--expr must be one SQL expression over columns, with no alias, subquery or Jinja.")
-    if any(one.comments for one in parsed[0].walk()):
+    if any(one.comments for one in found.walk()):
         raise DexError("request", "--expr cannot hold a comment.")
-    if aggregates_in(parsed[0]) or parsed[0].find(exp.Window):
+    if aggregates_in(found) or found.find(exp.Window):
         raise DexError(
             "request", "--expr must work on one row. An aggregate or a window means something else in each model."
         )
-    if qualified := next((one for one in parsed[0].find_all(exp.Column) if one.table), None):
+    if qualified := next((one for one in found.find_all(exp.Column) if one.table), None):
         raise DexError(
             "request", f"Name the columns in --expr without a table: `{qualified.name}`, not `{qualified.sql()}`."
         )
-    return parsed[0]
+    return found
 
 
 def lineage(reading: Reading, node: Any) -> set[str]:

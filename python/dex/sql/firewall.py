@@ -10,7 +10,8 @@ from sqlglot import TokenType, exp
 from dex.errors import DexError
 from dex.sql.carried import carried, values_in, whole_call
 from dex.sql.catalog import Catalog
-from dex.sql.resolve import is_table, parse, resolve
+from dex.sql.parsing import parse
+from dex.sql.resolve import is_table, resolve
 from dex.sql.tree import Origin, Tree, Unknown
 
 MAX_CHARACTERS = 100_000

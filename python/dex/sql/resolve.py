@@ -7,6 +7,7 @@ import sqlglot
 from sqlglot import exp
 
 from dex.sql.catalog import Catalog
+from dex.sql.parsing import parse
 from dex.sql.scope import Scope, everything, star_of, without_excluded
 from dex.sql.tree import Field, MissingColumn, Query, Source, Tree, Unknown, named
 
@@ -18,16 +19,6 @@ NOT_COLUMNS = re.compile(r"(?i)current_\w+|(session_)?user|localtime(stamp)?|sys
 
 def dialect_of(adapter: str) -> str:
     return adapter if sqlglot.Dialect.get(adapter) else ""
-
-
-def parse(sql: str, dialect: str) -> list[exp.Expr]:
-    try:
-        return [one for one in sqlglot.parse(sql, read=dialect) if one and not isinstance(one, exp.Semicolon)]
-    except sqlglot.errors.ParseError as error:
-        place = f" near line {error.errors[0]['line']}" if error.errors else ""
-        raise Unknown(f"sqlglot cannot parse its SQL{place}") from None
-    except (sqlglot.errors.SqlglotError, RecursionError):
-        raise Unknown("sqlglot cannot parse its SQL") from None
 
 
 def resolve(sql: str | exp.Expr, dialect: str, catalog: Catalog) -> Tree:

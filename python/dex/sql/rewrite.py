@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from sqlglot import exp
 
 from dex.sql.catalog import Catalog
-from dex.sql.resolve import is_table, parse
+from dex.sql.parsing import parse
+from dex.sql.resolve import is_table
 from dex.sql.tree import Unknown
 
 
