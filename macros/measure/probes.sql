@@ -6,9 +6,12 @@
   {% for field in fields %}
     {% do values.append(row.value % field[3]) %}
   {% endfor %}
+  {% set known = survey.baseline.get('relations', {}).get(reads[0].identifier, {}).get('rows') if reads else none %}
+  {% set rows = (reads[0].rows or reads[0].row_estimate or known or 0) if reads else 0 %}
   {{ return({
+    'shares': reads[0].sql if survey.shares_views and 0 < rows <= 1000000 and reads[0].type == 'view' else none,
     'reads': reads | map(attribute='identifier') | unique | list,
-    'weight': (reads[0].rows or reads[0].row_estimate or 0) if reads else 0,
+    'weight': rows,
     'fields': fields,
     'sql': row.open ~ values | join(row.separator) ~ row.close ~ ' as payload' ~ (' from ' ~ source if source else '') ~ survey.dialect.get('settings', ''),
   }) }}
@@ -34,18 +37,29 @@
 {% endmacro %}
 
 
+{# Planning a view can take longer than reading it, so a small one that a statement names twice is read once. #}
 {% macro batch_sql(probes) %}
-  {% set selects = [] %}
+  {% set selects, views, names = [], probes | map(attribute='shares') | select | list, {} %}
   {% for probe in probes %}
-    {% do selects.append('select ' ~ loop.index0 ~ ' as probe, ' ~ probe.sql) %}
+    {% set name = names.setdefault(probe.shares, 'dex_view_' ~ names | length) if probe.shares and views.count(probe.shares) + probe.sql.count(probe.shares) > 2 else none %}
+    {% do selects.append('select ' ~ loop.index0 ~ ' as probe, ' ~ (probe.sql.replace(probe.shares, name) if name else probe.sql)) %}
   {% endfor %}
-  {{ return(selects | join('\nunion all\n')) }}
+  {% set shared = [] %}
+  {% for view, name in names.items() %}
+    {% do shared.append(name ~ ' as materialized (select * from ' ~ view ~ ')') %}
+  {% endfor %}
+  {{ return(('with ' ~ shared | join(',\n') ~ '\n' if shared else '') ~ selects | join('\nunion all\n')) }}
 {% endmacro %}
 
 
 {# Runs the probes as one statement, and fills their fields. #}
 {% macro run_batch(probes) %}
-  {% for number, payload in dex.fetch_rows(dex.batch_sql(probes)) %}
+  {% do dex.fill_probes(probes, dex.fetch_rows(dex.batch_sql(probes))) %}
+{% endmacro %}
+
+
+{% macro fill_probes(probes, rows) %}
+  {% for number, payload in rows %}
     {% do dex.fill_probe(probes[number | int], payload) %}
   {% endfor %}
 {% endmacro %}

@@ -8,6 +8,7 @@
    explain       plans %s without running it
    markers       database, schema and name of each table, and a text that changes whenever its rows do
    memory        limits the engine, where it shares dex's process
+   slow_planners names the optimizers that cost a batch of probes more than they save, for `planners_off`
    sample        a repeatable sample of at most %(rows)d rows of %(select)s #}
 {% macro metadata_sql() %}
   {{ return(adapter.dispatch('dex_metadata_sql', 'dex')()) }}
@@ -27,6 +28,8 @@
     'functions': 'select distinct function_name from duckdb_functions() where not internal',
     'read_only': 'begin transaction read only',
     'memory': 'set memory_limit = %s',
+    'slow_planners': "select name from duckdb_optimizers() where name = 'common_subplan' and current_setting('disabled_optimizers') = ''",
+    'planners_off': "set disabled_optimizers = '%s'",
     'sample': 'select * from (%(select)s) using sample reservoir(%(rows)d rows) repeatable (0)',
   }) }}
 {% endmacro %}

@@ -93,7 +93,7 @@ def test_grain_and_driving_parent(database, sql, grain, parent):
         ("select * from elsewhere", "columns are not known"),
         ("select from from (", "cannot parse"),
         ("select 1; select 2", "single statement"),
-        ("select " + "(" * 2000 + "1" + ")" * 2000, "cannot parse"),
+        ("select " + "(" * 2000 + "1" + ")" * 2000, "100 deep"),
     ],
 )
 def test_unknown_says_why(database, sql, because):

@@ -43,6 +43,6 @@ def stored_baseline(session: Session) -> str | None:
     if path.is_file() and path.stat().st_size > LARGEST_BASELINE:
         raise DexError(
             "prerequisite",
-            f"{BASELINE_PATH} is larger than {LARGEST_BASELINE // 10**6} MB. Move it away, and watch less with vars.dex.exclude.",
+            f"{BASELINE_PATH} is larger than {LARGEST_BASELINE // 10**6} MB. Move it away, and exclude more.",
         )
     return read_text(path) if path.is_file() else None

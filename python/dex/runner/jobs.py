@@ -1,11 +1,15 @@
 """Running a job's statements. The macros list and judge them; this adds what Jinja cannot do."""
 
+import contextlib
 from collections.abc import Callable
 
 from dex.envelope import Json
+from dex.runner.ahead import side_by_side
 from dex.runner.failures import BudgetReached, StatementError
 from dex.runner.reuse import Reuse
 from dex.runner.session import Session
+
+LIGHT_ROWS = 1_000_000
 
 
 def run_job(session: Session, job: Json, after: Callable[[Json, str], None] | None = None) -> None:
@@ -14,10 +18,17 @@ def run_job(session: Session, job: Json, after: Callable[[Json, str], None] | No
     reuse = Reuse(session)
     for step, (survey, stage) in enumerate(stages, 1):
         batches = session.call("list_batches", survey=survey, stage=stage)
-        for number, probes in enumerate(batches, 1):
-            session.progress(f"Measuring: step {step} of {len(stages)}, statement {number} of {len(batches)}")
-            if left := reuse.fill(survey, probes):
-                run_batch(session, survey, left)
+        # Large scans use every core as it is, and would hold their memory together.
+        is_light = all(probe["weight"] <= LIGHT_ROWS for probes in batches for probe in probes)
+        goes_ahead = session.connector == "duckdb" and len(batches) > 1 and is_light
+        with side_by_side(session) if goes_ahead else contextlib.nullcontext() as start:
+            answers = [start(session.call("batch_sql", probes=probes)) if start else None for probes in batches]
+            for number, (probes, answer) in enumerate(zip(batches, answers, strict=True), 1):
+                session.progress(f"Measuring: step {step} of {len(stages)}, statement {number} of {len(batches)}")
+                if answer and (rows := answer.result()):
+                    session.call("fill_probes", probes=probes, rows=rows)
+                elif left := reuse.fill(survey, probes):
+                    run_batch(session, survey, left)
         if after:
             after(survey, stage)
     reuse.save()
