@@ -1,6 +1,7 @@
 """The `dex` command: parse flags, call one function, render."""
 
 import gc
+import io
 import sys
 from pathlib import Path
 
@@ -58,6 +59,8 @@ def mcp(context: click.Context) -> None:
 def main() -> None:
     # Importing dbt makes a million long-lived objects, and the default threshold keeps rescanning them.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(dex.main(prog_name="dex", standalone_mode=False))
     except click.UsageError as error:

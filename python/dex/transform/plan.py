@@ -21,7 +21,8 @@ from dex.transform.attribution import attribute_rows, fanouts
 from dex.transform.declaration_yaml import write_declaration
 from dex.transform.macro import standalone
 from dex.transform.measured import Planned
-from dex.transform.refusals import refuse_breakage, refuse_personal_seeds, refuse_what_cannot_run
+from dex.transform.refusals import refuse_breakage, refuse_what_cannot_run
+from dex.transform.seeds import refuse_bad_seeds
 from dex.transform.states import Comparison, lay_over, located
 
 
@@ -73,7 +74,7 @@ def review(
 ) -> Envelope:
     """Checks and measures a draft, adds its declarations to it, and stores it as a plan."""
     change = Comparison(session, draft, [one.model for one in stated], parses_now)
-    refuse_personal_seeds(change)
+    refuse_bad_seeds(change)
     refuse_breakage(change)
     subjects = [declarations.find_model(change.after.manifest, one.model) for one in stated]
     ids = list(dict.fromkeys([*change.edited, *(node.unique_id for node in subjects)]))

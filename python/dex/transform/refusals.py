@@ -6,26 +6,11 @@ from collections.abc import Iterator
 from dex.envelope import Json
 from dex.errors import DexError
 from dex.lineage import relation_key
-from dex.privacy import is_cleared
 from dex.runner.queries import describe
 from dex.sql.resolve import resolve
 from dex.sql.tree import MissingColumn, Unknown
 from dex.transform.macro import missing_macros
-from dex.transform.states import Comparison, downstream, path_of, seed_header, yaml_path_of
-
-
-def refuse_personal_seeds(change: Comparison) -> None:
-    for node in change.after.manifest.nodes.values():
-        text = change.draft.files.get(path_of(node)) if node.resource_type == "seed" else None
-        for name in seed_header(text, node.config.delimiter) if text else []:
-            column, identifier = {"name": name.strip(), "family": "text"}, f"{node.database}.{node.schema}.{node.alias}"
-            flag = change.session.call("personal_by_name", relation={"name": node.name}, column=column)
-            if flag and not is_cleared(change.session.project.config, identifier, name.strip()):
-                raise DexError(
-                    "guard",
-                    f"{path_of(node)}:1: `{name}` looks like personal data ({flag['category']}), and a seed goes into"
-                    f" git. If it is not, a person can add `{node.alias}.{name}` to pii_overrides in .dex/config.yml.",
-                )
+from dex.transform.states import Comparison, downstream, path_of, yaml_path_of
 
 
 def refuse_breakage(change: Comparison) -> None:
