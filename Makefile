@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint test-dbt-1.12 test-install test-engine bench
+.PHONY: demo test test-exhaustive lint test-dbt-1.12 test-install test-engine bench
 
 demo: .venv/installed
 	$(BIN)/dex demo "$$(mktemp -d)/dex-demo" --format text
 
 test: .venv/installed
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m 'not exhaustive'
+
+test-exhaustive: .venv/installed
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m exhaustive
 
 lint: .venv/installed
 	$(BIN)/ruff check .

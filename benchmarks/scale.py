@@ -18,7 +18,6 @@ from timing import ENVIRONMENT, run
 
 PEER = os.environ.get("PEER")
 PEERS_BASELINE = ["explore map --full --verify --use-project", "maintain snapshot"]
-ROUNDS = 3
 
 
 def measured(command: str, folder: Path) -> tuple[float, float]:
@@ -55,10 +54,7 @@ def beside_the_peer(folder: Path) -> None:
     print(
         f"A first snapshot of 600 models: {theirs / ours:.2f} times as fast as the peer ({ours:.1f} s, {theirs:.1f} s)"
     )
-    rounds = [
-        (measured("dex maintain check", root)[0], measured(f"{PEER} maintain check", twin)[0]) for _ in range(ROUNDS)
-    ]
-    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
+    ours, theirs = measured("dex maintain check", root)[0], measured(f"{PEER} maintain check", twin)[0]
     print(f"A check of 600 models: {theirs / ours:.2f} times as fast as the peer ({ours:.1f} s, {theirs:.1f} s)")
 
 

@@ -14,6 +14,7 @@ from dex.cli.examples import EXAMPLES
 from tests.mart.test_fork import FILES as PACKAGE
 from tests.support.projects import REPOSITORY, built_shop
 
+pytestmark = pytest.mark.exhaustive
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md")), *sorted(REPOSITORY.glob("skills/*/SKILL.md"))]
 OSSIE = {"name": "shop", "datasets": [{"name": "orders", "source": "raw.orders", "primary_key": ["id"]}]}
 SLAYER = {

@@ -87,7 +87,7 @@ SPOILED = {
     "lacks `nullable`": lambda text: text.replace('"nullable"', '"x"', 1),
     "exmergo-dex-core": lambda text: '{"schema_version": 2, "warehouse": {}}',
     "newer dex": lambda text: text.replace('"format_version": 1', '"format_version": 2'),
-    "target `prod`": lambda text: text.replace('"name": "dev"', '"name": "prod"'),
+    "target `prod`": lambda text: text.replace('"name": "dev"', '"name": "prod"').replace('"duckdb"', '"trino"'),
     "project `other`": lambda text: text.replace('"project": "plant_shop"', '"project": "other"'),
 }
 

@@ -14,6 +14,7 @@ AWKWARD = {
 }
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("name", "folder", "count", "expected"),
     [("plant_shop", TEMPLATE, 36, set()), ("awkward", REPOSITORY / "integration_tests/awkward", 10, AWKWARD)],
