@@ -19,6 +19,7 @@
     'shares_views': options.driven and not dialect.metered,
     'stages': [],
     'suppressed': dex.unchecked_here(dialect),
+    'unfinished': [],
     'warnings': warnings,
     'reads_layers': options.layers is defined,
     'layers': {},
