@@ -5,6 +5,7 @@ import random
 import pytest
 
 from dex import Dex, DexError
+from dex.sql.calls import safe_names
 from tests.support.projects import MAY_SCAN
 
 MARKERS = ("zmarkerz", "7654321")
@@ -55,6 +56,9 @@ REFUSED_ON = {
         "select histogram(email) from crm.people",
         "select [x for x in [email]] from crm.people",
         "select value from crm.people, json_each(payload)",
+        "select json_keys(payload) from crm.people",
+        "select key from crm.people, json_each(payload)",
+        "select count(*) from (pivot crm.people on email using count(*)) where zmarker > 1",
         "summarize crm.people",
         "select * from (summarize crm.people)",
         "select * from read_text('profiles.yml')",
@@ -69,6 +73,7 @@ REFUSED_ON = {
         "select pg_read_file('PG_VERSION')",
         "select query_to_xml('select email from crm.people', true, true, '')",
         "select most_common_vals from pg_stats",
+        "select json_object_keys(payload) from crm.people",
         "table crm.people",
         "select crm.first_email()",
     ],
@@ -95,10 +100,10 @@ ALLOWED_ON = {
         "select score + 1 as a, a * 2 as b from crm.people order by id": [2, 4],
         "select max_by(id, salary) from crm.people": [60],
         "select team from (pivot crm.people on score using count(id) group by team) order by 1": ["team 0"],
-        "select json_keys(payload) from crm.people": [["to", "plan"]],
-        "select key from crm.people, json_each(payload) order by 1": ["plan"],
+        "select json_keys(json_object('team', team)) from crm.people": [["team"]],
+        "select json_type(payload) from crm.people": ["OBJECT"],
     },
-    "postgres": {"select json_object_keys(payload) from crm.people order by 1": ["plan"]},
+    "postgres": {"select json_typeof(payload) from crm.people": ["object"]},
 }
 
 
@@ -114,7 +119,7 @@ def test_what_is_refused(crm):
         body = "returns text language sql as 'select min(email) from crm.people'"
     crm.sql(f"create function crm.first_email() {body}")
     statements = REFUSED + REFUSED_ON[crm.warehouse]
-    statuses = [result["status"] for result in results(crm, statements)]
+    statuses = [result["status"] for batch in (REFUSED, REFUSED_ON[crm.warehouse]) for result in results(crm, batch)]
     assert [sql for sql, status in zip(statements, statuses, strict=True) if status != "refused"] == []
 
 
@@ -122,6 +127,20 @@ def test_what_runs(crm):
     expected = ALLOWED | ALLOWED_ON[crm.warehouse]
     found = [result["error"] or result["cells"][0] for result in results(crm, list(expected))]
     assert dict(zip(expected, found, strict=True)) == expected
+
+
+def test_no_function_that_the_engine_calls_unsafe_is_listed(crm):
+    """Clocks and dice are volatile too, and harmless."""
+    unsafe = {
+        "duckdb": "select function_name from duckdb_functions() where has_side_effects",
+        "postgres": "select proname from pg_proc where provolatile = 'v'",
+    }
+    listed = {name for (name,) in crm.sql(unsafe[crm.warehouse]) if safe_names(crm.warehouse).fullmatch(name)}
+    assert "random" in listed
+    assert listed <= {
+        *("random", "random_normal", "array_sample", "array_shuffle", "clock_timestamp", "timeofday", "error"),
+        *("gen_random_uuid", "uuid", "uuidv4", "uuidv7"),
+    }
 
 
 def test_a_refusal_names_the_column_and_a_rewrite(crm):

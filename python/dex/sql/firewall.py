@@ -1,6 +1,5 @@
 """Deciding whether a user's query may run."""
 
-import re
 from collections.abc import Collection, Mapping
 from itertools import pairwise
 
@@ -8,26 +7,20 @@ import sqlglot
 from sqlglot import TokenType, exp
 
 from dex.errors import DexError
+from dex.sql.calls import check_calls, check_row_functions
 from dex.sql.carried import carried, values_in, whole_call
 from dex.sql.catalog import Catalog
 from dex.sql.parsing import parse
+from dex.sql.pivots import bind_pivot_subqueries, shown_by_pivots
+from dex.sql.references import check_references, shown_by_aliases
 from dex.sql.resolve import is_table, resolve
+from dex.sql.syntax import check_syntax
 from dex.sql.tree import Origin, Tree, Unknown
 
 MAX_CHARACTERS = 100_000
 SMALLEST_GROUP = 10
 
 WRITES = (exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command)
-ROW_FUNCTIONS = re.compile(
-    r"(?i)(unnest|generate_series|generate_subscripts|range|regexp_\w+|string_to_table"
-    r"|jsonb?_(each|tree|array_elements|object_keys|to_record(set)?|path_query)(_text)?)\("
-)
-# Files, settings, other connections, SQL in a string, and side effects.
-FORBIDDEN = re.compile(
-    r"(?i)read_\w+|\w+_scan|glob|sniff_csv|parquet_\w+|getenv|getvariable|current_setting|current_query|set_config"
-    r"|query|query_table|\w+_to_xml\w*|ts_stat|ts_rewrite|dblink\w*|lo_\w+|lo(read|write)|pg_(?!typeof)\w+|duckdb_\w+|pragma_\w+"
-    r"|json_(execute|serialize)\w+|which_secret|stats|nextval|setval|setseed|write_log|sleep\w*|inet_(client|server)_\w+"
-)
 
 
 def refuse(message: str) -> DexError:
@@ -53,34 +46,37 @@ def statements(script: str, dialect: str) -> list[str]:
 
 
 def admit(sql: str, dialect: str, catalog: Catalog, user_functions: Collection[str]) -> Tree:
-    """The statement resolved, if it is one SELECT that reads only the catalog's relations."""
+    """The statement resolved, if it is one SELECT, made of what is known to be safe, over the catalog's relations."""
     try:
-        parsed = parse(sql, dialect)
-        if len(parsed) != 1 or not isinstance(parsed[0], exp.Query | exp.Values | exp.Pivot) or parsed[0].find(*WRITES):
-            raise refuse("Only a single SELECT that writes and locks nothing may run.")
-        for name, following in pairwise(sqlglot.tokenize(sql, dialect)):
-            if following.token_type != TokenType.L_PAREN:
-                continue
-            if FORBIDDEN.fullmatch(name.text):
-                raise refuse(f"{name.text}() reads files or settings, or has side effects. Query a table instead.")
-            if name.text.lower() in user_functions:
-                raise refuse(f"dex cannot see what the function {name.text}() reads. Write its expression out instead.")
-        tree = resolve(parsed[0], dialect, catalog)
+        statement = only_select(sql, dialect)
+        check_calls(sql, statement, dialect, user_functions)
+        check_syntax(sql, statement, dialect)
+        check_row_functions(sql, statement, dialect)
+        tree = resolve(statement, dialect, catalog)
+        bind_pivot_subqueries(statement, tree, catalog)
     except Unknown as unknown:
         raise refuse(f"The query cannot be checked, because {unknown}.") from None
-    for table in parsed[0].find_all(exp.Table, exp.Lateral):
-        call = table.this
-        if (
-            not is_table(table)
-            and not isinstance(call, exp.Subquery)
-            and not (call and ROW_FUNCTIONS.match(tree.text(call)))
-        ):
-            raise refuse("The query reads from a function that dex does not know. Query a table instead.")
+    tree.relations |= named_relations(statement, catalog)
     for relation in sorted(tree.relations - set(catalog.columns)):
         raise refuse(
             f"{relation} is not a table that dex may read. `dex explore inventory` lists them, with their schemas."
         )
+    check_references(statement, tree)
     return tree
+
+
+def only_select(sql: str, dialect: str) -> exp.Expr:
+    parsed = parse(sql, dialect)
+    if len(parsed) != 1 or not isinstance(parsed[0], exp.Query | exp.Values | exp.Pivot) or parsed[0].find(*WRITES):
+        raise refuse("Only a single SELECT that writes and locks nothing may run.")
+    return parsed[0]
+
+
+def named_relations(statement: exp.Expr, catalog: Catalog) -> set[str]:
+    """Also those in clauses that lineage passes over, such as `limit (select …)`."""
+    ctes = {cte.alias.lower() for cte in statement.find_all(exp.CTE)}
+    tables = [table for table in statement.find_all(exp.Table) if is_table(table) and not table.find_ancestor(exp.Hint)]
+    return {catalog.key_of(table) for table in tables if table.db or table.name.lower() not in ctes}
 
 
 def guarded_sql(tree: Tree, flags: Mapping[Origin, str]) -> str | None:
@@ -90,7 +86,8 @@ def guarded_sql(tree: Tree, flags: Mapping[Origin, str]) -> str | None:
     """
     outputs = [*tree.root.fields, *(source.guess("*") for source in tree.root.open)]
     averages: list[exp.Expr] = []
-    if leaked := sorted(carried(tree, outputs, averages) & flags.keys()):
+    shown = carried(tree, outputs, averages) | carried(tree, [*shown_by_pivots(tree), *shown_by_aliases(tree)])
+    if leaked := sorted(shown & flags.keys()):
         names = ", ".join(f"{relation}.{column} ({flags[relation, column]})" for relation, column in leaked[:5])
         names += f" and {len(leaked) - 5} more" if len(leaked) > 5 else ""
         column = leaked[0][1]
