@@ -26,31 +26,84 @@
 {% endmacro %}
 
 
-{# Each join that the dex command found in a model's SQL, and the nulls in the columns that it feeds. #}
+{# Each join that the dex command found in a model's SQL goes into `survey.model_joins`, and gets a probe unless
+   it has a reason to stay `unmeasured`. #}
 {% macro list_model_joins(survey) %}
   {% set probes = [] %}
-  {% for id, analysis in survey.get('analyses', {}).items() if id.startswith('model.') and id not in survey.unbuilt and dex.in_scope(survey, id) %}
+  {% for id, analysis in survey.get('analyses', {}).items() if dex.in_scope(survey, id) %}
     {% set node = survey.nodes[id] %}
-    {% set relation = survey.relations.get(node.identifier) %}
     {% if analysis.unknown %}
-      {% do survey.suppressed.update({'joins of ' ~ node.name: 'Unknown, because ' ~ analysis.unknown ~ '.'}) %}
-    {% elif node.raw.config.materialized != 'incremental' and not (relation and relation.unreadable) %}
-      {% set fed = {} %}
-      {% for join in analysis.joins %}
-        {% set measured, fields = dict(join, node=id, number=loop.index), [] %}
-        {% for name in join.counts %}
-          {% do fields.append([measured.setdefault('rows', {}), name, 'count', 'n_' ~ name]) %}
-        {% endfor %}
-        {% do survey.model_joins.append(measured) %}
-        {% do probes.append(dict(dex.probe(survey, [], fields, '(' ~ join.sql ~ ') as t'), label='the join of ' ~ node.name ~ ' on ' ~ join.condition)) %}
-        {% for name in join.feeds if relation and join.kind != 'inner' and dex.find_column(relation, name) %}
-          {% do fed.update({name: [dex.find_column(relation, name), ['nulls']]}) %}
-        {% endfor %}
+      {% do dex.list_unknown_joins(survey, node, analysis) %}
+    {% else %}
+      {% set joins = dex.joins_in(survey, node, analysis) %}
+      {% set measurable = joins | rejectattr('unmeasured') | list %}
+      {% do survey.model_joins.extend(joins) %}
+      {% for join in measurable %}
+        {% do probes.append(dex.model_join_probe(survey, join)) %}
       {% endfor %}
-      {% do probes.extend(dex.statistics_probes(survey, relation, fed.values() | list)) if fed %}
+      {% do probes.extend(dex.fed_column_probes(survey, node, measurable)) %}
     {% endif %}
   {% endfor %}
   {{ return(probes) }}
+{% endmacro %}
+
+
+{% macro list_unknown_joins(survey, node, analysis) %}
+  {% set what = 'joins of ' ~ node.name %}
+  {% set why = 'Unknown, because ' ~ analysis.unknown ~ '.' %}
+  {% if analysis.unfinished %}
+    {% do dex.leave_unfinished(survey, what, why) %}
+  {% else %}
+    {% do survey.suppressed.update({what: why}) %}
+  {% endif %}
+{% endmacro %}
+
+
+{# A node's joins in the order of its SQL. `label` is a join's key in `survey.suppressed`, and `rows` its counts. #}
+{% macro joins_in(survey, node, analysis) %}
+  {% set joins = [] %}
+  {% set unmeasured = dex.why_joins_go_unmeasured(survey, node) %}
+  {% for join in (analysis.joins + analysis.other_joins) | sort(attribute='number') %}
+    {% set label = 'join ' ~ join.number ~ ' of ' ~ node.name ~ (' (to ' ~ join.names[0] ~ ')' if join.names else '') %}
+    {% set reason = unmeasured or join.get('unmeasured') %}
+    {% do joins.append(dict(join, node=node.id, label=label, rows={}, unmeasured=reason)) %}
+  {% endfor %}
+  {{ return(joins) }}
+{% endmacro %}
+
+
+{# The reason that holds for all of a node's joins, or none. #}
+{% macro why_joins_go_unmeasured(survey, node) %}
+  {% if node.id in survey.unbuilt %}
+    {{ return('It was not measured, because ' ~ survey.unbuilt[node.id][1] ~ '.') }}
+  {% elif survey.relations.get(node.identifier, {}).get('unreadable') %}
+    {{ return('It was not measured, because ' ~ node.name ~ ' was not read.') }}
+  {% elif node.raw.config.materialized == 'incremental' %}
+    {{ return('The model is incremental, so a run joins only some of its rows.') }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+
+{% macro model_join_probe(survey, join) %}
+  {% set fields = [] %}
+  {% for name in join.counts %}
+    {% do fields.append([join.rows, name, 'count', 'n_' ~ name]) %}
+  {% endfor %}
+  {{ return(dict(dex.probe(survey, [], fields, '(' ~ join.sql ~ ') as t'), label=join.label)) }}
+{% endmacro %}
+
+
+{# The probes for the nulls in the columns that a node's outer joins feed. #}
+{% macro fed_column_probes(survey, node, joins) %}
+  {% set relation = survey.relations.get(node.identifier) %}
+  {% set fed = {} %}
+  {% for join in joins if relation and join.shape == 'match' and join.kind != 'inner' %}
+    {% for name in join.feeds if dex.find_column(relation, name) %}
+      {% do fed.update({name: [dex.find_column(relation, name), ['nulls']]}) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(dex.statistics_probes(survey, relation, fed.values() | list) if fed else []) }}
 {% endmacro %}
 
 

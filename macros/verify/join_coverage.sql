@@ -1,10 +1,14 @@
-{# {checked, total} for the joins inside the models and snapshots in scope. #}
+{# {checked, total} for the joins inside the models and snapshots in scope. A join is checked when it was
+   measured and wholly judged. #}
 {% macro join_coverage(survey) %}
   {% set totals = [] %}
   {% for node in survey.nodes.values() if node.kind in ['model', 'snapshot'] and dex.in_scope(survey, node.id) %}
     {% do totals.append(dex.count_joins(survey, node)) %}
   {% endfor %}
-  {% set checked = survey.get('model_joins', []) | selectattr('rows.before', 'number') | list %}
+  {% set checked = [] %}
+  {% for join in survey.get('model_joins', []) if not dex.why_join_is_unchecked(survey, join) %}
+    {% do checked.append(join.label) %}
+  {% endfor %}
   {{ return({'checked': checked | length, 'total': totals | sum}) }}
 {% endmacro %}
 
@@ -13,7 +17,7 @@
 {% macro count_joins(survey, node) %}
   {% set analysis = survey.get('analyses', {}).get(node.id, {}) %}
   {% if 'joins' in analysis %}
-    {{ return(analysis.joins | length + analysis.get('other_joins', []) | length) }}
+    {{ return(analysis.joins | length + analysis.other_joins | length) }}
   {% endif %}
   {% set code = node.raw.raw_code if node.raw.language == 'sql' else '' %}
   {% set jinja = '\\{\\{.*?\\}\\}|\\{%.*?%\\}|\\{#.*?#\\}' %}

@@ -1,28 +1,54 @@
-{# What each measured join does to a model's rows. python/dex/sql/join_counts.py explains the counts. #}
+{# What each join does to a model's rows. python/dex/sql/join_counts.py explains the counts.
+   A join that was not measured, or not wholly judged, is listed under its label. #}
 {% macro model_join_findings(survey) %}
   {% set found = [] %}
-  {% for join in survey.model_joins if join.rows.before is number %}
-    {% set node = survey.nodes[join.node] %}
-    {% set other = survey.owners.get(survey.spellings.get(join.relation)) %}
-    {% do join.update({
-      'model': node, 'other': other.name if other and join.relation != join.kept_relation else join.names | first or 'a subquery', 'parent': other.identifier if other else none,
-      'paired': join.rows.get('paired', join.rows.matched),
-    }) %}
-    {% do join.update({'words': 'The ' ~ join.kind ~ ' join to ' ~ join.other ~ ' on ' ~ join.condition}) %}
-    {% for rule in ['unmatched_rows', 'lost_rows', 'repeated_rows', 'inflated_aggregates', 'null_columns'] %}
-      {% do found.extend(dex[rule](survey, join)) %}
-    {% endfor %}
+  {% for join in survey.model_joins %}
+    {% if join.rows.before is number %}
+      {% do dex.name_join(survey, join) %}
+      {% for rule in dex.join_rules(join) %}
+        {% do found.extend(dex[rule](survey, join)) %}
+      {% endfor %}
+    {% endif %}
+    {% set reason = dex.why_join_is_unchecked(survey, join) %}
+    {# A probe that failed, or went unpaid, has already said so. #}
+    {% do survey.suppressed.setdefault(join.label, reason) if reason %}
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}
 
 
+{# Only a join that matches rows on a condition is expected to keep their number. #}
+{% macro join_rules(join) %}
+  {% if join.shape == 'match' %}
+    {{ return(['unmatched_rows', 'lost_rows', 'repeated_rows', 'inflated_aggregates', 'null_columns']) }}
+  {% endif %}
+  {{ return(['inflated_aggregates']) }}
+{% endmacro %}
+
+
+{# Adds what a finding says of a join: its `other` side, that side's relation as `parent`, its `title` and `words`. #}
+{% macro name_join(survey, join) %}
+  {% set owner = survey.owners.get(survey.spellings.get(join.relation)) %}
+  {% set unnamed = 'a list' if join.shape == 'unnest' else 'a subquery' %}
+  {% set other = owner.name if owner and join.relation != join.kept_relation else join.names | first or unnamed %}
+  {% set kind = join.kind if join.shape == 'match' else join.shape %}
+  {% set title = ('as-of ' if join.as_of else '') ~ kind ~ ' join' %}
+  {% do join.update({
+    'other': other,
+    'parent': owner.identifier if owner else none,
+    'title': title,
+    'words': 'The ' ~ title ~ ' to ' ~ other ~ (' on ' ~ join.condition if join.condition else ''),
+  }) %}
+{% endmacro %}
+
+
 {% macro join_finding(survey, join, code, severity, detail, data, column=none) %}
-  {% set node, parent = join.model, dex.driving_parent(survey, join.model) %}
+  {% set node = survey.nodes[join.node] %}
+  {% set parent = dex.driving_parent(survey, node) %}
   {{ return([dex.finding(
     code, severity, node.identifier or node.name, detail, dict(
       data,
-      joins=[join.kind ~ " join to '" ~ join.other ~ "'"], join_keys=[join.condition],
+      joins=[join.title ~ " to '" ~ join.other ~ "'"], join_keys=[join.condition],
       driving_parent=survey.owners[parent].name if parent in survey.owners else parent, driving_parent_relation=parent,
       row_count=survey.relations.get(node.identifier, {}).get('rows'), parent_row_count=survey.relations.get(parent, {}).get('rows'),
     ),
@@ -33,9 +59,13 @@
 
 
 {# Whether `meta.dex.<key>` is true, or names this join's other side. #}
-{% macro is_allowed(join, key) %}
-  {% set allowed = join.model.meta.get(key) %}
-  {{ return(allowed is sameas true or dex.as_list(allowed) | map('lower') | select('in', ([join.other] + join.names) | map('lower') | list) | first is defined) }}
+{% macro is_allowed(survey, join, key) %}
+  {% set allowed = survey.nodes[join.node].meta.get(key) %}
+  {% if allowed is sameas true %}
+    {{ return(true) }}
+  {% endif %}
+  {% set names = ([join.other] + join.names) | map('lower') | list %}
+  {{ return(dex.as_list(allowed) | map('lower') | select('in', names) | first is defined) }}
 {% endmacro %}
 
 
@@ -43,7 +73,7 @@
    looks for optional children, and one that mostly misses looks for an optional attribute. #}
 {% macro unmatched_rows(survey, join) %}
   {% set rows = join.rows %}
-  {% if join.seeks_unmatched or not rows.keyed or not rows.others or dex.is_allowed(join, 'allow_row_loss') %}
+  {% if join.seeks_unmatched or not rows.keyed or not rows.others or dex.is_allowed(survey, join, 'allow_row_loss') %}
     {{ return([]) }}
   {% elif not rows.matched %}
     {{ return(dex.join_finding(
@@ -52,7 +82,7 @@
     )) }}
   {% elif rows.matched < rows.keyed and rows.get('keys', rows.keyed) < rows.keyed and rows.pairs == rows.matched %}
     {% set orphans = rows.keyed - rows.matched %}
-    {% set severity = dex.orphan_severity(survey, join.model.identifier, orphans / rows.keyed) %}
+    {% set severity = dex.orphan_severity(survey, survey.nodes[join.node].identifier, orphans / rows.keyed) %}
     {{ return(dex.join_finding(
       survey, join, 'join_orphans', 'low' if severity == 'high' else severity,
       join.words ~ ' finds no match for ' ~ dex.counted(orphans) ~ ' of ' ~ dex.counted(rows.keyed, 'row') ~ ' (' ~ dex.percent(orphans / rows.keyed) ~ ').',
@@ -64,8 +94,8 @@
 
 
 {% macro lost_rows(survey, join) %}
-  {% set before, after, settings = join.rows.before, join.rows.matched, join.model.settings %}
-  {% if join.kind != 'inner' or not join.on_spine or after == before or dex.is_allowed(join, 'allow_row_loss') %}
+  {% set before, after, settings = join.rows.before, join.rows.matched, survey.nodes[join.node].settings %}
+  {% if join.kind != 'inner' or after == before or dex.why_loss_is_unjudged(join) or dex.is_allowed(survey, join, 'allow_row_loss') %}
     {{ return([]) }}
   {% endif %}
   {% set share = 1 - after / before %}
@@ -77,20 +107,35 @@
 {% endmacro %}
 
 
-{# A fanout is meant when the model's declared grain holds and comes from the join's other side. #}
+{# The rows that a join adds by pairing a kept row more than once. #}
+{% macro extra_rows(join) %}
+  {{ return(join.rows.pairs - join.rows.get('paired', join.rows.matched)) }}
+{% endmacro %}
+
+
+{# Repeats do no harm to a model's rows when a later step folds them, when they are allowed, or when the
+   model's declared grain holds and comes from the join's other side. #}
+{% macro repeats_are_meant(survey, join) %}
+  {% if (join.folded and not join.made_distinct) or dex.is_allowed(survey, join, 'allow_fanout') %}
+    {{ return(true) }}
+  {% endif %}
+  {% set relation = survey.relations.get(survey.nodes[join.node].identifier, {}) %}
+  {% set fed = join.feeds | map('lower') | list %}
+  {% for grain in relation.get('grains', []) if dex.is_proven(grain) %}
+    {% if grain.columns | map('lower') | select('in', fed) | first %}
+      {{ return(true) }}
+    {% endif %}
+  {% endfor %}
+  {{ return(false) }}
+{% endmacro %}
+
+
 {% macro repeated_rows(survey, join) %}
-  {% set extra, node = join.rows.pairs - join.paired, join.model %}
-  {% if extra <= 0 or not join.on_spine or (join.folded and not join.made_distinct) or dex.is_allowed(join, 'allow_fanout') %}
-    {{ return([]) }}
-  {% elif join.filtered_later or join.made_distinct %}
-    {% do survey.suppressed.update({'fanout in ' ~ node.name: 'A later filter or `distinct` reads the joined side, and may undo the repeats.'}) %}
+  {% set extra, node = dex.extra_rows(join), survey.nodes[join.node] %}
+  {% if extra <= 0 or dex.repeats_are_meant(survey, join) or dex.why_repeats_are_unjudged(join) %}
     {{ return([]) }}
   {% endif %}
-  {% for grain in survey.relations.get(node.identifier, {}).get('grains', []) if dex.is_proven(grain)
-    and grain.columns | map('lower') | select('in', join.feeds | map('lower') | list) | first %}
-    {{ return([]) }}
-  {% endfor %}
-  {% set before = join.paired if join.kind == 'inner' else join.rows.before %}
+  {% set before = join.rows.pairs - extra if join.kind == 'inner' else join.rows.before %}
   {% set factor = 1 + extra / before %}
   {{ return(dex.join_finding(
     survey, join, 'row_fanout', 'high' if factor >= node.settings.fanout_high else 'medium',
@@ -104,7 +149,7 @@
    So is a row that counts once in each of several groups: only a total over the groups is wrong. #}
 {% macro inflated_aggregates(survey, join) %}
   {% set found = [] %}
-  {% for aggregate in join.aggregates if not dex.is_allowed(join, 'allow_fanout') %}
+  {% for aggregate in join.aggregates if not dex.is_allowed(survey, join, 'allow_fanout') %}
     {% set before, after = join.rows['once_' ~ loop.index0], join.rows['summed_' ~ loop.index0] %}
     {% set once_a_group = join.rows['grouped_' ~ loop.index0] == after %}
     {% if after > before and not (once_a_group and join.by_range) %}
@@ -122,8 +167,8 @@
 
 
 {% macro null_columns(survey, join) %}
-  {% set found, relation = [], survey.relations.get(join.model.identifier) %}
-  {% for name in join.feeds if relation and relation.rows and join.kind != 'inner' and not join.seeks_unmatched and not dex.is_allowed(join, 'allow_row_loss') %}
+  {% set found, relation = [], survey.relations.get(survey.nodes[join.node].identifier) %}
+  {% for name in join.feeds if relation and relation.rows and join.kind != 'inner' and not join.seeks_unmatched and not dex.is_allowed(survey, join, 'allow_row_loss') %}
     {% set column = dex.find_column(relation, name) %}
     {% if column and column.nulls == relation.rows %}
       {% do found.extend(dex.join_finding(

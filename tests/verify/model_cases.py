@@ -13,12 +13,16 @@ from generate_series(1, 100) as g (n);
 create table raw.items as select n as id, 1 + n % 100 as order_id, n % 7 as amount, n <= 100 as is_first
 from generate_series(1, 200) as g (n);
 create table raw.refunds as select n as id, n as order_id, 5 as amount from generate_series(1, 10) as g (n);
+create table raw.baskets as select n as id, n * 10 as total, array[1, 2, 3] as tags, (array[1, 2])[1:n % 2] as notes
+from generate_series(1, 100) as g (n);
+create table raw.rates as select 1 as currency, n * 10 + 1 as since, n as rate from generate_series(3, 9) as g (n);
 """
-TABLES = ["customers", "orders", "items", "refunds"]
+TABLES = ["customers", "orders", "items", "refunds", "baskets", "rates"]
 
 LOSS, FANOUT, INFLATED = "row_loss", "row_fanout", "aggregate_inflated"
 TO_CUSTOMERS = "join {customers} c on c.id = o.customer_id"
 TO_ITEMS = "join {items} i on i.order_id = o.id"
+TO_TAGS = "unnest(b.tags) as u (tag)"
 
 
 def declared(**meta):
@@ -164,4 +168,115 @@ CASES = {
         "select o.id from {orders} o left join {{{{ ref('inlined') }}}} i on i.order_id = o.id",
         [(FANOUT, 100, 200)],
     ),
+    "unnested_sum": (f"select sum(b.total) as t from {{baskets}} b cross join {TO_TAGS}", [(INFLATED, 100, 300)]),
+    "unnested_by_comma": (f"select sum(total) as t from {{baskets}} b, {TO_TAGS}", [(INFLATED, 100, 300)]),
+    "unnested_laterally": (
+        f"select avg(b.total) as t from {{baskets}} b left join lateral {TO_TAGS} on true",
+        [(INFLATED, 100, 300)],
+    ),
+    "unnested_in_a_subquery": (
+        "select sum(b.total) as t from {baskets} b, lateral (select unnest(b.tags) as tag) u",
+        [(INFLATED, 100, 300)],
+    ),
+    "unnested_then_summed": (
+        f"with j as (select b.*, u.tag from {{baskets}} b cross join lateral {TO_TAGS} where u.tag < 3)"
+        " select id, sum(total) as t from j group by 1",
+        [(INFLATED, 100, 200)],
+    ),
+    "unnested_constant": (
+        "select sum(b.total) as t from {baskets} b cross join unnest(array[1, 2]) as u (n)",
+        [(INFLATED, 100, 200)],
+    ),
+    "unnested_element": (f"select sum(u.tag) as t, count(*) as n from {{baskets}} b cross join {TO_TAGS}", []),
+    "unnested_to_one": (f"select sum(b.total) as t from {{baskets}} b, {TO_TAGS} where u.tag = 1 + b.id % 3", []),
+    "unnested_share": (f"select sum(b.total / array_length(b.tags, 1)) as t from {{baskets}} b, {TO_TAGS}", []),
+    "unnested_rows": (f"select b.id, u.tag from {{baskets}} b, {TO_TAGS}", []),
+    "unnested_rows_declared": (declared(allow_fanout="true") + f"select b.id from {{baskets}} b, {TO_TAGS}", []),
+    "unnested_empties": ("select b.id from {baskets} b, unnest(b.notes) as u (note)", []),
+    "unnested_twice": (f"select max(v.n) as n from {{baskets}} b, {TO_TAGS}, unnest(b.tags) as v (n)", []),
+    "crossed_with_one_row": (
+        "select sum(o.total) as t from {orders} o cross join (select max(id) as latest from {refunds}) r",
+        [],
+    ),
+    "spine": (
+        "select d.n, sum(o.total) as t from {orders} o cross join generate_series(1, 5) as d (n) group by 1",
+        [],
+    ),
+    "spine_of_each_row": (
+        "select d.n, sum(r.amount) as t from {refunds} r, lateral generate_series(1, r.id) as d (n) group by 1",
+        [],
+    ),
+    "lateral_lookup": (
+        "select o.id from {orders} o, lateral (select id from {items} i where i.order_id = o.id limit 1) i",
+        [],
+    ),
+    "in_a_filter": (f"select id from {{items}} where order_id in (select o.id from {{orders}} o {TO_CUSTOMERS})", []),
+    "correlated_side": (
+        "select c.id, (select count(*) from (select id from {orders} where customer_id = c.id) o"
+        f" {TO_ITEMS}) as n from {{customers}} c",
+        [],
+    ),
+    "never_read": (f"with j as (select o.id from {{orders}} o {TO_CUSTOMERS}) select id from {{orders}}", []),
+    "nested": (
+        f"select r.id from {{refunds}} r join ({{orders}} o {TO_CUSTOMERS}) on o.id = r.order_id",
+        [],
+    ),
+    "right_after_another": (
+        f"select c.id from {{refunds}} r join {{orders}} o on o.id = r.order_id right {TO_CUSTOMERS}",
+        [],
+    ),
+    "fanout_by_full_join": (f"select o.id from {{orders}} o full {TO_ITEMS}", [(FANOUT, 100, 200)]),
+    "lossy_natural": ("select id from {orders} o natural join {refunds} r", [(LOSS, 100, 10)]),
+    "folded_on_one_road": (
+        f"with j as (select o.id from {{orders}} o {TO_ITEMS}) select max(id) as id from j union all select id from j",
+        [(FANOUT, 100, 200)],
+    ),
+}
+
+DUCKDB_CASES = {
+    "as_of": ("select o.id from {orders} o asof join {rates} r on o.id >= r.since", [(LOSS, 100, 70)]),
+    "as_of_using": (
+        "select o.id from (select id, 1 as currency, id as since from {orders}) o"
+        " asof join {rates} r using (currency, since)",
+        [(LOSS, 100, 70)],
+    ),
+    "as_of_twin": (
+        "select sum(o.total) as t from {orders} o asof join {rates} r on o.id >= r.since where o.id > 30",
+        [],
+    ),
+    "as_of_left": ("select o.id, r.rate from {orders} o asof left join {rates} r on o.id >= r.since", []),
+    "positional": ("select o.id from {orders} o positional join {refunds} r", []),
+    "semi_join": (f"select o.id from {{orders}} o semi {TO_CUSTOMERS}", []),
+    "anti_join": (f"select o.id from {{orders}} o anti {TO_CUSTOMERS}", []),
+}
+
+SNAPSHOT = (
+    "{{% snapshot history %}}{{{{ config(unique_key='id', strategy='check', check_cols='all') }}}}"
+    f" select o.id, o.total from {{orders}} o {TO_CUSTOMERS} {{{{% endsnapshot %}}}}"
+)
+
+# What is listed as not checked: words from its reason.
+LISTED = {
+    "rows of incremental": "incremental",
+    "join 1 of incremental (to customers)": "incremental",
+    "join 1 of fanout_undone_later (to items)": "add 100 rows, but a later filter",
+    "join 1 of crossed (to refunds)": "pairs 100 rows with 10 rows",
+    "join 1 of recursion_ends (to customers)": "recursive",
+    "join 1 of unnested_share (to u)": "SUM(b.total /",
+    "join 1 of unnested_rows (to u)": "add 200 rows",
+    "join 1 of unnested_empties (to u)": "keeps 50 of 100 rows",
+    "join 2 of unnested_twice (to v)": "cannot tell those rows apart",
+    "join 1 of spine (to d)": "SUM(o.total)",
+    "join 1 of spine_of_each_row (to d)": "SUM(r.amount)",
+    "join 1 of in_a_filter (to customers)": "keeps 80 of 100 rows",
+    "join 1 of correlated_side (to items)": "enclosing query",
+    "join 1 of never_read (to customers)": "nothing reads",
+    "join 1 of nested": "nested group",
+    "join 2 of nested (to customers)": "nested group",
+    "join 2 of right_after_another (to customers)": "right join",
+}
+DUCKDB_LISTED = {
+    "join 1 of positional (to refunds)": "position",
+    "join 1 of semi_join (to customers)": "semi join",
+    "join 1 of anti_join (to customers)": "anti join",
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from dex.sql.joins import Join, source_fields, spelt_at
+from dex.sql.joins import Join, source_fields, spelt_at, stands_alone
 from dex.sql.resolve import QUERIES, aggregates_in
 from dex.sql.rows import conjuncts, folds, is_recursive, steps
 from dex.sql.tree import Field, Query, Tree
@@ -16,6 +16,7 @@ class Exposure:
     """An aggregate whose values all come from one `side` of a join, 'kept' or 'other'.
 
     `conditions` pick the joined rows that it counts, and `groups` split them; both are spelt as at the join.
+    It is not `judged` where repeats may be the purpose, or cannot be counted.
     """
 
     join: Join
@@ -25,22 +26,36 @@ class Exposure:
     inputs: list[str]
     conditions: list[exp.Expr]
     groups: list[exp.Expr]
+    judged: bool
 
 
 def exposed_aggregates(tree: Tree, joins: list[Join]) -> Iterator[Exposure]:
-    # With no key, a join repeats rows on purpose, as in a running total.
-    keyed = [join for join in joins if join.keys and not any(source.arguments for source in join.kept)]
-    for step in steps(tree) if keyed else ():
+    for step in steps(tree) if joins else ():
         for output in step.query.fields:
             for call in additive_calls(output.expression):
-                for join, side, values, between in trace(tree, keyed, step.query, values_of(tree, call), []):
+                for join, side, values, between in trace(tree, joins, step.query, values_of(tree, call), []):
                     filters = [one for query in between for one in conjuncts(query.node.args.get("where"))]
                     filters += conjuncts(call.parent.expression) if isinstance(call.parent, exp.Filter) else []
                     conditions = [spelt for one in filters if (spelt := spelt_at(tree, join, one))]
                     if value := spelt_at(tree, join, call.this):
                         conditions.append(counts_for_something(call, value))
                     keys = [spelt for one in group_keys(tree, step.query, call) if (spelt := spelt_at(tree, join, one))]
-                    yield Exposure(join, side, call, output, [one.name for one in values], conditions, keys)
+                    inputs = [one.name for one in values]
+                    yield Exposure(join, side, call, output, inputs, conditions, keys, can_judge(tree, join, value))
+
+
+def can_judge(tree: Tree, join: Join, value: exp.Expr | None) -> bool:
+    if not stands_alone(tree, join):
+        return False
+    if join.shape in ("unnest", "lateral"):
+        return not (value and is_shared_out(value))
+    # With no key, a join repeats rows on purpose, as in a running total or over a date spine.
+    return join.shape == "match" and bool(join.keys)
+
+
+def is_shared_out(value: exp.Expr) -> bool:
+    """A value such as `total / len(tags)` may be right to add up once for each element."""
+    return any(division.expression.find(exp.Column) for division in value.find_all(exp.Div))
 
 
 def additive_calls(expression: exp.Expr | None) -> list[exp.Expr]:
@@ -79,7 +94,9 @@ def trace(
     values = source_fields(query, fields)
     sides = {one.source for one in values}
     for join in joins:
-        if values and join.step.query is query and (sides <= set(join.kept) or sides == {join.other}):
+        # Each row that a join expands into is paired once, so only the kept side can repeat.
+        from_one_side = sides <= set(join.kept) or (sides == {join.other} and not join.expands)
+        if values and join.step.query is query and from_one_side:
             yield join, "other" if join.other in sides else "kept", values, between
     if len(sides) == 1 and (source := values[0].source) and source.query:
         yield from enter(

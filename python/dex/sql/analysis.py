@@ -7,8 +7,9 @@ from sqlglot import exp
 from dex.sql import rows
 from dex.sql.aggregates import Exposure, exposed_aggregates
 from dex.sql.carried import carried
+from dex.sql.join_census import WrittenJoin, names_of, written_joins
 from dex.sql.join_counts import counts_sql
-from dex.sql.joins import Join, joins_of
+from dex.sql.joins import Join
 from dex.sql.tree import Field, Origin, Tree, Unknown, copies, origins, upstream
 
 
@@ -16,6 +17,7 @@ class Analysis(TypedDict, total=False):
     """Either `unknown`, with the reason, or all of the rest."""
 
     unknown: str
+    unfinished: bool  # with `unknown`, that a read which compiling needs was not permitted
     missing: str  # with `unknown`, the column that its inputs lack
     columns: dict[str, list[Origin]]  # for each output, the stored columns that it is computed from
     carries: dict[str, list[Origin]]  # of those, the ones whose values can be read back from it
@@ -25,7 +27,8 @@ class Analysis(TypedDict, total=False):
     driving_parent: str | None
     filters: list[str]
     grain: list[str] | None
-    joins: list[dict[str, Any]]
+    joins: list[dict[str, Any]]  # the measurable joins that match rows on a condition
+    other_joins: list[dict[str, Any]]  # every other join in the SQL
 
 
 def analyse(tree: Tree, built_columns: list[str] | None) -> Analysis:
@@ -38,8 +41,9 @@ def analyse(tree: Tree, built_columns: list[str] | None) -> Analysis:
                 f"it selects * from {rows.driving_relation(source) or source.alias}, whose columns are not known"
             )
         outputs = [Field(name, tree.root.guess(name)) for name in built_columns]
-    joins = list(joins_of(tree))
-    exposures = list(exposed_aggregates(tree, joins))
+    written = written_joins(tree)
+    exposures = list(exposed_aggregates(tree, [one.parts for one in written if one.parts]))
+    joins = [describe(tree, one, outputs, exposures) for one in written]
     named = [copies(one)[-1] for fields in tree.bindings.values() for one in fields]
     return {
         "columns": {one.name: origins([one]) for one in outputs},
@@ -50,24 +54,33 @@ def analyse(tree: Tree, built_columns: list[str] | None) -> Analysis:
         "driving_parent": rows.driving_relation(tree.root),
         "filters": rows.filters(tree),
         "grain": rows.grain(tree),
-        "joins": [describe(tree, join, outputs, [one for one in exposures if one.join is join]) for join in joins],
+        "joins": [one for one in joins if one.get("shape") == "match"],
+        "other_joins": [one for one in joins if one.get("shape") != "match"],
     }
 
 
-def describe(tree: Tree, join: Join, outputs: list[Field], exposures: list[Exposure]) -> dict[str, Any]:
+def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposures: list[Exposure]) -> dict[str, Any]:
     """A join as macros/verify/joins.sql reads it."""
+    join = written.parts
+    if not join:
+        return {"number": written.number, "names": written.names, "unmeasured": written.unmeasured}
     step, theirs = join.step, set(join.other.fields)
+    exposures = [one for one in all_exposures if one.join is join and one.judged]
+    unjudged = [one for one in all_exposures if one.join is join and not one.judged]
     counts, sql = counts_sql(tree, join, exposures)
     filtered_later = any(theirs & set(rows.filter_fields(tree, query)) for query in step.later)
     return {
+        "number": written.number,
         "kind": join.kind,
-        "names": list(dict.fromkeys(name for name in (join.other.node.name, join.other.alias) if name)),
+        "shape": join.shape,
+        "as_of": join.is_as_of,
+        "names": names_of(join.other.node),
         "relation": rows.driving_relation(join.other),
         "kept_relation": rows.driving_relation(join.kept[0]),
         "condition": " and ".join(tree.text(one) for one in join.on + join.other_filters),
         "keys": [column.name for key in join.keys for column in key.find_all(exp.Column)],
         "on_spine": step.on_spine and join.kind != "right" and rows.driving_source(step.query) in join.kept,
-        "folded": any(rows.folds(tree, query) for query in (step.query, *step.later)),
+        "folded": not rows.shows_repeats(tree, step),
         "made_distinct": any(
             query.node.args.get("distinct") and theirs & set(upstream(query.fields)) and not rows.is_grouped(query)
             for query in (step.query, *step.later)
@@ -86,6 +99,7 @@ def describe(tree: Tree, join: Join, outputs: list[Field], exposures: list[Expos
             }
             for one in exposures
         ],
+        "unjudged_aggregates": [{"sql": tree.text(one.aggregate), "side": one.side} for one in unjudged],
         "counts": counts,
         "sql": sql,
     }

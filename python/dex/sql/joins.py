@@ -1,12 +1,17 @@
 """Each join of a model, taken apart so that it can be measured on its own."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from sqlglot import exp
 
-from dex.sql.rows import Step, conjuncts, is_recursive, steps
+from dex.sql.rows import Step, conjuncts
 from dex.sql.tree import Field, Query, Source, Tree, upstream
+
+Shape = Literal["match", "cross", "unnest", "series", "lateral"]
+"""How a join pairs rows: on a condition, each with each, or each with what it gives a function or a subquery."""
+
+SERIES = (exp.GenerateSeries, exp.GenerateDateArray, exp.GenerateTimestampArray)
 
 
 @dataclass(eq=False)
@@ -28,25 +33,22 @@ class Join:
     after: list[exp.Expr]
     keys: list[exp.Expr]
     by_range: bool
+    shape: Shape = "match"
 
+    @property
+    def is_as_of(self) -> bool:
+        return bool(self.other.join and self.other.join.method == "ASOF")
 
-def joins_of(tree: Tree) -> Iterator[Join]:
-    """The joins that match rows on a condition. A cross, lateral, semi or anti join does what it says."""
-    for step in steps(tree):
-        for position, source in enumerate([] if is_recursive(step.query) else step.query.sources):
-            node = source.join
-            matches = node and node.kind not in ("SEMI", "ANTI") and node.method in ("", "NATURAL")
-            if matches and not source.arguments and not isinstance(source.node, exp.Lateral):
-                join = take_apart(tree, step, position)
-                if join.on:
-                    yield join
+    @property
+    def expands(self) -> bool:
+        """Whether each kept row gives the rows that it is paired with."""
+        return self.shape in ("unnest", "series", "lateral")
 
 
 def take_apart(tree: Tree, step: Step, position: int) -> Join:
     query = step.query
     kept, other = query.sources[:position], query.sources[position]
-    node = other.join
-    assert node is not None
+    node = other.join or exp.Join(side="LEFT" if other.node.args.get("outer") else "")  # Spark's lateral view
     kind = node.side.lower() or "inner"
     join = Join(step, kind, kept, other, [], [], [], [], [], by_range=False)
     if kind == "right" and position == 1:
@@ -56,6 +58,11 @@ def take_apart(tree: Tree, step: Step, position: int) -> Join:
     for left, right in other.using:
         join.on.append(exp.EQ(this=reference(left), expression=reference(right)))
         join.keys.append(reference(right if join.other is not other else left))
+    if join.is_as_of and other.using:
+        # The last column of an as-of join's USING is its inequality.
+        join.on[-1] = exp.GTE(this=join.on[-1].this, expression=join.on[-1].expression)
+        join.keys.pop()
+        join.by_range = True
     implicit = not node.args.get("on") and not other.using
     on, where = conjuncts(node.args.get("on")), conjuncts(query.node.args.get("where"))
     inner = {source for one in query.walk() for source in one.sources}
@@ -78,7 +85,31 @@ def take_apart(tree: Tree, step: Step, position: int) -> Join:
             own = [half for half in halves if sides_of(tree, query, half) <= ours]
             join.keys += [without_aliases(tree, query, half) for half in own]
             join.by_range |= not own and not isinstance(condition, exp.NullSafeEQ)
+    join.shape = shape_of(tree, join)
     return join
+
+
+def shape_of(tree: Tree, join: Join) -> Shape:
+    other = join.other
+    depends = reads_any(tree, other, join.kept)
+    if join.on and not depends:
+        return "match"
+    if other.query or other.relation:
+        return "lateral" if depends else "cross"
+    made_from = [other.node, *(one.expression for one in upstream(other.arguments) if one.expression)]
+    if any(expression.find(*SERIES) for expression in made_from):
+        return "series"
+    return "unnest" if depends or other.node.find(exp.Unnest, exp.Explode) else "cross"
+
+
+def reads_any(tree: Tree, source: Source, others: list[Source]) -> bool:
+    """Whether a source is lateral to any of the `others`."""
+    return any(one.source in others for one in tree.reads(source.node))
+
+
+def stands_alone(tree: Tree, join: Join) -> bool:
+    """Whether each kept source can be read on its own, which numbering its rows needs."""
+    return not any(one.arguments or reads_any(tree, one, join.kept) for one in join.kept)
 
 
 def sides_of(tree: Tree, query: Query, expression: exp.Expr) -> set[Source]:

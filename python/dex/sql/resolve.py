@@ -105,7 +105,7 @@ class Resolver:
                 from_.set("this", first)
             self.add_source(from_.this, None, scope)
         for join in node.args.get("joins") or []:
-            self.add_source(join.this, join, scope)
+            self.add_join(join, scope)
         for lateral in node.args.get("laterals") or []:
             self.add_source(lateral, None, scope)
         for item in node.expressions:
@@ -126,6 +126,24 @@ class Resolver:
         if order := node.args.get("order"):
             keys = self.bind_keys([one.this for one in order.expressions], scope, outputs_first=True)
             query.controls += keys if distinct or node.args.get("limit") else []
+
+    def add_join(self, join: exp.Join, scope: Scope) -> None:
+        first = first_of_group(join.this)
+        if first is None or join.args.get("using") or join.method or join.kind in ("SEMI", "ANTI"):
+            self.add_source(join.this, join, scope)
+            return
+        start = len(scope.query.sources)
+        self.add_source(first, None, scope)
+        for inner in first.args["joins"]:
+            if inner.args.get("using") or inner.method == "NATURAL":
+                raise Unknown("it has a USING or NATURAL join inside a nested group of joins")
+            self.add_join(inner, scope)
+        group = scope.query.sources[start:]
+        group[0].join = join
+        for source in group:
+            source.in_group = True
+        # The condition may read any member of the group, so it is bound last.
+        scope.query.controls += self.bind(join.args.get("on"), scope) + group[0].arguments
 
     def add_source(self, node: exp.Expr, join: exp.Join | None, scope: Scope) -> None:
         source = self.source(node, scope)
@@ -288,6 +306,13 @@ class Resolver:
 
 def is_table(node: exp.Expr) -> bool:
     return isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
+
+
+def first_of_group(node: exp.Expr) -> exp.Expr | None:
+    """The `b` of `(b join c on …)`, which holds the group's joins; None for anything else."""
+    while isinstance(node, exp.Subquery) and not node.alias and not node.args.get("joins"):
+        node = node.this
+    return node if node.args.get("joins") and not isinstance(node, QUERIES) else None
 
 
 def same_operation(inner: exp.Expr, outer: exp.SetOperation) -> bool:

@@ -94,6 +94,19 @@ def folds(tree: Tree, query: Query) -> bool:
     )
 
 
+def shows_repeats(tree: Tree, step: Step) -> bool:
+    """Whether repeats among a query's rows reach the result. A CTE may be folded on one road and not on another."""
+    if not step.on_spine:
+        return not any(folds(tree, query) for query in (step.query, *step.later))
+    queue = [tree.root]
+    for query in queue:
+        if not folds(tree, query):
+            if query is step.query:
+                return True
+            queue += [inner for inner in driving_queries(query) if inner not in queue]
+    return False
+
+
 def is_recursive(query: Query) -> bool:
     return any(source.query and source.query.is_earlier_rounds for source in query.sources)
 

@@ -52,6 +52,7 @@ class Source:
     open: bool = False
     fields: list[Field] = field(default_factory=list)
     using: list[tuple[Field, Field]] = field(default_factory=list)
+    in_group: bool = False  # one of `b` and `c` in `a join (b join c on …) on …`
 
     def add(self, name: str, inputs: list[Field], stored_as: str | None = None) -> Field:
         origin = (self.relation, (stored_as or name).lower()) if self.relation else None
