@@ -1,0 +1,1 @@
+{% macro twice(value) %}2 * {{ value }}{% endmacro %}

@@ -1,0 +1,5 @@
+models:
+  - name: rates
+    columns:
+      - name: id
+        data_tests: [unique]
