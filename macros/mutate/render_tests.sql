@@ -18,7 +18,15 @@
     {% elif modules.re.search('\\{[{%][^}]*\\bthis\\b', raw.raw_code) %}
       {% do dex.exclude_test(subject, test, 'skipped', 'It uses `this`, which needs the dex command.') %}
     {% else %}
-      {% do test.update({'sql': dex.render_generic_test(raw) if raw.get('test_metadata') else render(raw.raw_code)}) %}
+      {% set guard = dex.begin_write_guard() %}
+      {% set sql = dex.render_generic_test(raw) if raw.get('test_metadata') else render(raw.raw_code) %}
+      {% do dex.end_write_guard(guard) %}
+      {% if guard.has_skipped %}
+        {% set reason = 'Its Jinja sends what may be a write, which dex skipped. Judging it needs the dex command.' %}
+        {% do dex.exclude_test(subject, test, 'skipped', reason) %}
+      {% else %}
+        {% do test.update({'sql': sql}) %}
+      {% endif %}
     {% endif %}
   {% endfor %}
 {% endmacro %}

@@ -3,10 +3,12 @@
 import math
 import os
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from dex.config import CONFIG_PATH, Budget
-from dex.cost.estimates import Line, overhead, unit_of
-from dex.cost.ledger import LEDGER_PATH, Calibration, Ledger
+from dex.cost.estimates import Line, overhead, priced, unit_of
+from dex.cost.ledger import LEDGER_PATH, Calibration, Ledger, Reservation
 from dex.cost.meter import BytesMeter, SecondsMeter
 from dex.envelope import Json, amount_in_words
 from dex.errors import DexError
@@ -14,6 +16,7 @@ from dex.files import read_exactly, write_atomically
 from dex.plans.yaml_edit import REMOVE, edit
 from dex.project import Project
 from dex.runner.drivers import intercepting
+from dex.runner.failures import NotCompiled
 from dex.runner.session import Session
 
 HOST_CAP = "DEX_SESSION_CEILING_CAP"
@@ -21,13 +24,67 @@ HOST_CAP = "DEX_SESSION_CEILING_CAP"
 LEAST_SHARE = 0.25
 
 
+@dataclass
+class Account:
+    """What one session has asked of the gate so far. `compile_reads` are by their SQL."""
+
+    command: str = "compile"
+    lines: list[Line] = field(default_factory=list)
+    compile_reads: dict[str, Line] = field(default_factory=dict)
+    reservation: Reservation | None = None
+    is_pricing: bool = False
+    scans_are_off: bool = False
+
+
+ACCOUNTS: WeakKeyDictionary[Session, Account] = WeakKeyDictionary()
+
+
+def account_of(session: Session) -> Account:
+    return ACCOUNTS.setdefault(session, Account())
+
+
 def admit(session: Session, command: str, price: Callable[[], Iterable[Line]], can_stop: bool = True) -> bool:
     """Whether the session may scan. If not, the project's tab has the offer. Over a limit, it refuses."""
     if session.may_scan:
         return True
-    project, unit = session.project, unit_of(session.connector)
     session.progress("Estimating the cost")
-    lines, ledger = list(price()), Ledger(project.config_dir, session.connector)
+    account = account_of(session)
+    account.command, account.is_pricing = command, True
+    try:
+        account.lines = list(price())
+    finally:
+        account.is_pricing = False
+    session.may_scan = open_meter(session, account, can_stop)
+    return session.may_scan
+
+
+def admit_compile_read(session: Session, name: str, sql: str) -> NotCompiled | None:
+    """None if the node's Jinja may now read rows. Otherwise the read joins the offer, and this says why not."""
+    account = account_of(session)
+    if account.scans_are_off:
+        return NotCompiled("Its Jinja reads rows, and scans were turned off.", in_project=False)
+    if sql not in account.compile_reads:
+        account.compile_reads[sql] = priced(session, f"(compiling {name})", sql)
+    reason = f"Its Jinja reads rows, which on {session.connector} needs --confirm and a budget."
+    try:
+        # While a command is being priced, its estimate takes the read in.
+        if not account.is_pricing and open_meter(session, account, can_stop=True):
+            return None
+    except DexError as refusal:
+        if refusal.reason != "guard":
+            raise
+        reason = f"Its Jinja reads rows. {refusal}"
+    return NotCompiled(reason, in_project=False, unfinished=True)
+
+
+# Compiling lies below this layer, and any command may compile.
+Session.read_gate = admit_compile_read
+
+
+def open_meter(session: Session, account: Account, can_stop: bool) -> bool:
+    """Puts the account's price to the user's limits. If they allow it, reserves the budget and starts metering."""
+    project, unit, command = session.project, unit_of(session.connector), account.command
+    lines, ledger = [*account.lines, *account.compile_reads.values()], Ledger(project.config_dir, session.connector)
     amounts = dict.fromkeys((one.name for one in lines), 0.0)
     for one in lines:
         amounts[one.name] += overhead(session.connector) if one.amount is None else one.amount
@@ -78,6 +135,12 @@ def admit(session: Session, command: str, price: Callable[[], Iterable[Line]], c
         tab.offer["hint"] = f"On {session.connector} this is estimated at {about}{needs}.{once * is_unanswered}"
         return False
 
+    if account.reservation:
+        # A read at compile time opened the meter before the command's own scans were priced.
+        account.reservation.entry |= {"command": command, "estimate": raw}
+        tab.offer = {}
+        return True
+
     likely = min(raw * calibration.ratio, estimate)
     reservation = ledger.reserve(command, raw, most, likely * (LEAST_SHARE if can_stop else 1), ceiling)
     if not reservation:
@@ -96,7 +159,7 @@ def admit(session: Session, command: str, price: Callable[[], Iterable[Line]], c
 
     session.before_closing.push(settle)
     session.before_closing.enter_context(intercepting(session.adapter.connections, meter))
-    session.may_scan = True
+    account.reservation, session.may_read_to_compile = reservation, True
     return True
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from dex.cost.estimates import Line, priced
-from dex.cost.gate import admit
+from dex.cost.gate import account_of, admit
 from dex.envelope import Json
 from dex.runner.reuse import Reuse
 from dex.runner.session import Session
@@ -56,6 +56,7 @@ def open_gated(
 ) -> Json:
     """The job with its scans if the gate allows them, and else with only what is free."""
     if options["scan"] is False or options.get("project_only"):
+        account_of(session).scans_are_off = True
         return open_job(options)
     job = open_job(options | {"scan": True})
     is_free = "surveys" in job and not any(survey["stages"] for survey in job["surveys"])

@@ -46,11 +46,12 @@ class SecondsMeter(Meter):
         self._running, self._since, self._capped = 0, 0.0, set[int]()
 
     def __call__(self, connections: Any, sql: str, send: Send) -> Any:
+        connection = id(connections.get_thread_connection())
         if not self.session.is_scanning or HOUSEKEEPING.fullmatch(sql):
-            if threading.get_ident() in self._capped and not re.search(r"(?i)\b(commit|rollback)\b", sql):
+            if connection in self._capped and not re.search(r"(?i)\b(commit|rollback)\b", sql):
                 with contextlib.suppress(Exception):  # A spoilt transaction takes no statement, and ends soon.
                     self._limit(connections, HOUSEKEEPING_SECONDS)
-                self._capped.discard(threading.get_ident())
+                self._capped.discard(connection)
             return send()
         with self._lock:
             left = self.reservation.amount - self.billed - (time.monotonic() - self._since if self._running else 0)
@@ -58,7 +59,7 @@ class SecondsMeter(Meter):
             raise self._stop()
         seconds = min(left, max(self.session.scan_limit or left, self._least))
         self._limit(connections, seconds)
-        self._capped.add(threading.get_ident())
+        self._capped.add(connection)
         timer = threading.Timer(seconds, connections.cancel, [connections.get_thread_connection()])
         start = self._start()
         try:

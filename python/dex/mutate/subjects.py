@@ -45,7 +45,7 @@ class Subjects:
         model = Model(node, subject)
         sql = self.compiler.compile(node) if node.language == "sql" else f"select * from {node.relation_name}"
         if isinstance(sql, NotCompiled):
-            self.suppressed[subject["name"]] = f"It does not compile: {sql.message}"
+            self.suppressed[subject["name"]] = f"It was left out, because {sql.reason}."
             return model
         subject |= {"select": sql, "source": self._source(node)}
         if node.is_ephemeral_model:

@@ -98,7 +98,7 @@ class Reading:
             return Statement(node, is_increment, "", trouble="it is a Python model")
         sql = self.compiler.render(node, is_incremental=is_increment)
         if isinstance(sql, NotCompiled):
-            return Statement(node, is_increment, "", trouble=f"it does not compile: {sql.message.rstrip('.')}")
+            return Statement(node, is_increment, "", trouble=sql.reason)
         return self.resolved(node, sql, is_increment)
 
     def _learn(self, ids: Iterable[str]) -> None:

@@ -4,13 +4,15 @@ import copy
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 from dbt.compilation import Compiler
 from dbt_common.exceptions import CompilationError, DbtBaseException
 
-from dex.runner.failures import from_driver, one_line, root_cause
+from dex.runner.failures import BudgetReached, from_driver, one_line, root_cause
+from dex.runner.failures import NotCompiled as NotCompiled
+from dex.runner.read_only import NEEDS_ITS_WRITE, RenderingStopped, WriteGuard
 from dex.runner.session import Session
 
 # Jinja whose result can change while the project's files stay the same.
@@ -18,14 +20,8 @@ IMPURE = re.compile(
     r"\b(adapter\.(?!dispatch|quote|type)|(run_query|statement|is_incremental|load_relation|env_var|graph|flags|"
     r"modules|run_started_at|invocation_id|selected_resources|builtins|context)\b)"
 )
-
-
-@dataclass(frozen=True)
-class NotCompiled:
-    """`in_project` is false when the warehouse refused a query that the model's Jinja makes."""
-
-    message: str
-    in_project: bool
+SKIPPED_WRITES = "Compiling may not write, so dex skipped"
+MOST_NAMED = 5
 
 
 class ModelCompiler:
@@ -42,13 +38,16 @@ class ModelCompiler:
         self._macro_keys: dict[str, str | None] = {}
 
     def compile(self, node: Any) -> str | NotCompiled:
-        self.session.name_connection()
-        try:
-            if not node.extra_ctes_injected:
-                self._compiler.compile_node(node, self.manifest, {}, write=False)
+        if node.extra_ctes_injected:
             return str(node.compiled_code)
-        except DbtBaseException as error:
-            return not_compiled(self.session, error)
+        sql = render_safely(
+            self.session,
+            node.name,
+            lambda: str(self._compiler.compile_node(node, self.manifest, {}, write=False).compiled_code),
+        )
+        if isinstance(sql, NotCompiled):
+            node.extra_ctes_injected, node.extra_ctes = False, []
+        return sql
 
     def compile_increment(self, node: Any) -> str | NotCompiled:
         """What an incremental model runs once it exists, whatever `node` was compiled as."""
@@ -58,14 +57,14 @@ class ModelCompiler:
 
     def render(self, node: Any, code: str | None = None, is_incremental: bool = False) -> str | NotCompiled:
         """The node's own SQL, or `code` in its place. Ephemeral parents are only named. The node is untouched."""
-        self.session.name_connection()
         twin = copy.deepcopy(node)
         twin.raw_code = node.raw_code if code is None else code
-        try:
-            self._compiler._compile_code(twin, self.manifest, {"is_incremental": lambda: is_incremental})
-        except DbtBaseException as error:
-            return not_compiled(self.session, error)
-        return str(twin.compiled_code)
+        context = {"is_incremental": lambda: is_incremental}
+        return render_safely(
+            self.session,
+            node.name,
+            lambda: str(self._compiler._compile_code(twin, self.manifest, context).compiled_code),
+        )
 
     def checksum(self, node: Any) -> str | None:
         """Equal for two nodes that must compile alike; None when only compiling can tell."""
@@ -91,11 +90,51 @@ class ModelCompiler:
         return self._macro_keys[id]
 
 
-def not_compiled(session: Session, error: Exception) -> NotCompiled:
+def render_safely(session: Session, name: str, render: Callable[[], str]) -> str | NotCompiled:
+    """Every rendering of a user's Jinja goes through here. It cannot write, and its scans pass the cost gate."""
+    session.name_connection()
+    guard = WriteGuard(session)
+    outcome: str | NotCompiled
+    try:
+        with guard.watching():
+            outcome = render()
+        guard.require_no_temporaries(outcome)
+    except (DbtBaseException, RenderingStopped) as error:
+        outcome = not_compiled(session, error, guard)
+    if guard.skipped:
+        report_skipped_writes(session, name, guard.skipped)
+    if guard.unpaid_read and Session.read_gate:
+        return Session.read_gate(session, name, guard.unpaid_read) or render_safely(session, name, render)
+    if guard.stop_reason:
+        return NotCompiled(guard.stop_reason, in_project=False, unfinished=bool(guard.unpaid_read))
+    return outcome
+
+
+def not_compiled(session: Session, error: Exception, guard: WriteGuard) -> NotCompiled:
+    origin = root_cause(error)
+    if guard.stop_reason:
+        return NotCompiled(guard.stop_reason, in_project=False)
     session.disconnect()
-    if from_driver(origin := root_cause(error)):
-        return NotCompiled(session.call("safe_error", message=str(origin)), in_project=False)
-    return NotCompiled(one_line(error), in_project=isinstance(error, CompilationError))
+    if isinstance(origin, BudgetReached):
+        return NotCompiled("Its Jinja reads rows, and the budget ended first.", in_project=False, unfinished=True)
+    is_from_driver = from_driver(origin)
+    message = session.call("safe_error", message=str(origin)) if is_from_driver else one_line(error)
+    if guard.skipped and is_from_driver:
+        return NotCompiled(f"{NEEDS_ITS_WRITE} {message}", in_project=False)
+    return NotCompiled(message, in_project=not is_from_driver and isinstance(error, CompilationError))
+
+
+def report_skipped_writes(session: Session, name: str, writes: list[str]) -> None:
+    """One warning for the whole command, however often each node is compiled."""
+    session.skipped_writes.setdefault(name, set()).update(writes)
+    named = [f"{node} ({', '.join(sorted(verbs))})" for node, verbs in sorted(session.skipped_writes.items())]
+    more = f" and {len(named) - MOST_NAMED} more" if len(named) > MOST_NAMED else ""
+    warnings = session.project.tab.warnings
+    warnings[:] = [one for one in warnings if not one.startswith(SKIPPED_WRITES)]
+    warnings.append(
+        f"{SKIPPED_WRITES} what the Jinja of {', '.join(named[:MOST_NAMED])}{more} sends."
+        " `dbt compile` would run it: consider a pre-hook."
+    )
 
 
 def own_sql(node: Any) -> str:

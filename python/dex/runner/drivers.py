@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
-from unittest.mock import patch
 
 Send = Callable[[], Any]
 Interceptor = Callable[[Any, str, Send], Any]
@@ -47,6 +46,20 @@ def _fetch(connections: Any, sql: str) -> Rows:
 
 
 @contextmanager
+def replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    """Sets an attribute of a class or an instance for a while. One that it inherited shows through again afterwards."""
+    was_its_own, earlier = name in vars(owner), vars(owner).get(name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        if was_its_own:
+            setattr(owner, name, earlier)
+        else:
+            delattr(owner, name)
+
+
+@contextmanager
 def intercepting(connections: Any, interceptor: Interceptor) -> Iterator[None]:
     """Every statement of this adapter goes through `interceptor`, in any thread. `dbt build` makes its own instance."""
     manager, state = type(connections), threading.local()
@@ -63,17 +76,17 @@ def intercepting(connections: Any, interceptor: Interceptor) -> Iterator[None]:
 
         return send
 
-    exits = (
-        {"raw_execute": manager.raw_execute}
-        if connections.TYPE == "bigquery"
-        else {"execute": manager.execute, "add_query": manager.add_query, "dex_fetch": _fetch}
-    )
+    if connections.TYPE == "bigquery":
+        exits = {"raw_execute": manager.raw_execute}
+    else:
+        own_fetch = getattr(manager, "dex_fetch", _fetch)
+        exits = {"execute": manager.execute, "add_query": manager.add_query, "dex_fetch": own_fetch}
     if connections.TYPE == "redshift":
         # Its `execute` tries again on a new connection, which would have no cap.
         del exits["execute"]
     with ExitStack() as stack:
         for name, method in exits.items():
-            stack.enter_context(patch.object(manager, name, wrapped(method), create=True))
+            stack.enter_context(replaced(manager, name, wrapped(method)))
         yield
 
 

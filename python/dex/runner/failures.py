@@ -2,12 +2,31 @@
 
 import re
 import traceback
+from dataclasses import dataclass
 from typing import cast
 
 from dex.errors import DexError, Reason
 
 REFUSAL = re.compile(r"dex \((\w+)\): (.*)")
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+@dataclass(frozen=True)
+class NotCompiled:
+    """`in_project` is false when the warehouse, or dex, refused something that the node's Jinja asked for.
+
+    It is `unfinished` when all that it lacked was permission to scan, or the budget to.
+    """
+
+    message: str
+    in_project: bool
+    unfinished: bool = False
+
+    @property
+    def reason(self) -> str:
+        """A clause to follow "because"."""
+        opening = "it does not compile" if self.in_project else "dex could not compile it"
+        return f"{opening}: {self.message.rstrip('.')}"
 
 
 class StatementError(DexError):

@@ -2,14 +2,16 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 from dbt.adapters.contracts.connection import LazyHandle
 from dbt.adapters.factory import get_adapter_by_type
 from dbt_common.exceptions import DbtBaseException, DbtRuntimeError
 
+from dex.envelope import Json
 from dex.errors import DexError
 from dex.project import Project
 from dex.runner import duckdb_file
@@ -17,6 +19,7 @@ from dex.runner.commands import invoke, project_flags
 from dex.runner.compiled_macros import load_compiled_macros
 from dex.runner.failures import (
     BudgetReached,
+    NotCompiled,
     ParseError,
     StatementError,
     connection_failure,
@@ -30,9 +33,15 @@ from dex.runner.interrupts import on_ctrl_c
 from dex.runner.workspace import prepare
 from dex.transaction import locked
 
+# The dbt commands that render Jinja, and are not meant to build anything.
+READING_COMMANDS = ("test", "compile", "show")
+
 
 class Session:
     """A parsed project, and a connection that opens when a macro first needs it."""
+
+    read_gate: ClassVar[Callable[["Session", str, str], NotCompiled | None] | None] = None
+    """Asked whether a node, by name, may send a SELECT while it compiles. `dex.cost.gate` supplies it."""
 
     def __init__(self, project: Project, folder: Path, edits: Mapping[str, str | None]) -> None:
         self.project = project
@@ -46,6 +55,9 @@ class Session:
         self._named = False
         self.before_closing = contextlib.ExitStack()
         self.may_scan = self.connector == "duckdb"
+        self.may_read_to_compile = self.may_scan
+        self.skipped_writes: dict[str, set[str]] = {}
+        self._second_connection: Any = None
         self.scan_limit: float | None = None
         self.is_scanning = False
 
@@ -56,6 +68,10 @@ class Session:
     @property
     def connector(self) -> str:
         return str(self.manifest.metadata.adapter_type)
+
+    @cached_property
+    def compile_rules(self) -> Json:
+        return dict(self.call("compile_rules"))
 
     def call(self, macro: str, /, **arguments: Any) -> Any:
         """Calls a dex macro as `dbt run-operation` does, and returns what it returns.
@@ -86,16 +102,29 @@ class Session:
         """Statements that read rows run inside this, which is where the gate meters them."""
         if not self.may_scan:
             raise DexError("internal", "dex was about to scan without passing the cost gate.")
+        with self.metered(seconds):
+            yield
+
+    @contextlib.contextmanager
+    def metered(self, seconds: float | None = None) -> Iterator[None]:
+        earlier = self.is_scanning, self.scan_limit
         self.is_scanning, self.scan_limit = True, seconds
         try:
             yield
         finally:
-            self.is_scanning, self.scan_limit = False, None
+            self.is_scanning, self.scan_limit = earlier
 
     def invoke(self, *arguments: str) -> Any:
         """Runs a dbt command on the parsed project, and returns dbt's result."""
+        # The guard is built on a session, and so cannot be imported before one exists.
+        from dex.runner.unit_test_run import without_project_writes
+
+        is_reading = arguments[0] in READING_COMMANDS
+        if is_reading:
+            self.compile_rules  # noqa: B018 (dbt's threads cannot call a macro through this session)
         self.disconnect()
-        return invoke([*arguments, *self._flags()], self.manifest)
+        with without_project_writes(self) if is_reading else contextlib.nullcontext():
+            return invoke([*arguments, *self._flags()], self.manifest)
 
     def lay_over(self, edits: Mapping[str, str | None]) -> None:
         """Parses the project again, as these edits would leave it."""
@@ -130,16 +159,43 @@ class Session:
 
     def disconnect(self) -> None:
         self._named = False
+        self._close_second_connection()
         self._connection.close()
+
+    @contextlib.contextmanager
+    def second_connection(self) -> Iterator[None]:
+        """Sets this thread's connection aside, with its transaction and its temporary relations, and uses another."""
+        connections = self.adapter.connections
+        first = connections.get_thread_connection()
+        connections.clear_thread_connection()
+        try:
+            if self._second_connection:
+                connections.set_thread_connection(self._second_connection)
+            else:
+                self._second_connection = connections.set_connection_name("dex_compile")
+                self._keep_from_creating_file()
+            yield
+        finally:
+            connections.clear_thread_connection()
+            connections.set_thread_connection(first)
+
+    def _close_second_connection(self) -> None:
+        connection, self._second_connection = self._second_connection, None
+        if connection and connection.state == "open":
+            connection.transaction_open = False  # Each rendering has ended its own.
+            self.adapter.connections.close(connection)
 
     def name_connection(self) -> None:
         """dbt wants a connection set aside before any Jinja runs, though it opens only on use."""
         if not self._named:
             self._connection.enter_context(self.adapter.connection_named("dex"))
             self._named = True
-            if self.database_file and not self.database_file.exists():
-                # Opening it would make an empty database.
-                self.adapter.connections.get_thread_connection().handle = LazyHandle(refuse_to_open)
+            self._keep_from_creating_file()
+
+    def _keep_from_creating_file(self) -> None:
+        """Opening a connection to a missing file would make an empty database."""
+        if self.database_file and not self.database_file.exists():
+            self.adapter.connections.get_thread_connection().handle = LazyHandle(refuse_to_open)
 
     def _parse(self) -> Any:
         self.progress("Parsing the project")

@@ -5,9 +5,8 @@ from typing import Any
 
 from dbt.compilation import Compiler
 from dbt.parser.unit_tests import UnitTestManifestLoader
-from dbt_common.exceptions import DbtBaseException
 
-from dex.runner.compiler import NotCompiled, not_compiled, own_sql
+from dex.runner.compiler import NotCompiled, own_sql, render_safely
 from dex.runner.session import Session
 
 
@@ -22,12 +21,17 @@ class UnitTest:
 
 
 def compile_unit_test(session: Session, definition: Any) -> UnitTest | NotCompiled:
-    session.name_connection()
     config = session.adapter.config
-    try:
+    node: Any = None
+
+    def render() -> str:
+        nonlocal node
         manifest = UnitTestManifestLoader(session.manifest, config, {definition.unique_id}).load()
         node = Compiler(config).compile_node(manifest.nodes[definition.unique_id], manifest, {}, write=False)
-    except DbtBaseException as error:
-        return not_compiled(session, error)
+        return own_sql(node)
+
+    sql = render_safely(session, definition.name, render)
+    if isinstance(sql, NotCompiled):
+        return sql
     fixtures = [cte.sql for cte in node.extra_ctes]
-    return UnitTest(own_sql(node), fixtures, node.config.expected_rows, node.config.expected_sql)
+    return UnitTest(sql, fixtures, node.config.expected_rows, node.config.expected_sql)

@@ -32,6 +32,9 @@ class Pricer:
         self._reads: dict[str, float] = {}
 
     def line(self, node: Any, full_refresh: bool) -> Line:
+        if node.config.materialized == "view" and self.compiler.checksum(node) is None:
+            # A view costs nothing to make, but its Jinja may read rows. Compiling shows those reads to the gate.
+            self.compiler.compile(node)
         if node.resource_type == "seed" or node.config.materialized == "view":
             return Line(node.name, overhead(self.session.connector))
         is_increment = node.config.materialized == "incremental" and not full_refresh and not node.config.full_refresh
