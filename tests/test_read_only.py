@@ -144,6 +144,7 @@ def test_reading_commands_write_nothing_and_a_build_writes_once(project):
     assert project.sql("select count(*), (select count(*) from raw.runs) from analytics.trimmed") == [(150, 1)]
 
 
+@pytest.mark.parametrize("warehouse", ["duckdb", pytest.param("postgres", marks=pytest.mark.exhaustive)], indirect=True)
 def test_mutation_and_a_drafted_unit_test_write_nothing(project):
     write = when_run(WRITERS["by_script"] + WRITERS["by_truncate"])
     project.write("models/plain.sql", write + ROWS)
@@ -187,6 +188,9 @@ def test_a_read_is_capped_and_recorded(metered):
         ("postgres", "do $$ begin delete from t; end $$", Effect.WRITE),
         ("postgres", "select * from t for update", Effect.WRITE),
         ("postgres", "set transaction read write", Effect.WRITE),
+        ("postgres", "explain (analyze, format json) select * from t", Effect.SCAN),
+        ("duckdb", "explain analyze drop table t", Effect.WRITE),
+        ("bigquery", "begin drop table t", Effect.WRITE),
         ("duckdb", "from t", Effect.SCAN),
         ("duckdb", "select * from read_csv('a.csv')", Effect.SCAN),
         ("snowflake", "select insert(name, 1, 2, 'x') from t", Effect.SCAN),

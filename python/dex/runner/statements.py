@@ -1,5 +1,6 @@
 """Telling what a statement from a user's Jinja would do. What is not known to be a read counts as a write."""
 
+import logging
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -7,11 +8,12 @@ from itertools import pairwise
 
 from sqlglot import Dialect, TokenType, exp
 from sqlglot.errors import SqlglotError
-from sqlglot.tokens import Token
+from sqlglot.tokenizer_core import Token
 
 QUERY_WORDS = {"select", "with", "values", "from", "table", "pivot", "unpivot", "summarize", "("}
 LOOKUP_WORDS = {"show", "describe", "desc", "exists"}
-TRANSACTION_WORDS = {"begin", "start", "commit", "rollback", "end", "abort"}
+TRANSACTION = re.compile(r"(?i)(begin|start|commit|rollback|end|abort)( (transaction|work))?")
+EXPLAIN_OPTIONS = re.compile(r"(?is).*?\bexplain\s*(\(.*?\)|(\s*\b(analy[sz]e|verbose)\b)*)")
 ROW_WRITING_WORDS = {"insert", "update", "delete", "merge", "truncate", "copy"}
 # These change neither a relation's rows nor its columns.
 UPKEEP_WORDS = {"grant", "revoke", "analyze", "vacuum", "comment", "optimize", "lock"}
@@ -25,6 +27,9 @@ CATALOG_FUNCTION = re.compile(r"(?i)format_type|to_reg\w+|pg_get_\w+|current_\w+
 # Snowflake chains whole statements with this.
 SNOWFLAKE_PIPE = "->>"
 QUOTED = (TokenType.IDENTIFIER, TokenType.STRING, TokenType.HEREDOC_STRING, TokenType.RAW_STRING)
+
+# sqlglot warns of each statement that it does not know, and quotes it, values and all.
+logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
 class Effect(Enum):
@@ -85,17 +90,23 @@ class StatementReader:
         return Statement(sql, verb, self._effect(sql, verb, tokens))
 
     def _effect(self, sql: str, verb: str, tokens: list[Token]) -> Effect:
-        if verb in TRANSACTION_WORDS and not WRITING_WORD.search(" ".join(one.text for one in tokens)):
+        words = " ".join(one.text for one in tokens)
+        if TRANSACTION.fullmatch(words):
             return Effect.TRANSACTION
         if self._has_side_effect(tokens) or self._pipes_into_a_write(sql):
             return Effect.WRITE
-        if verb in LOOKUP_WORDS or READING_PRAGMA.fullmatch(" ".join(one.text for one in tokens)):
+        if verb in LOOKUP_WORDS or READING_PRAGMA.fullmatch(words):
             return Effect.LOOKUP
         if verb == "explain":
-            if not re.search(r"(?i)\banaly[sz]e\b", sql):
-                return Effect.LOOKUP
-            return Effect.WRITE if WRITING_WORD.search(sql) else Effect.SCAN
+            return self._effect_of_explain(sql)
         return self._effect_of_query(sql, tokens) if verb in QUERY_WORDS else Effect.WRITE
+
+    def _effect_of_explain(self, sql: str) -> Effect:
+        """With `analyze`, the engine runs the statement that it explains."""
+        if not re.search(r"(?i)\banaly[sz]e\b", sql):
+            return Effect.LOOKUP
+        explained = self.split(EXPLAIN_OPTIONS.sub("", sql, count=1))
+        return Effect.SCAN if [one.effect for one in explained] in ([Effect.SCAN], [Effect.LOOKUP]) else Effect.WRITE
 
     def _effect_of_query(self, sql: str, tokens: list[Token]) -> Effect:
         tree = self._parse(sql)
