@@ -26,6 +26,7 @@ WRITERS = {
     "by_truncate": f"{{% do adapter.truncate_relation({VICTIM}) %}}",
     "by_rename": f"{{% do adapter.rename_relation({VICTIM}, this) %}}",
     "by_schema": "{% do adapter.create_schema(api.Relation.create(target.database, 'made')) %}",
+    "by_function_in_statement": "{% call statement('x') %} select raw.bump() {% endcall %}",
     "after_an_error": (
         "{% do adapter.get_columns_in_relation(this) %}{% do run_query('select raw.bump()') %}"
         "{% do run_query('rollback') %}{% do run_query('select raw.bump()') %}"
@@ -38,6 +39,7 @@ NEED_THEIR_WRITE = {
     "reads_temporary": "{% do run_query('create temp table mine as select 1 as id') %} with m as (from mine)",
 }
 PIVOT = """
+    {% call statement('first', fetch_result=true) %} select 1 {% endcall %}
     {% set kinds = run_query('select distinct kind from ' ~ source('raw', 'events') ~ ' order by 1') %}
     select id {% for kind in (kinds.columns[0].values() if execute else []) %}, kind = {{ kind }} as is_{{ kind }}
     {% endfor %} from {{ source('raw', 'events') }}
@@ -149,7 +151,8 @@ def test_mutation_and_a_drafted_unit_test_write_nothing(project):
     write = when_run(WRITERS["by_script"] + WRITERS["by_truncate"])
     project.write("models/plain.sql", write + ROWS)
     project.write("tests/writes.sql", write + "select * from {{ ref('plain') }} where id is null")
-    least = "{{ run_query('select min(id) from raw.events')[0][0] if execute }}"
+    least = "{% do adapter.get_columns_in_relation(ref('plain')) %}"
+    least += "{{ run_query('select min(id) from raw.events')[0][0] if execute }}"
     project.write("tests/reads.sql", f"select * from {{{{ ref('plain') }}}} where id < {least}")
     hook = "delete from raw.victim"
     project.write("dbt_project.yml", {"name": project.name, "profile": project.name, "on-run-start": [hook]})

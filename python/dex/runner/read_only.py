@@ -176,12 +176,15 @@ class WriteGuard:
             self._end_transaction(connections)
             connections.add_query(self._rules["begin"], auto_begin=False)
             self._is_in_transaction = True
+            # Or `statement` would have dbt begin one of its own inside it.
+            connections.get_thread_connection().transaction_open = True
 
     def _end_transaction(self, connections: Any) -> None:
         if self._is_in_transaction:
             self._is_in_transaction = False
             with contextlib.suppress(DbtBaseException):  # After an error, the adapter may have rolled back already.
                 connections.add_query("rollback", auto_begin=False)
+            connections.get_thread_connection().transaction_open = False
 
     def _stop(self, reason: str) -> NoReturn:
         self.stop_reason = self.stop_reason or reason

@@ -182,7 +182,6 @@ class Session:
     def _close_second_connection(self) -> None:
         connection, self._second_connection = self._second_connection, None
         if connection and connection.state == "open":
-            connection.transaction_open = False  # Each rendering has ended its own.
             self.adapter.connections.close(connection)
 
     def name_connection(self) -> None:

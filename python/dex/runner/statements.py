@@ -1,6 +1,5 @@
 """Telling what a statement from a user's Jinja would do. What is not known to be a read counts as a write."""
 
-import logging
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -27,9 +26,6 @@ CATALOG_FUNCTION = re.compile(r"(?i)format_type|to_reg\w+|pg_get_\w+|current_\w+
 # Snowflake chains whole statements with this.
 SNOWFLAKE_PIPE = "->>"
 QUOTED = (TokenType.IDENTIFIER, TokenType.STRING, TokenType.HEREDOC_STRING, TokenType.RAW_STRING)
-
-# sqlglot warns of each statement that it does not know, and quotes it, values and all.
-logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
 class Effect(Enum):
