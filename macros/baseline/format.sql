@@ -22,7 +22,7 @@
       },
       'nodes': {
         'required': {'id': 'string', 'kind': 'string', 'name': 'string', 'tests': 'sequence'},
-        'optional': ['identifier', 'code', 'config', 'macros', 'declaration'],
+        'optional': ['identifier', 'code', 'config', 'macros', 'vars', 'declaration'],
       },
       'definitions': {
         'required': {'id': 'string', 'kind': 'string', 'name': 'string', 'node': 'string', 'fields': 'mapping', 'reads': 'sequence'},

@@ -11,7 +11,7 @@
     ['schema', ['relation_drift', 'column_drift', 'model_drift']],
     ['volume', ['row_count_drift', 'freshness_drift', 'history_drift', 'gap_drift']],
     ['grain', ['key_drift', 'join_drift']],
-    ['values', ['value_drift', 'category_drift']],
+    ['values', ['value_drift', 'category_drift', 'first_rows_drift']],
     ['semantic', ['definition_drift', 'reference_drift', 'dimension_drift', 'declaration_drift']],
   ] if axis in survey.axes %}
     {% for rule in rules %}
@@ -44,7 +44,7 @@
   {% set pairs = [] %}
   {% for identifier, now in survey.relations.items() if now.rows is number and not now.unreadable %}
     {% set before = survey.baseline.relations.get(identifier) %}
-    {% do pairs.append([before, now]) if before and before.rows is number %}
+    {% do pairs.append([before, now]) if before and before.rows is number and not before.other_rows %}
   {% endfor %}
   {{ return(pairs) }}
 {% endmacro %}

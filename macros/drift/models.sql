@@ -10,7 +10,11 @@
     {% if not old and new.code %}
       {% do found.append(dex.finding('model_added', 'low', identifier, 'A new ' ~ new.kind ~ ', ' ~ new.name ~ '.', {'model': new.name}, subject=id, node=id)) %}
     {% elif old %}
-      {% if new.code and [old.code, old.config, old.macros, old.get('identifier')] != [new.code, new.config, new.macros, new.identifier] %}
+      {% if new.vars and old.vars is not mapping and dex.in_scope(survey, id) %}
+        {% do survey.suppressed.update({'vars of ' ~ new.name: 'The baseline does not record vars. A new snapshot will.'}) %}
+      {% endif %}
+      {% set is_edited = [old.code, old.config, old.macros, old.get('identifier')] != [new.code, new.config, new.macros, new.identifier] %}
+      {% if new.code and (is_edited or dex.changed_variables(old, new)) %}
         {% do found.append(dex.changed_model(old, new)) %}
       {% endif %}
       {% for test in old.tests | unique if old.tests.count(test) > new.tests.count(test) %}
@@ -30,17 +34,32 @@
   {% for id in dex.changed_keys(old.macros, new.macros) if old.code == new.code or (id in old.macros and id in new.macros) %}
     {% do macros.append(id.split('.')[-1]) %}
   {% endfor %}
+  {% set variables = dex.changed_variables(old, new) %}
   {% set parts = [
     'its code' if old.code != new.code,
     'its config (' ~ config | join(', ') ~ ')' if config,
     'the macro' ~ ('s' if macros | length > 1) ~ ' ' ~ dex.listed(macros) ~ ' that it calls' if macros,
+    'the var' ~ ('s' if variables | length > 1) ~ ' ' ~ dex.listed(variables) ~ ' that it reads' if variables,
     'its relation (it was ' ~ (old.identifier or 'ephemeral') ~ ')' if old.get('identifier') != new.identifier,
   ] | select | list %}
   {{ return(dex.finding(
     'model_changed', 'low', new.identifier or new.name, 'The ' ~ new.kind ~ ' ' ~ new.name ~ ' changed in ' ~ parts | join(' and in ') ~ '.',
-    {'model': new.name, 'code_changed': old.code != new.code, 'config': config, 'macros': macros},
-    subject=new.id, node=new.id, variant=[new.code, new.config, new.macros], also=[old.identifier] | select | list,
+    {'model': new.name, 'code_changed': old.code != new.code, 'config': config, 'macros': macros, 'vars': variables},
+    subject=new.id, node=new.id, variant=[new.code, new.config, new.macros] + ([new.vars] if variables else []), also=[old.identifier] | select | list,
   )) }}
+{% endmacro %}
+
+
+{# The vars that have another value. When the code changed too, one that it started or stopped reading is part of that. #}
+{% macro changed_variables(old, new) %}
+  {% if old.vars is not mapping or old.vars == new.vars %}
+    {{ return([]) }}
+  {% endif %}
+  {% set names = dex.changed_keys(old.vars, new.vars) %}
+  {% if [old.code, old.macros] == [new.code, new.macros] %}
+    {{ return(names) }}
+  {% endif %}
+  {{ return(names | select('in', old.vars) | select('in', new.vars) | list) }}
 {% endmacro %}
 
 

@@ -45,7 +45,7 @@
   {% for before, now in dex.measured_pairs(survey) if now.clock and now.clock.last %}
     {% set column = before.columns[before.clock.column] %}
     {% set was, is_now = dex.parse_time(before.clock.last), dex.parse_time(now.clock.last) %}
-    {% set gap = (was - dex.parse_time(before.clock.first)).total_seconds() / 3600 / [column.distinct - 1, 1] | max %}
+    {% set gap = (was - dex.parse_time(before.clock.first)).total_seconds() / 3600 / [column.get('distinct', 0) - 1, 1] | max %}
     {% set lost = (was - is_now).total_seconds() / 3600 %}
     {% set silent = dex.hours_silent(survey, before, now, gap) %}
     {% set data = {'latest_before': before.clock.last, 'latest_after': now.clock.last} %}

@@ -10,6 +10,7 @@
   {% endfor %}
   {% set data = dex.findings_data(dex.report_findings(survey, found), fail_on) %}
   {% do data.update({'axes_run': ['convention'], 'suppressed': survey.suppressed, 'scope': scope, 'model_count': scope | length}) %}
+  {% do data.update({'coverage': dex.coverage([['model', {'checked': scope | length, 'total': scope | length}]])}) %}
   {{ return(dex.envelope(survey, data)) }}
 {% endmacro %}
 

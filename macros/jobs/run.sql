@@ -25,7 +25,7 @@
 
 {# Checks the arguments that every operation shares, and returns them. #}
 {% macro read_options(options) %}
-  {% set switches = dict.fromkeys(['scan', 'update', 'results', 'full', 'check_equivalence', 'show_sql'], [true, false]) %}
+  {% set switches = dict.fromkeys(['scan', 'update', 'results', 'full', 'check_equivalence', 'show_sql', 'allow_incomplete'], [true, false]) %}
   {% for name, allowed in dict(switches, format=['text', 'json'], fail_on=['low', 'medium', 'high']).items() %}
     {% if options.get(name) is not none and options[name] not in allowed %}
       {% do dex.refuse('request', '`' ~ name ~ '` must be one of: ' ~ allowed | join(', ') | lower ~ '.') %}

@@ -32,6 +32,7 @@
   {% do dex.settle_measurements(survey) if survey.stages %}
   {% set baseline = dex.next_baseline(survey, job.options.project_only) %}
   {% set measured = baseline.relations.values() | selectattr('rows', 'number') | list %}
+  {% do dex.leave_unreadable(survey) if survey.stages %}
   {% set kinds = baseline.nodes.values() | map(attribute='kind') | list %}
   {% set data = {
     'snapshot_path': dex.baseline_path(),
@@ -45,6 +46,7 @@
     'transform_layer': none if job.options.no_dbt_project else {'model_count': kinds.count('model'), 'source_count': kinds.count('source')},
     'semantic_layer': dex.semantic_summary(survey, baseline.definitions, job.options),
     'suppressed': survey.suppressed,
+    'coverage': dex.snapshot_coverage(survey, baseline),
   } %}
   {% do data.update({'accepted_drift': dex.accepted_drift(job.surveys[0])}) if survey.baseline %}
   {% if measured | length < baseline.relations | length %}

@@ -9,7 +9,7 @@
     {% do survey.stages.extend(['list_view_columns', 'list_row_checks', 'list_model_joins', 'list_meaning_checks']) %}
     {% do dex.skip_risky_views(survey) if not options.driven %}
   {% else %}
-    {% do survey.suppressed.update(dict.fromkeys(['row counts', 'grains', 'joins', 'declared populations and units'], dex.how_to_scan(options))) %}
+    {% do dex.leave_unscanned(survey, options, ['row counts', 'grains', 'joins', 'declared populations and units']) %}
   {% endif %}
   {% if scans and not options.driven %}
     {% do survey.suppressed.update(dict.fromkeys(
@@ -47,7 +47,14 @@
     {% do scope.append(node.name) %}
   {% endfor %}
   {% set data = dex.findings_data(dex.judge_now(survey), job.options.fail_on) %}
-  {% do data.update({'axes_run': ['verify'], 'suppressed': survey.suppressed, 'scope': scope | sort, 'model_count': scope | length}) %}
+  {% do dex.leave_unreadable(survey) if survey.scans %}
+  {% do data.update({
+    'axes_run': ['verify'],
+    'suppressed': survey.suppressed,
+    'coverage': dex.verify_coverage(survey),
+    'scope': scope | sort,
+    'model_count': scope | length,
+  }) %}
   {% do data.update({'offer': {'axes': ['verify'], 'estimate': none, 'hint': dex.how_to_scan(job.options)}}) if not survey.scans %}
   {{ return(dex.envelope(survey, data)) }}
 {% endmacro %}

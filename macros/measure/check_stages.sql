@@ -18,7 +18,7 @@
     {% set before = survey.baseline.relations.get(relation.identifier) or {'rows': none, 'grains': []} %}
     {% if before.rows is number %}
       {% do probes.extend(dex.column_checks(survey, before, relation, dimensions.get(relation.identifier, {}))) %}
-      {% do probes.extend(dex.clock_checks(survey, before, relation)) if 'volume' in survey.axes %}
+      {% do probes.extend(dex.clock_checks(survey, before, relation)) if 'volume' in survey.axes and not before.other_rows %}
     {% elif 'schema' in survey.axes and relation.identifier not in survey.baseline.relations and not views %}
       {% do probes.extend(dex.statistics_probes(survey, relation, [])) %}
     {% endif %}
@@ -26,6 +26,9 @@
     {% if 'grain' in survey.axes %}
       {% set watched = before.grains | map(attribute='columns') | list %}
       {% set declared = dex.declared_grains(survey, relation) | map(attribute='columns') | reject('in', watched) | list %}
+      {% if before.rows is number and before.rows < 2 and not watched + declared %}
+        {% do survey.suppressed.update({'keys of ' ~ relation.identifier: 'None is declared, and the baseline had too few rows to prove one.'}) %}
+      {% endif %}
       {% for names in watched + declared if dex.still_has(survey, relation, names) %}
         {% do probes.append(dex.grain_probe(survey, relation, names)) %}
       {% endfor %}
@@ -51,7 +54,7 @@
     {% if not old %}
       {% do wanted.append([column, dex.statistics_for(column) | reject('eq', 'shapes') | list]) if may_be_renamed %}
     {% else %}
-      {% do wanted.append([column, dex.statistics_like(old, column)]) if 'values' in survey.axes %}
+      {% do wanted.append([column, dex.statistics_like(old, column)]) if 'values' in survey.axes and not before.other_rows %}
       {% if old.categories and ('values' in survey.axes or name in dimensions) %}
         {% do probes.append(dex.category_probe(survey, relation, column, dex.category_limit(old))) %}
       {% elif old.cardinality is number and name in dimensions %}
@@ -72,12 +75,15 @@
 
 {% macro clock_checks(survey, before, relation) %}
   {% if not (before.clock and before.clock.last) %}
+    {% if dex.declared_clock(survey, relation) %}
+      {% do survey.suppressed.update({'time of ' ~ relation.identifier: 'The baseline holds no past times for it. Take a new snapshot.'}) %}
+    {% endif %}
     {{ return([]) }}
-  {% elif relation.columns.get(before.clock.column, {}).family not in ['date', 'timestamp', 'instant'] %}
-    {% do survey.suppressed.update({'time of ' ~ relation.identifier: before.clock.column ~ ' is gone, or no longer holds times.'}) %}
+  {% elif (dex.time_column(survey, relation, before.clock) or {}).family not in ['date', 'timestamp', 'instant'] %}
+    {% do survey.suppressed.update({'time of ' ~ relation.identifier: before.clock.column ~ ' is gone, is read in another way, or no longer holds times.'}) %}
     {{ return([]) }}
   {% endif %}
-  {% do relation.update({'clock': {'column': before.clock.column}, 'history': dict(before.history, periods=none) if before.history else none}) %}
+  {% do relation.update({'clock': dict(before.clock, first=none, last=none), 'history': dict(before.history, periods=none) if before.history else none}) %}
   {{ return([dex.clock_probe(survey, relation)] + ([dex.history_probe(survey, relation)] if before.history else [])) }}
 {% endmacro %}
 
@@ -91,7 +97,8 @@
   {% endfor %}
   {% for relation in dex.readable_relations(survey) if 'values' in survey.axes and relation.rows %}
     {% set before = survey.baseline.relations.get(relation.identifier) %}
-    {% set cursor = before.cursor if before and before.cursor and before.cursor.column in relation.columns else none %}
+    {% set is_comparable = before and before.cursor and not before.other_rows and dex.time_column(survey, relation, before.cursor) %}
+    {% set cursor = before.cursor if is_comparable else none %}
     {% set wanted, moved = [], [] %}
     {% for name, column in relation.columns.items() if cursor and name in before.columns %}
       {% set old = before.columns[name] %}

@@ -3,7 +3,8 @@
 {% macro choose_clock(survey, relation) %}
   {% set declared = dex.declared_clock(survey, relation) %}
   {% if declared %}
-    {{ return({'column': declared.name, 'moves': dex.is_moving_time(declared.name)}) }}
+    {% set clock = {'column': declared.name, 'moves': dex.is_moving_time(declared.name)} %}
+    {{ return(dict(clock, expression=declared.expression) if declared.expression else clock) }}
   {% endif %}
   {% set unrelated = '(^|_)(due|expir[a-z]*|end|ends|ended|until|to|next|scheduled|planned|estimated|deleted|cancell?ed)(_|$)' %}
   {% set arrival = '(^|_)(created?|inserted|loaded|ingested|received|occurred|event|placed|ordered|order)(_|$)' %}
@@ -24,18 +25,56 @@
 {% endmacro %}
 
 
+{# The time column that the project declares for a relation, or none. #}
 {% macro declared_clock(survey, relation) %}
   {% for node in survey.claims.get(relation.identifier, []) %}
     {% set field = node.meta.time_column or node.raw.loaded_at_field or node.raw.config.event_time %}
-    {% for name in ([field] + dex.columns_in(field) if field else []) %}
-      {% set column = dex.find_column(relation, name) %}
-      {% if column and column.family in ['date', 'timestamp', 'instant'] and (column.cleared or not column.pii) %}
-        {{ return(column) }}
-      {% endif %}
-    {% endfor %}
-    {% do survey.suppressed.update({'time of ' ~ relation.identifier: '`' ~ field ~ '` names no date or timestamp column that dex may read.'}) if field %}
+    {% set column = dex.time_field(relation, field | string) if field else none %}
+    {% if column %}
+      {{ return(column) }}
+    {% elif field %}
+      {% set why = '`' ~ field ~ '` names no date or timestamp that dex may read.' %}
+      {% do survey.suppressed.update({'time of ' ~ relation.identifier: why}) %}
+    {% endif %}
   {% endfor %}
   {{ return(none) }}
+{% endmacro %}
+
+
+{# A declared field as a column of times, or none. An expression is named after the first column that it reads, and
+   has its hash as `expression`. #}
+{% macro time_field(relation, field) %}
+  {% set column = dex.find_column(relation, field) %}
+  {% if column %}
+    {% set is_time = column.family in ['date', 'timestamp', 'instant'] %}
+    {{ return(column if is_time and (column.cleared or not column.pii) else none) }}
+  {% endif %}
+
+  {% set inputs = [] %}
+  {% for name in dex.columns_in(field) %}
+    {% do inputs.append(dex.find_column(relation, name)) %}
+  {% endfor %}
+  {% set inputs = inputs | select | list %}
+  {% if not inputs or inputs | selectattr('pii') | rejectattr('cleared') | first %}
+    {{ return(none) }}
+  {% endif %}
+  {{ return({
+    'name': inputs[0].name,
+    'family': 'timestamp',
+    'sql': '(' ~ field ~ '\n)',
+    'expression': dex.digest(dex.canonical_code(field)),
+  }) }}
+{% endmacro %}
+
+
+{# The column that a clock or a cursor reads; none if it is gone. An expression comes from the project, and never
+   from the baseline. #}
+{% macro time_column(survey, relation, clock) %}
+  {% if not clock.expression %}
+    {{ return(relation.columns.get(clock.column)) }}
+  {% endif %}
+  {% set declared = dex.declared_clock(survey, relation) %}
+  {{ return(declared if declared and declared.expression == clock.expression else none) }}
 {% endmacro %}
 
 
@@ -49,7 +88,7 @@
 
 {% macro clock_probe(survey, relation) %}
   {% set clock = relation.clock %}
-  {% set sql = dex.clock_sql(survey, relation.columns[clock.column]) %}
+  {% set sql = dex.clock_sql(survey, dex.time_column(survey, relation, clock)) %}
   {{ return(dex.probe(survey, [relation], [
     [clock, 'first', 'text', 'min(' ~ sql.time ~ ')'],
     [clock, 'last', 'text', 'max(' ~ sql.time ~ ')'],
@@ -68,7 +107,7 @@
 {# The probe for {period number: rows} over `history`: before its end, or with `since`, from its end on. #}
 {% macro history_probe(survey, relation, since=false) %}
   {% set history, literal = relation.history, survey.dialect.timestamp %}
-  {% set sql = dex.clock_sql(survey, relation.columns[relation.clock.column]) %}
+  {% set sql = dex.clock_sql(survey, dex.time_column(survey, relation, relation.clock)) %}
   {% set span = {'start': literal % dex.text_literal(history.start), 'end': sql.time} %}
   {% set day = survey.dialect.days % span if survey.dialect.days else dbt.datediff(span.start, span.end, 'day') | trim %}
   {{ return(dex.probe(

@@ -105,9 +105,9 @@
 {% macro record_failure(survey, probe, reason) %}
   {% if probe.reads | length == 1 %}
     {% do survey.relations[probe.reads[0]].update({'unreadable': reason}) %}
-    {% do survey.suppressed.update({probe.reads[0]: 'It could not be read: ' ~ reason}) %}
+    {% do dex.leave_unreadable_relation(survey, probe.reads[0], reason) %}
   {% else %}
-    {% do survey.suppressed.update({probe.label or probe.reads | join(' -> '): 'It could not be measured: ' ~ reason}) %}
+    {% do dex.leave_unfinished(survey, probe.label or probe.reads | join(' -> '), 'It could not be measured: ' ~ reason) %}
   {% endif %}
 {% endmacro %}
 
@@ -119,5 +119,6 @@
   {% if probe.reads | length == 1 %}
     {% do survey.relations[probe.reads[0]].update({'unreadable': reason, 'unpaid': true}) %}
   {% endif %}
-  {% do survey.suppressed.update({probe.reads[0] if probe.reads | length == 1 else probe.label or probe.reads | join(' -> '): reason}) %}
+  {% set what = probe.reads[0] if probe.reads | length == 1 else probe.label or probe.reads | join(' -> ') %}
+  {% do dex.leave_unfinished(survey, what, reason) %}
 {% endmacro %}

@@ -14,7 +14,7 @@
     {% do survey.warnings.append(dex.counted(survey.suppressed | length - unchecked, 'view') ~ ' may be broken, and went unread.') %}
   {% endif %}
   {% for view in (dex.views_below(survey, survey.nodes.values() | selectattr('external') | list) if survey.judge else []) %}
-    {% do dex.skip_view(survey, view, 'It reads a file, whose changes are in no catalog') %}
+    {% do dex.skip_view(survey, view, 'It reads a file, whose changes are in no catalog', by_nature=true) %}
   {% endfor %}
 
   {# Nothing says what a view reads when dbt did not build it; its own readers share the risk. #}
@@ -47,10 +47,13 @@
 {% endmacro %}
 
 
-{% macro skip_view(survey, view, why) %}
+{# A view that an operation can never scan is skipped `by_nature`. Any other leaves the run incomplete. #}
+{% macro skip_view(survey, view, cause, by_nature=false) %}
   {% do view.update({'skipped': true}) %}
-  {% if dex.in_scope(survey, view.identifier) %}
-    {% do survey.suppressed.setdefault(view.identifier, why ~ ', so the view was not scanned. The dex command can try it safely.') %}
+  {% if dex.in_scope(survey, view.identifier) and view.identifier not in survey.suppressed %}
+    {% set why = cause ~ ', so the view was not scanned. The dex command can try it safely.' %}
+    {% do survey.suppressed.update({view.identifier: why}) %}
+    {% do dex.leave_unfinished(survey, view.identifier, why) if not by_nature %}
   {% endif %}
 {% endmacro %}
 

@@ -1,7 +1,8 @@
 {# What orders a relation's rows by arrival, as {column, last}: its clock, else an integer key. #}
 {% macro choose_cursor(relation) %}
   {% if relation.clock and relation.clock.last %}
-    {{ return({'column': relation.clock.column, 'last': relation.clock.last}) }}
+    {% set cursor = {'column': relation.clock.column, 'last': relation.clock.last} %}
+    {{ return(dict(cursor, expression=relation.clock.expression) if relation.clock.expression else cursor) }}
   {% endif %}
   {% for grain in relation.grains if grain.columns | length == 1 and dex.is_proven(grain) %}
     {% set column = relation.columns[grain.columns[0]] %}
@@ -15,7 +16,7 @@
 
 {# The newest 2% of the rows, and at least 20. Ties are all in, so the window is the same on every run. #}
 {% macro newest_window(survey, relation, cursor) %}
-  {% set sql = dex.cursor_sql(survey, relation.columns[cursor.column]) %}
+  {% set sql = dex.cursor_sql(survey, dex.time_column(survey, relation, cursor)) %}
   {% set newest = 'select ' ~ sql.time ~ ' as v from ' ~ relation.sql ~ ' where ' ~ sql.real ~ ' order by 1 desc limit ' ~ [20, relation.rows // 50] | max %}
   {{ return({'name': 'newest', 'where': sql.real ~ ' and ' ~ sql.time ~ ' >= (select min(v) from (' ~ newest ~ ') as n)'}) }}
 {% endmacro %}
@@ -23,7 +24,7 @@
 
 {# The rows past the baseline's last one. #}
 {% macro arrived_window(survey, relation, cursor) %}
-  {% set sql = dex.cursor_sql(survey, relation.columns[cursor.column]) %}
+  {% set sql = dex.cursor_sql(survey, dex.time_column(survey, relation, cursor)) %}
   {% set last = cursor.last if cursor.last is integer else survey.dialect.timestamp % dex.text_literal(cursor.last) %}
   {{ return({'name': 'arrived', 'where': sql.real ~ ' and ' ~ sql.time ~ ' > ' ~ last}) }}
 {% endmacro %}

@@ -1,11 +1,11 @@
-{# What each node says, as {unique_id: record}: hashes of its code, config and macros, and its tests. #}
+{# What each node says, as {unique_id: record}: hashes of its code, config, macros and vars, and its tests. #}
 {% macro fingerprint_nodes(nodes) %}
   {% set meaningful = [
     'materialized', 'unique_key', 'incremental_strategy', 'incremental_predicates', 'on_schema_change',
     'pre-hook', 'post-hook', 'sql_header', 'strategy', 'updated_at', 'check_cols', 'event_time',
   ] %}
   {% set tests = dex.test_labels(nodes) %}
-  {% set known_macros = {} %}
+  {% set known_macros, known_vars = {}, {} %}
   {% set records = {} %}
   {% for id, node in nodes.items() if node.kind in ['model', 'snapshot', 'seed', 'source'] %}
     {% set record = {'id': id, 'kind': node.kind, 'name': node.name, 'identifier': node.identifier} %}
@@ -15,10 +15,17 @@
       {% for key in meaningful if raw.config.get(key) %}
         {% do config.update({key: dex.digest(tojson(raw.config[key], sort_keys=true))}) %}
       {% endfor %}
+      {% set code = (dex.canonical_python if raw.language == 'python' else dex.canonical_code)(raw.raw_code) %}
+      {% set macros = dex.macro_hashes(raw.depends_on.macros, known_macros) %}
+      {% set codes = [raw.raw_code] %}
+      {% for macro_id in macros %}
+        {% do codes.append(known_macros[macro_id].text) %}
+      {% endfor %}
       {% do record.update({
-        'code': dex.digest((dex.canonical_python if raw.language == 'python' else dex.canonical_code)(raw.raw_code)),
+        'code': dex.digest(code),
         'config': config,
-        'macros': dex.macro_hashes(raw.depends_on.macros, known_macros),
+        'macros': macros,
+        'vars': dex.variable_hashes(raw.package_name, codes, known_vars),
       }) %}
     {% endif %}
     {% do record.update({'tests': tests.get(id, []) | sort, 'declaration': dex.declaration_hashes(node) or none}) %}

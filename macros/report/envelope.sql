@@ -1,7 +1,9 @@
+{# A run is complete unless work that was asked for did not run. `unfinished` names that work in `suppressed`. #}
 {% macro envelope(survey, data, status='ok') %}
+  {% set unfinished = survey.get('unfinished', []) %}
   {{ return({
     'status': status,
-    'data': data,
+    'data': dict({'complete': status == 'ok' and not unfinished, 'unfinished': unfinished}, **data),
     'connection': {'connector': adapter.type(), 'target': dex.current_target(), 'source': 'profiles.yml'},
     'cost': {
       'paradigm': 'unpriced' if survey.dialect.metered else 'free_local',
@@ -24,16 +26,30 @@
 {% macro refuse(reason, message) %}
   {% set arguments = invocation_args_dict.get('args') %}
   {% if arguments is mapping and arguments.get('format') == 'json' %}
-    {% do print(tojson(dict(dex.empty_envelope(), status='error', errors=[message], reason=reason))) %}
+    {% do print(tojson(dict(dex.empty_envelope(), status='error', data={}, errors=[message], reason=reason))) %}
   {% endif %}
   {% do exceptions.raise_compiler_error('dex (' ~ reason ~ '): ' ~ message) %}
 {% endmacro %}
 
 
-{# Prints an operation's envelope, as JSON or through `as_text`, and then fails if `fail_on` is met. #}
-{% macro print_envelope(envelope, format, as_text) %}
-  {% do print(tojson(envelope) if format == 'json' else (as_text(envelope.data) + dex.notes_text(envelope)) | join('\n')) %}
-  {% if envelope.data.fail_on and envelope.data.fail_on.met %}
-    {% do exceptions.raise_compiler_error('dex: a finding is ' ~ envelope.data.fail_on.severity ~ ' or worse, and `fail_on` is set.') %}
+{# Prints an operation's envelope, as JSON or through `as_text`. With `fail_on`, it then fails on a finding that
+   severe, or on a run that is incomplete. #}
+{% macro print_envelope(envelope, format, as_text, allow_incomplete=false) %}
+  {% set data = envelope.data %}
+  {% do data.fail_on.update({'allow_incomplete': true if allow_incomplete else false}) if data.fail_on %}
+  {% if format == 'json' %}
+    {% do print(tojson(envelope)) %}
+  {% else %}
+    {% do print((dex.incomplete_text(data) + as_text(data) + dex.notes_text(envelope)) | join('\n')) %}
+  {% endif %}
+
+  {% if data.fail_on and data.fail_on.met %}
+    {% do exceptions.raise_compiler_error(
+      'dex: a finding is ' ~ data.fail_on.severity ~ ' or worse, and `fail_on` is set.'
+    ) %}
+  {% elif data.fail_on and not data.complete and not allow_incomplete %}
+    {% do exceptions.raise_compiler_error(
+      'dex: the run is incomplete, and `fail_on` is set. To pass all the same, set `allow_incomplete: true`.'
+    ) %}
   {% endif %}
 {% endmacro %}

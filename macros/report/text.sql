@@ -1,14 +1,37 @@
 {# What the operations print for a person. Each macro returns lines. #}
 
+{% macro incomplete_text(data) %}
+  {% if data.complete %}
+    {{ return([]) }}
+  {% elif not data.unfinished %}
+    {{ return(['Incomplete: nothing was scanned.']) }}
+  {% endif %}
+  {% set why = data.suppressed[data.unfinished[0]] %}
+  {{ return(['Incomplete: dex did not check ' ~ dex.listed(data.unfinished) ~ '. ' ~ why]) }}
+{% endmacro %}
+
+
+{% macro coverage_text(data) %}
+  {{ return(['Covered ' ~ data.coverage.summary ~ '.']) }}
+{% endmacro %}
+
+
 {% macro check_text(data) %}
   {% set scope = ' since the baseline of ' ~ data.baseline.snapshot_created_at[:16] | replace('T', ' ') ~ ' UTC (' ~ data.axes_run | join(', ') ~ ')' %}
-  {% set headline = 'Nothing was checked' if not data.axes_run else (dex.tally(data.findings) if data.findings else 'No drift') ~ scope %}
-  {{ return(['', headline ~ '.'] + dex.findings_text(data.findings)) }}
+  {% set headline = 'Nothing was checked' if not data.axes_run else (dex.tally(data.findings) if data.findings else dex.all_clear('No drift', data)) ~ scope %}
+  {{ return(['', headline ~ '.'] + dex.coverage_text(data) + dex.findings_text(data.findings)) }}
 {% endmacro %}
 
 
 {% macro verify_text(data) %}
-  {{ return(['', (dex.tally(data.findings) if data.findings else 'No findings') ~ ' in ' ~ dex.counted(data.model_count, 'model') ~ '.'] + dex.findings_text(data.findings)) }}
+  {% set outcome = dex.tally(data.findings) if data.findings else dex.all_clear('No findings', data) %}
+  {% set headline = outcome ~ ' in ' ~ dex.counted(data.model_count, 'model') ~ '.' %}
+  {{ return(['', headline] + dex.coverage_text(data) + dex.findings_text(data.findings)) }}
+{% endmacro %}
+
+
+{% macro all_clear(words, data) %}
+  {{ return(words if data.complete else words ~ ' so far') }}
 {% endmacro %}
 
 
@@ -19,7 +42,7 @@
   {% set lines = ['', 'Wrote ' ~ data.snapshot_path ~ ': ' ~ [
     dex.counted(data.baseline.dataset_count, 'relation'), dex.counted(data.baseline.relationship_count, 'join'),
     dex.counted(data.transform_layer.model_count, 'model'), dex.counted(data.semantic_layer.metric_count, 'metric') if data.semantic_layer,
-  ] | select | join(', ') ~ '. Commit it like a lockfile.'] %}
+  ] | select | join(', ') ~ '. Commit it like a lockfile.'] + dex.coverage_text(data) %}
   {% if data.accepted_drift %}
     {% do lines.extend(['', 'It accepts ' ~ dex.tally(data.accepted_drift) ~ '.'] + dex.findings_text(data.accepted_drift)) %}
   {% endif %}

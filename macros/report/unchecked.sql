@@ -19,18 +19,23 @@
 {% endmacro %}
 
 
-{# Lists the relations in scope that the warehouse does not let dex read. One that the project does not use, and
-   that no baseline measured, was never part of the work. #}
+{# Lists the relations in scope that the catalog says dex may not read. #}
 {% macro leave_unreadable(survey) %}
-  {% set measured_before = survey.baseline.get('relations', {}) %}
   {% for identifier, relation in survey.relations.items() if relation.unreadable is string %}
-    {% if dex.in_scope(survey, identifier) %}
-      {% set why = survey.suppressed.get(identifier) or 'It could not be read: ' ~ relation.unreadable %}
-      {% if identifier in survey.claims or measured_before.get(identifier, {}).rows is number %}
-        {% do dex.leave_unfinished(survey, identifier, why) %}
-      {% else %}
-        {% do survey.suppressed.update({identifier: why}) %}
-      {% endif %}
+    {% if dex.in_scope(survey, identifier) and identifier not in survey.unfinished %}
+      {% do dex.leave_unreadable_relation(survey, identifier, relation.unreadable) %}
     {% endif %}
   {% endfor %}
+{% endmacro %}
+
+
+{# A relation that the project does not use, and that no baseline measured, was never part of a check's work. #}
+{% macro leave_unreadable_relation(survey, identifier, reason) %}
+  {% set why = 'It could not be read: ' ~ reason %}
+  {% set was_measured = survey.baseline.get('relations', {}).get(identifier, {}).rows is number %}
+  {% if identifier in survey.claims or was_measured or survey.profiling %}
+    {% do dex.leave_unfinished(survey, identifier, why) %}
+  {% else %}
+    {% do survey.suppressed.update({identifier: why}) %}
+  {% endif %}
 {% endmacro %}

@@ -12,7 +12,9 @@
   {% for id, (_, cause) in unbuilt.items() if survey.nodes[id].kind in ['model', 'snapshot', 'seed'] %}
     {% set node = survey.nodes[id] %}
     {% do survey.relations.get(node.identifier, {}).update({'skipped': true}) %}
-    {% do survey.suppressed.update({'rows of ' ~ node.name: cause ~ '.'}) if dex.in_scope(survey, id) %}
+    {% if dex.in_scope(survey, id) and survey.scans %}
+      {% do dex.leave_unfinished(survey, 'rows of ' ~ node.name, cause ~ '.') %}
+    {% endif %}
   {% endfor %}
   {% do survey.update({'unbuilt': unbuilt}) %}
 {% endmacro %}

@@ -8,6 +8,10 @@ from dex.errors import DexError, Reason
 Json = dict[str, Any]
 Severity = Literal["low", "medium", "high"]
 
+EXIT_ERROR = 1
+EXIT_FINDING = 3
+EXIT_INCOMPLETE = 4
+
 
 class Finding(TypedDict):
     """One thing that is wrong or has changed. docs/findings.md explains each `code`."""
@@ -54,10 +58,27 @@ class Envelope:
         return list(self._report.get("findings", []))
 
     @property
+    def complete(self) -> bool:
+        """Whether all the work that was asked for ran."""
+        return self.status != "needs_confirmation" and bool(self.data.get("complete", self.status == "ok"))
+
+    @property
     def exit_code(self) -> int:
+        gate = self._report.get("fail_on")
         if self.status == "error":
-            return 1
-        return 3 if self._report.get("fail_on", {}).get("met") else 0
+            return EXIT_ERROR
+        if gate and gate["met"]:
+            return EXIT_FINDING
+        if gate and not self.complete and not gate.get("allow_incomplete"):
+            return EXIT_INCOMPLETE
+        return 0
+
+    def set_gate(self, fail_on: Severity | None, allow_incomplete: bool) -> None:
+        """Records the gate, also on a run that ended before it judged anything."""
+        if fail_on and self.status != "error":
+            self._report.setdefault("fail_on", {"severity": fail_on, "met": False})
+        if gate := self._report.get("fail_on"):
+            gate["allow_incomplete"] = allow_incomplete
 
     @property
     def _report(self) -> Json:
@@ -77,6 +98,7 @@ class Tab:
         envelope.cost |= self.cost
         envelope.warnings += self.warnings
         envelope.data |= self.data
+        envelope.data["complete"] = envelope.complete and not self.offer
         if self.offer:
             envelope.data["offer"] = {"axes": ["measurements"]} | envelope.data.get("offer", {}) | self.offer
         if self.offer and envelope.status == "needs_confirmation":

@@ -40,6 +40,7 @@ class Options:
     values_free: bool = False
     illustrate: bool = False
     progress: Progress = silent
+    allow_incomplete: bool = False
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,9 @@ CASES = {
     ),
     "went_backwards": Case("delete from {t} where id > 970", [("stale_data", "medium", "created_at")]),
     "filled_from_empty": Case(append(1, 100), [("row_count_changed", "low", None)], table(0)),
+    "filled_with_null_keys": Case(
+        append(1, 100, id="null"), [("row_count_changed", "low", None), ("null_rate_changed", "high", "id")], table(0)
+    ),
     "still_empty": Case("select 1", [], table(0)),
     "one_row": Case("select 1", [], table(1)),
     "week_skipped": Case(append(1071, 1090), [("stale_data", "medium", "created_at")], says="6 days"),

@@ -8,21 +8,17 @@ from tests.support.projects import MAY_SCAN, summary
 pytestmark = pytest.mark.macros
 
 
-def test_relations_are_matched_by_node_and_rows_are_not_compared(any_shop):
+def test_relations_are_matched_by_node_and_only_shared_rows_are_compared(any_shop):
     shop = any_shop
     shop.write_profile(ci={"schema": "pr_1"})
-    shop.sql("delete from raw.visits where id > 100; update raw.products set category = 'other'")
     shop.dbt("run", "--target", "ci", "--exclude", "days")
     branch = Dex(shop.root, target="ci", **MAY_SCAN)
-    clean = branch.check()
-    assert (clean.findings, clean.data["axes_run"]) == ([], ["schema", "grain", "semantic"])
-    assert {name.rpartition(".")[2] for name in clean.data["suppressed"]} == {
-        "volume",
-        "values",
-        "dimension values",
-        "days",
-    }
-    assert "taken on the target `dev`" in clean.warnings[0]
+    shop.sql("delete from pr_1.daily_visits")
+    partial = branch.check()
+    assert partial.findings == []
+    assert [name.rpartition(".")[2] for name in partial.data["unfinished"]] == ["days"]
+    assert "different rows" in partial.data["suppressed"]["rows of plant_shop.pr_1.daily_visits"]
+    assert "taken on the target `dev`" in partial.warnings[0]
 
     shop.edit("models/marts/customers.sql", "spend.customer_id = customers.customer_id", "spend.order_count > 20")
     shop.edit("models/marts/daily_visits.sql", "count(*) as visits", "count(*) > 0 as visits")
@@ -36,3 +32,27 @@ def test_relations_are_matched_by_node_and_rows_are_not_compared(any_shop):
     assert all(".pr_1." in one["identifier"] for one in report.findings)
     with pytest.raises(DexError, match="was taken on the target `dev`"):
         branch.snapshot()
+
+
+@pytest.mark.parametrize("door", ["command", "operation"])
+def test_a_source_that_two_targets_share_is_the_same_table(shop, door):
+    shop.write_profile(ci={"schema": "pr_1"})
+    shop.edit("profiles.yml", "target: dev", "target: ci")
+    shop.dbt("run")
+    shop.sql("delete from raw.visits")
+    assert summary(shop.check(door).findings) == [("row_count_changed", "high", "visits", None)]
+
+
+def test_another_role_on_the_same_schema_reads_the_same_relations(shops):
+    shop = shops("postgres")
+    shop.sql(
+        "drop role if exists reader; create role reader login in role pg_read_all_data;"
+        " delete from analytics.daily_visits; create table raw.extra (id integer)"
+    )
+    shop.write_profile(reader={"user": "reader"})
+    report = Dex(shop.root, target="reader", **MAY_SCAN).check(fail_on="low")
+    assert summary(report.findings) == [
+        ("row_count_changed", "high", "daily_visits", None),
+        ("table_added", "low", "extra", None),
+    ]
+    assert (report.exit_code, report.data["complete"]) == (3, True)

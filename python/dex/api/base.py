@@ -41,6 +41,7 @@ class Base:
         values_free: bool = False,
         illustrate: bool = False,
         progress: Progress = silent,
+        allow_incomplete: bool = False,
     ) -> None:
         if not all(one is None or 0 <= one < math.inf for one in (budget, session_ceiling)):
             raise DexError("request", "A budget or a ceiling must be a number, zero or more.")
@@ -62,6 +63,7 @@ class Base:
             values_free=values_free,
             illustrate=illustrate,
             progress=progress,
+            allow_incomplete=allow_incomplete,
         )
 
     def _run(
@@ -75,6 +77,7 @@ class Base:
         project = find(self._options)
         envelope = command(project, *args, **kwargs)
         project.tab.add_to(envelope)
+        envelope.set_gate(None, self._options.allow_incomplete)
         envelope.warnings += [
             f"{CONFIG_PATH}: {note}" for note in unknown_keys(read_mapping(project.config_dir / CONFIG_PATH))
         ]

@@ -26,6 +26,7 @@ FOR_THE_API = (
     "session_ceiling",
     "no_session_ceiling",
     "values_free",
+    "allow_incomplete",
 )
 
 
@@ -61,7 +62,11 @@ SHARED: dict[str, dict[str, Any]] = {
         "type": click.Choice(["text", "json", "markdown", "html"]),
         "help": "By default, text on a terminal and JSON otherwise.",
     },
-    "--fail-on": {"type": click.Choice(["low", "medium", "high"]), "help": "Exit 3 on a finding this severe."},
+    "--fail-on": {
+        "type": click.Choice(["low", "medium", "high"]),
+        "help": "Exit 3 on a finding this severe, and 4 on a run that is incomplete.",
+    },
+    "--allow-incomplete": {"is_flag": True, "help": "With --fail-on, pass although some work did not run."},
 }
 
 
@@ -80,6 +85,10 @@ class Flags:
     @property
     def fail_on(self) -> Severity | None:
         return self.given.get("fail_on")
+
+    @property
+    def allow_incomplete(self) -> bool:
+        return "allow_incomplete" in self.given
 
 
 def given_flags(context: click.Context | None) -> dict[str, Any]:

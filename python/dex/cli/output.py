@@ -23,7 +23,9 @@ def respond(command: Callable[[Flags], Envelope], report: Report) -> None:
     context = click.get_current_context()
     try:
         with progress_on_stderr() as progress:
-            envelope = command(Flags(given_flags(context), progress))
+            flags = Flags(given_flags(context), progress)
+            envelope = command(flags)
+            envelope.set_gate(flags.fail_on, flags.allow_incomplete)
     except Exception as error:
         if os.environ.get("DEX_DEBUG"):
             raise

@@ -83,7 +83,8 @@ def open_survey(session: Session, options: Json) -> Json:
             raise
         session.disconnect()
         survey = dict(session.call("open_survey", options=options | {"no_warehouse": True}, baseline={}))
-        survey["suppressed"]["the columns of raw tables"] = str(error)
+        if session.manifest.sources:
+            session.call("leave_unfinished", survey=survey, what="the columns of raw tables", why=str(error))
         return survey
 
 

@@ -92,6 +92,8 @@ def does_not_compile(identifier: str, cause: str, fail_on: Severity | None) -> E
         effects=[],
     )
     data = {
+        "complete": False,
+        "unfinished": ["every other check"],
         "findings": [finding],
         "finding_count": 1,
         "accepted": [],

@@ -21,7 +21,8 @@ from dex.errors import DexError
 from dex.mcp.tools import Tool, tools_of
 
 INSTRUCTIONS = (
-    "Tools for one dbt project. Each returns an envelope: read `status`, then `data`, `warnings` and `data.suppressed`."
+    "Tools for one dbt project. Each returns an envelope: read `status` and `data.complete`, then `data`,"
+    " `warnings` and `data.suppressed`."
     " Files change only through a plan and transform_apply. On `needs_confirmation`, show a person the estimate before"
     " passing `confirm`. Only a person raises a budget or clears a personal-data flag, in .dex/config.yml."
 )

@@ -14,7 +14,7 @@ WITHHELD_COMMANDS = {"config set", "config unset", "demo", "mcp", "transform ini
 # It writes a file wherever it is told.
 WITHHELD_OPTIONS = {"report"}
 # Of the flags that every command takes, those that can neither raise a limit nor lead to another project's config.
-SHARED = {"target", "scope", "confirm", "values_free", "fail_on"}
+SHARED = {"target", "scope", "confirm", "values_free", "fail_on", "allow_incomplete"}
 
 
 @dataclass(frozen=True)

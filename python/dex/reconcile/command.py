@@ -11,6 +11,8 @@ from dex.reconcile.proposals import Proposer
 from dex.runner.session import open_session
 from dex.transform.plan import review
 
+KEPT_FROM_THE_CHECK = ("complete", "unfinished", "coverage", "suppressed", "axes_run", "offer")
+
 
 def reconcile(project: Project, axes: Sequence[str]) -> Envelope:
     with open_session(project) as session:
@@ -19,7 +21,7 @@ def reconcile(project: Project, axes: Sequence[str]) -> Envelope:
         # A rename comes first, so that the other edits are placed in a model that resolves.
         findings = sorted(envelope.findings, key=lambda finding: finding["code"] != "possible_rename")
         proposals = [proposer.propose(finding) for finding in findings]
-        kept = {key: envelope.data[key] for key in ("suppressed", "axes_run", "offer") if key in envelope.data}
+        kept = {key: value for key, value in envelope.data.items() if key in KEPT_FROM_THE_CHECK}
         envelope.data = kept | {"proposals": proposals, "proposal_count": len(proposals), "plan_id": None}
         if not proposer.draft.changes():
             return envelope

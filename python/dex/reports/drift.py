@@ -4,16 +4,16 @@ from rich.text import Text
 
 from dex.envelope import Json
 from dex.reports.findings import findings_table, tally
-from dex.reports.terminal import Lines, counted, section
+from dex.reports.terminal import Lines, all_clear, counted, coverage_line, section
 
 
 def check_report(data: Json) -> Lines:
     taken = data["baseline"]["snapshot_created_at"][:16].replace("T", " ")
     since = f" since the baseline of {taken} UTC, on {', '.join(data['axes_run'])}."
-    if not data["findings"]:
-        yield Text.assemble(("No drift", "bold green"), since)
-    else:
-        yield Text.assemble((tally(data["findings"]), "bold"), since)
+    outcome = Text(tally(data["findings"]), "bold") if data["findings"] else all_clear("No drift", data)
+    yield Text.assemble(outcome, since)
+    yield from coverage_line(data)
+    if data["findings"]:
         yield findings_table(data["findings"])
 
 
@@ -31,6 +31,7 @@ def snapshot_report(data: Json) -> Lines:
         ),
     ]
     yield Text.assemble((f"Wrote {data['snapshot_path']}", "bold green"), f": {', '.join(held)}. Commit it.")
+    yield from coverage_line(data)
     if drift := data.get("accepted_drift"):
         yield Text(f"\nThe new baseline accepts {tally(drift)}.", "bold")
         yield findings_table(drift)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dex.envelope import Envelope, Finding, Json
 from dex.reports.findings import tally
-from dex.reports.terminal import Report, counted, notes_of, plain_text
+from dex.reports.terminal import Report, counted, incomplete_line, notes_of, plain_text
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,15 @@ class Page:
 
     @property
     def headline(self) -> str:
+        if self.envelope.status == "error":
+            return "It failed"
+        if self.envelope.status == "needs_confirmation":
+            return "Incomplete: it needs confirmation"
+        return self._outcome if self.envelope.complete else f"Incomplete: {self._outcome} so far"
+
+    @property
+    def _outcome(self) -> str:
         data = self.data
-        if self.envelope.status != "ok":
-            return "It failed" if self.envelope.errors else "It needs confirmation"
         if "mutants" in data:
             return f"{data['counts']['survived']:,} of {counted(data['counts']['generated'], 'mutant')} survived"
         if self.findings:
@@ -38,11 +44,13 @@ class Page:
     def facts(self) -> list[str]:
         data, target = self.data, self.envelope.connection.get("target")
         taken = data.get("baseline", {}).get("snapshot_created_at")
+        coverage = (data.get("verification") or data).get("coverage")
         facts = [
             f"dex {self.command}",
             target and f"target {target['name']} ({self.envelope.connection['connector']})",
             taken and f"baseline of {taken[:16].replace('T', ' ')} UTC",
             data.get("axes_run") and f"checked: {', '.join(data['axes_run'])}",
+            coverage and f"covered {coverage['summary']}",
             data.get("score") is not None and f"score {data['score']:.0%}",
             data.get("plan_id") and f"plan {data['plan_id']}",
         ]
@@ -50,9 +58,10 @@ class Page:
 
     @property
     def notes(self) -> dict[str, list[str]]:
-        data = self.data
+        data, why = self.data, incomplete_line(self.envelope)
         sections = {
             "Errors": self.envelope.errors,
+            "Why it is incomplete": [why.removeprefix("Incomplete: ")] if why else [],
             "Needs a scan": [data["offer"]["hint"]] if "offer" in data else [],
             "Decision": [f"{data['decision']}: {data['reason']}"] if "decision" in data else [],
             "Assumptions": [

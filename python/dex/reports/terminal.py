@@ -24,10 +24,35 @@ WIDEST = 120
 def print_text(envelope: Envelope, report: Report) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     console.width = min(console.width, WIDEST) if sys.stdout.isatty() else WIDEST
+    if warning := incomplete_line(envelope):
+        console.print(Text(printable(warning), "bold yellow"), soft_wrap=True)
     for part in (*diffs(envelope), *body(envelope, report), *notes(envelope)):
         console.print(part, crop=False)
     for error in envelope.errors:
         console.print(Text.assemble(("Error: ", "bold red"), error), soft_wrap=True)
+
+
+def incomplete_line(envelope: Envelope) -> str | None:
+    """The sentence that opens every report of a run that left work undone."""
+    data = envelope.data.get("verification") or envelope.data
+    if envelope.complete or envelope.status == "error":
+        return None
+    hint = envelope.data.get("offer", {}).get("hint")
+    if unfinished := data.get("unfinished"):
+        return f"Incomplete: dex did not check {listed(unfinished)}. {hint or data['suppressed'][unfinished[0]]}"
+    if envelope.status == "needs_confirmation":
+        return "Incomplete: this needs confirmation, and has not run."
+    return f"Incomplete: some of the work did not run. {hint or ''}".rstrip()
+
+
+def all_clear(words: str, data: Json) -> Text:
+    """Only a complete run is green."""
+    return Text(words, "bold green") if data["complete"] else Text(f"{words} so far", "bold")
+
+
+def coverage_line(data: Json) -> Lines:
+    if "coverage" in data:
+        yield Text(f"Covered {data['coverage']['summary']}.")
 
 
 def plain_text(envelope: Envelope, report: Report) -> str:

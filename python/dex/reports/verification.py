@@ -5,16 +5,16 @@ from rich.text import Text
 from dex.envelope import Json
 from dex.reports.findings import findings_table, tally
 from dex.reports.planning import decisions_report
-from dex.reports.terminal import Lines, counted, section
+from dex.reports.terminal import Lines, all_clear, counted, coverage_line, section
 
 
 def verify_report(data: Json) -> Lines:
     scope = f" in {counted(data['model_count'], 'model')}." if data["model_count"] else "."
+    outcome = Text(tally(data["findings"]), "bold") if data["findings"] else all_clear("No findings", data)
+    yield Text.assemble(outcome, scope)
+    yield from coverage_line(data)
     if data["findings"]:
-        yield Text.assemble((tally(data["findings"]), "bold"), scope)
         yield findings_table(data["findings"])
-    else:
-        yield Text.assemble(("No findings", "bold green"), scope)
 
 
 def build_report(data: Json) -> Lines:

@@ -49,6 +49,7 @@ def build(project: Project, request: Build) -> Envelope:
         if not admit(session, "build", lines, can_stop=False):
             envelope.status = "needs_confirmation"
             envelope.data |= {"outcome": "not_run", "offer": {"axes": ["build"]}}
+            envelope.set_gate(request.fail_on, project.options.allow_incomplete)
             return envelope
 
         session.disconnect()
@@ -62,6 +63,7 @@ def build(project: Project, request: Build) -> Envelope:
             options = job_options(project, (), (), scan=True) | {"fail_on": request.fail_on}
             verified = sweep(session, options | {"built": built}, {"results": nodes})
             verification, envelope.warnings = {"ran": True} | verified.data, verified.warnings
+            envelope.data |= {"complete": verified.complete, "unfinished": verified.data["unfinished"]}
         for node in nodes:
             noteworthy = node["status"] in (*FAILED, "warn")
             node["message"] = session.call("safe_error", message=node["message"]) if noteworthy else None
