@@ -26,8 +26,8 @@
     {% if 'grain' in survey.axes %}
       {% set watched = before.grains | map(attribute='columns') | list %}
       {% set declared = dex.declared_grains(survey, relation) | map(attribute='columns') | reject('in', watched) | list %}
-      {% if before.rows is number and before.rows < 2 and not watched + declared %}
-        {% do survey.suppressed.update({'keys of ' ~ relation.identifier: 'None is declared, and the baseline had too few rows to prove one.'}) %}
+      {% if before.rows == 0 and not watched + declared %}
+        {% do survey.suppressed.update({'keys of ' ~ relation.identifier: 'None is declared, and it was empty at the baseline.'}) %}
       {% endif %}
       {% for names in watched + declared if dex.still_has(survey, relation, names) %}
         {% do probes.append(dex.grain_probe(survey, relation, names)) %}
