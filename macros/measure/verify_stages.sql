@@ -30,12 +30,16 @@
    it has a reason to stay `unmeasured`. #}
 {% macro list_model_joins(survey) %}
   {% set probes = [] %}
+  {% set built_from_sql = survey.nodes.values() | selectattr('kind', 'in', ['model', 'snapshot']) %}
+  {% set names = built_from_sql | map(attribute='name') | list %}
   {% for id, analysis in survey.get('analyses', {}).items() if dex.in_scope(survey, id) %}
     {% set node = survey.nodes[id] %}
+    {# Two packages may each have a model of one name. #}
+    {% set name = node.name if names.count(node.name) == 1 else node.id %}
     {% if analysis.unknown %}
-      {% do dex.list_unknown_joins(survey, node, analysis) %}
+      {% do dex.list_unknown_joins(survey, name, analysis) %}
     {% else %}
-      {% set joins = dex.joins_in(survey, node, analysis) %}
+      {% set joins = dex.joins_in(survey, node, name, analysis) %}
       {% set measurable = joins | rejectattr('unmeasured') | list %}
       {% do survey.model_joins.extend(joins) %}
       {% for join in measurable %}
@@ -48,8 +52,8 @@
 {% endmacro %}
 
 
-{% macro list_unknown_joins(survey, node, analysis) %}
-  {% set what = 'joins of ' ~ node.name %}
+{% macro list_unknown_joins(survey, name, analysis) %}
+  {% set what = 'joins of ' ~ name %}
   {% set why = 'Unknown, because ' ~ analysis.unknown ~ '.' %}
   {% if analysis.unfinished %}
     {% do dex.leave_unfinished(survey, what, why) %}
@@ -60,11 +64,11 @@
 
 
 {# A node's joins in the order of its SQL. `label` is a join's key in `survey.suppressed`, and `rows` its counts. #}
-{% macro joins_in(survey, node, analysis) %}
+{% macro joins_in(survey, node, name, analysis) %}
   {% set joins = [] %}
   {% set unmeasured = dex.why_joins_go_unmeasured(survey, node) %}
   {% for join in (analysis.joins + analysis.other_joins) | sort(attribute='number') %}
-    {% set label = 'join ' ~ join.number ~ ' of ' ~ node.name ~ (' (to ' ~ join.names[0] ~ ')' if join.names else '') %}
+    {% set label = 'join ' ~ join.number ~ ' of ' ~ name ~ (' (to ' ~ join.names[0] ~ ')' if join.names else '') %}
     {% set reason = unmeasured or join.get('unmeasured') %}
     {% do joins.append(dict(join, node=node.id, label=label, rows={}, unmeasured=reason)) %}
   {% endfor %}

@@ -145,6 +145,14 @@
 {% endmacro %}
 
 
+{# Whether a join's nth aggregate counts a row of its own side more than once. Over a range, once a group is meant. #}
+{% macro counts_rows_twice(join, number) %}
+  {% set summed = join.rows['summed_' ~ number] %}
+  {% set once_a_group = join.rows['grouped_' ~ number] == summed %}
+  {{ return(summed > join.rows['once_' ~ number] and not (once_a_group and join.by_range)) }}
+{% endmacro %}
+
+
 {# Summing a looked-up unit price over the rows that use it is how revenue is counted, so that is low.
    So is a row that counts once in each of several groups: only a total over the groups is wrong. #}
 {% macro inflated_aggregates(survey, join) %}
@@ -152,7 +160,7 @@
   {% for aggregate in join.aggregates if not dex.is_allowed(survey, join, 'allow_fanout') %}
     {% set before, after = join.rows['once_' ~ loop.index0], join.rows['summed_' ~ loop.index0] %}
     {% set once_a_group = join.rows['grouped_' ~ loop.index0] == after %}
-    {% if after > before and not (once_a_group and join.by_range) %}
+    {% if aggregate.additive and dex.counts_rows_twice(join, loop.index0) %}
       {% set per_unit = aggregate.side == 'other' and modules.re.search('(^|_)(price|unit|rate|weight)(_|$)', dex.name_words(aggregate.inputs | join('_'))) %}
       {% do found.extend(dex.join_finding(
         survey, join, 'aggregate_inflated', 'low' if per_unit or once_a_group else 'high',

@@ -23,7 +23,7 @@
   {% set before, others = join.rows.before, join.rows.others %}
   {% set repeats = before > 1 and others > 1 and not dex.is_allowed(survey, join, 'allow_fanout') %}
   {% set empties = before > 0 and others == 0 and not dex.is_allowed(survey, join, 'allow_row_loss') %}
-  {% set spreads = others > 1 and join.unjudged_aggregates | selectattr('side', 'eq', 'kept') | list %}
+  {% set spreads = others > 1 and join.unmeasured_aggregates | selectattr('side', 'eq', 'kept') | list %}
   {% if repeats or empties or (spreads and not dex.is_allowed(survey, join, 'allow_fanout')) %}
     {{ return('It pairs ' ~ dex.counted(before, 'row') ~ ' with ' ~ dex.counted(others, 'row')
       ~ ' on no condition, and dex cannot tell whether that is meant.') }}
@@ -65,13 +65,18 @@
 {% endmacro %}
 
 
-{# The kept side's values can only be counted twice if its rows repeat. The other side's repeats are not counted. #}
 {% macro unjudged_aggregates(survey, join) %}
-  {% for aggregate in join.unjudged_aggregates if not dex.is_allowed(survey, join, 'allow_fanout') %}
-    {% if aggregate.side == 'other' or dex.extra_rows(join) > 0 %}
-      {{ return('It may repeat the rows that ' ~ aggregate.sql ~ ' reads, and dex cannot tell whether that is meant.') }}
-    {% endif %}
+  {% set doubtful = [] %}
+  {% for aggregate in join.aggregates %}
+    {% do doubtful.append(aggregate.sql) if not aggregate.additive and dex.counts_rows_twice(join, loop.index0) %}
   {% endfor %}
+  {# The join's own counts show whether the kept side's rows repeat, and not whether the other side's do. #}
+  {% for aggregate in join.unmeasured_aggregates if aggregate.side == 'other' or dex.extra_rows(join) > 0 %}
+    {% do doubtful.append(aggregate.sql) %}
+  {% endfor %}
+  {% if doubtful and not dex.is_allowed(survey, join, 'allow_fanout') %}
+    {{ return('It may repeat the rows that ' ~ doubtful[0] ~ ' reads, and dex cannot tell whether that is meant.') }}
+  {% endif %}
   {{ return(none) }}
 {% endmacro %}
 

@@ -227,6 +227,21 @@ CASES = {
     ),
     "fanout_by_full_join": (f"select o.id from {{orders}} o full {TO_ITEMS}", [(FANOUT, 100, 200)]),
     "lossy_natural": ("select id from {orders} o natural join {refunds} r", [(LOSS, 100, 10)]),
+    "spread_of_repeats": (f"select stddev(o.total) as s from {{orders}} o {TO_ITEMS}", []),
+    "spread_twin": (
+        f"select stddev(i.amount) as s, array_agg(i.id order by o.id) as l from {{orders}} o {TO_ITEMS}",
+        [],
+    ),
+    "percentile_of_repeats": (
+        f"select percentile_cont(0.5) within group (order by o.total) as p from {{orders}} o {TO_ITEMS}",
+        [],
+    ),
+    "sum_of_both_sides": (f"select sum(o.total + i.amount) as t from {{orders}} o {TO_ITEMS}", []),
+    "allocated": (
+        f"with j as (select o.total / count(*) over (partition by o.id) as share from {{orders}} o {TO_ITEMS})"
+        " select sum(share) as t from j",
+        [],
+    ),
     "folded_on_one_road": (
         f"with j as (select o.id from {{orders}} o {TO_ITEMS}) select max(id) as id from j union all select id from j",
         [(FANOUT, 100, 200)],
@@ -274,6 +289,10 @@ LISTED = {
     "join 1 of nested": "nested group",
     "join 2 of nested (to customers)": "nested group",
     "join 2 of right_after_another (to customers)": "right join",
+    "join 1 of allocated (to items)": "SUM(share)",
+    "join 1 of spread_of_repeats (to items)": "STDDEV(o.total)",
+    "join 1 of percentile_of_repeats (to items)": "may repeat the rows",
+    "join 1 of sum_of_both_sides (to items)": "SUM(o.total + i.amount)",
 }
 DUCKDB_LISTED = {
     "join 1 of positional (to refunds)": "position",

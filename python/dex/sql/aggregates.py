@@ -1,4 +1,4 @@
-"""The sums, averages and counts that a join can inflate."""
+"""The aggregates that a join can inflate."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,15 @@ from sqlglot import exp
 from dex.sql.joins import Join, source_fields, spelt_at, stands_alone
 from dex.sql.resolve import QUERIES, aggregates_in
 from dex.sql.rows import conjuncts, folds, is_recursive, steps
-from dex.sql.tree import Field, Query, Tree
+from dex.sql.tree import Field, Query, Tree, upstream
+
+ADDITIVE = (exp.Sum, exp.Avg, exp.Count)
+# Repeated rows leave these as they are, or they are a window's way to pick a row.
+IMMUNE_TO_REPEATS = (
+    *(exp.Min, exp.Max, exp.ArgMin, exp.ArgMax, exp.AnyValue, exp.First, exp.Last),
+    *(exp.LogicalAnd, exp.LogicalOr, exp.ApproxDistinct),
+    *(exp.FirstValue, exp.LastValue, exp.NthValue, exp.Lag, exp.Lead),
+)
 
 
 @dataclass(frozen=True)
@@ -16,7 +24,8 @@ class Exposure:
     """An aggregate whose values all come from one `side` of a join, 'kept' or 'other'.
 
     `conditions` pick the joined rows that it counts, and `groups` split them; both are spelt as at the join.
-    It is not `judged` where repeats may be the purpose, or cannot be counted.
+    It is not `measured` where repeats may be the join's purpose, or cannot be counted. It is `additive` when it is
+    a plain sum, average or count, which repeats are sure to make wrong.
     """
 
     join: Join
@@ -26,25 +35,70 @@ class Exposure:
     inputs: list[str]
     conditions: list[exp.Expr]
     groups: list[exp.Expr]
-    judged: bool
+    measured: bool
+    additive: bool
 
 
 def exposed_aggregates(tree: Tree, joins: list[Join]) -> Iterator[Exposure]:
     for step in steps(tree) if joins else ():
         for output in step.query.fields:
-            for call in additive_calls(output.expression):
-                for join, side, values, between in trace(tree, joins, step.query, values_of(tree, call), []):
-                    filters = [one for query in between for one in conjuncts(query.node.args.get("where"))]
-                    filters += conjuncts(call.parent.expression) if isinstance(call.parent, exp.Filter) else []
-                    conditions = [spelt for one in filters if (spelt := spelt_at(tree, join, one))]
-                    if value := spelt_at(tree, join, call.this):
-                        conditions.append(counts_for_something(call, value))
-                    keys = [spelt for one in group_keys(tree, step.query, call) if (spelt := spelt_at(tree, join, one))]
-                    inputs = [one.name for one in values]
-                    yield Exposure(join, side, call, output, inputs, conditions, keys, can_judge(tree, join, value))
+            for call in sensitive_calls(output.expression):
+                yield from exposures_of(tree, joins, step.query, output, call)
 
 
-def can_judge(tree: Tree, join: Join, value: exp.Expr | None) -> bool:
+def exposures_of(tree: Tree, joins: list[Join], query: Query, output: Field, call: exp.Expr) -> Iterator[Exposure]:
+    """An argument that mixes a join's sides, as in `sum(order.fee + item.price)`, is followed term by term."""
+    whole = argument_of(call)
+    reached: set[Join] = set()
+    for argument in [whole, *(term for term in terms_of(whole) if term is not whole)]:
+        traced = [one for one in trace(tree, joins, query, values_of(tree, argument), []) if one[0] not in reached]
+        if argument is whole:
+            reached = {join for join, *_ in traced}
+        for join, side, values, between in traced:
+            filters = [one for later in between for one in conjuncts(later.node.args.get("where"))]
+            filters += conjuncts(call.parent.expression) if isinstance(call.parent, exp.Filter) else []
+            conditions = [spelt for one in filters if (spelt := spelt_at(tree, join, one))]
+            if value := spelt_at(tree, join, argument):
+                conditions.append(counts_for_something(call, value))
+            is_plain = argument is whole and not passes_a_window(tree, argument, [*between, join.step.query][1:])
+            yield Exposure(
+                join,
+                side,
+                aggregate=call,
+                output=output,
+                inputs=[one.name for one in values],
+                conditions=conditions,
+                groups=[spelt for one in group_keys(tree, query, call) if (spelt := spelt_at(tree, join, one))],
+                measured=can_measure(tree, join, value),
+                additive=isinstance(call, ADDITIVE) and is_plain,
+            )
+
+
+def passes_a_window(tree: Tree, argument: exp.Expr, queries: list[Query]) -> bool:
+    """A value that a window divided in one of the `queries`, as in an allocation, may be right to add up."""
+    read = set(upstream(values_of(tree, argument)))
+    computed = [one.expression for query in queries for one in query.fields if one in read and one.expression]
+    return any(expression.find(exp.Window) for expression in computed)
+
+
+def argument_of(call: exp.Expr) -> exp.Expr:
+    """What an aggregate reads, without its ORDER BY. A percentile reads what it is ordered by."""
+    argument: exp.Expr = call.this
+    if isinstance(call.parent, exp.WithinGroup) and isinstance(argument, exp.Literal):
+        argument = call.parent.expression.expressions[0]
+    while isinstance(argument, exp.Order | exp.Ordered | exp.Limit | exp.IgnoreNulls) and argument.this:
+        argument = argument.this
+    return argument
+
+
+def terms_of(expression: exp.Expr) -> list[exp.Expr]:
+    inner = expression.this if isinstance(expression, exp.Paren) else expression
+    if isinstance(inner, exp.Add | exp.Sub):
+        return [*terms_of(inner.this), *terms_of(inner.expression)]
+    return [expression]
+
+
+def can_measure(tree: Tree, join: Join, value: exp.Expr | None) -> bool:
     if not stands_alone(tree, join):
         return False
     if join.shape in ("unnest", "lateral"):
@@ -58,10 +112,17 @@ def is_shared_out(value: exp.Expr) -> bool:
     return any(division.expression.find(exp.Column) for division in value.find_all(exp.Div))
 
 
-def additive_calls(expression: exp.Expr | None) -> list[exp.Expr]:
+def sensitive_calls(expression: exp.Expr | None) -> list[exp.Expr]:
+    """The aggregates whose result changes when rows repeat."""
     nodes = expression.dfs(prune=lambda node: isinstance(node, QUERIES)) if expression else ()
-    calls: list[exp.Expr] = [node for node in nodes if isinstance(node, exp.Sum | exp.Avg | exp.Count) and node.this]
-    return [call for call in calls if not isinstance(call.this, exp.Distinct) and not call.this.find(exp.AggFunc)]
+    calls: list[exp.Expr] = [node for node in nodes if isinstance(node, exp.AggFunc) and node.this]
+    return [
+        call
+        for call in calls
+        if not isinstance(call, IMMUNE_TO_REPEATS)
+        and not isinstance(argument_of(call), exp.Distinct)
+        and not call.this.find(exp.AggFunc)
+    ]
 
 
 def counts_for_something(call: exp.Expr, value: exp.Expr) -> exp.Expr:
@@ -107,9 +168,7 @@ def trace(
 def enter(
     tree: Tree, joins: list[Join], query: Query, outputs: list[Field], between: list[Query]
 ) -> Iterator[tuple[Join, str, list[Field], list[Query]]]:
-    # A value that a window divided, as in an allocation, may be right to add up.
-    shared_out = any(one.expression and one.expression.find(exp.Window) for one in outputs)
-    if folds(tree, query) or shared_out or is_recursive(query):
+    if folds(tree, query) or is_recursive(query):
         return
     values = [value for one in outputs for value in (values_of(tree, one.expression) if one.expression else one.inputs)]
     yield from trace(tree, joins, query, values, between)

@@ -65,8 +65,8 @@ def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposur
     if not join:
         return {"number": written.number, "names": written.names, "unmeasured": written.unmeasured}
     step, theirs = join.step, set(join.other.fields)
-    exposures = [one for one in all_exposures if one.join is join and one.judged]
-    unjudged = [one for one in all_exposures if one.join is join and not one.judged]
+    exposures = [one for one in all_exposures if one.join is join and one.measured]
+    unmeasured = [one for one in all_exposures if one.join is join and not one.measured]
     counts, sql = counts_sql(tree, join, exposures)
     filtered_later = any(theirs & set(rows.filter_fields(tree, query)) for query in step.later)
     return {
@@ -94,12 +94,13 @@ def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposur
             {
                 "sql": tree.text(one.aggregate),
                 "side": one.side,
+                "additive": one.additive,
                 "inputs": one.inputs,
                 "column": next((out.name for out in outputs if one.output in upstream([out])), None),
             }
             for one in exposures
         ],
-        "unjudged_aggregates": [{"sql": tree.text(one.aggregate), "side": one.side} for one in unjudged],
+        "unmeasured_aggregates": [{"sql": tree.text(one.aggregate), "side": one.side} for one in unmeasured],
         "counts": counts,
         "sql": sql,
     }
