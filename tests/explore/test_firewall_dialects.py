@@ -1,5 +1,6 @@
 """The firewall's verdicts on every dialect. No statement here is sent to a warehouse."""
 
+import importlib
 import re
 
 import pytest
@@ -63,6 +64,7 @@ ORDINARY_ON = {
         pivot orders on status in (select team from people)
         select count(*) from (pivot people on team using count(*))
         select * from orders unpivot include nulls (v for k in (id, amount))
+        select id from orders using sample 10 percent (bernoulli)
         select * from (values (1, 'a')) v (n, s)
     """,
     "postgres": """
@@ -130,6 +132,7 @@ ORDINARY_ON = {
         sumIf(amount, id > 1), uniqExact(id), quantile(0.5)(amount), groupArrayDistinctIf(id, id > 1), any(status)
         JSONExtractString(doc, 'a'), arrayMap(x -> x + 1, tags), multiIf(id > 1, 1, 0)
         cast(id as Nullable(Decimal(9, 2)))
+        select id from orders settings join_use_nulls = 1
         select n.number from numbers(3) n
         select id from orders final prewhere id > 1 limit 1 by status
         select tag, part from orders array join tags as tag, doc as part
@@ -142,6 +145,47 @@ ORDINARY_ON = {
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_ordinary_sql_is_admitted(dialect):
     refusals = {sql: refusal(sql, dialect) for sql in cases(ORDINARY, ORDINARY_ON, dialect)}
+    assert {sql: why for sql, why in refusals.items() if why} == {}
+
+
+METRICFLOW_RENDERERS = {
+    "duckdb": "duckdb_renderer.DuckDbSqlExpressionRenderer",
+    "postgres": "postgres.PostgresSqlExpressionRenderer",
+    "redshift": "redshift.RedshiftSqlExpressionRenderer",
+    "snowflake": "snowflake.SnowflakeSqlExpressionRenderer",
+    "bigquery": "big_query.BigQuerySqlExpressionRenderer",
+    "databricks": "databricks.DatabricksSqlExpressionRenderer",
+    "trino": "trino.TrinoSqlExpressionRenderer",
+    "clickhouse": "clickhouse.ClickHouseSqlExpressionRenderer",
+}
+
+
+def metricflow_expressions(renderer):
+    """Each kind that MetricFlow writes differently for some warehouse."""
+    from metricflow_semantic_interfaces.type_enums import DatePart, TimeGranularity
+    from metricflow_semantics.sql import sql_exprs as sql
+
+    time, amount = sql.SqlStringExpression.create("at_time"), sql.SqlStringExpression.create("amount")
+    yield sql.SqlGenerateUuidExpression.create()
+    yield sql.SqlCastToTimestampExpression.create(time)
+    yield sql.SqlRatioComputationExpression.create(amount, amount)
+    for part in DatePart:
+        yield sql.SqlExtractExpression.create(part, time)
+    for grain in set(TimeGranularity) - {TimeGranularity.NANOSECOND, TimeGranularity.MICROSECOND}:
+        yield sql.SqlDateTruncExpression.create(grain, time)
+        yield sql.SqlSubtractTimeIntervalExpression.create(time, 2, grain)
+        yield sql.SqlAddTimeExpression.create(time, amount, grain)
+    for kind in renderer.supported_percentile_function_types:
+        yield sql.SqlPercentileExpression.create(amount, sql.SqlPercentileExpressionArgument(0.5, kind))
+
+
+@pytest.mark.parametrize("dialect", METRICFLOW_RENDERERS)
+def test_what_metricflow_renders_is_admitted(dialect):
+    pytest.importorskip("metricflow")
+    module, name = METRICFLOW_RENDERERS[dialect].split(".")
+    renderer = getattr(importlib.import_module(f"metricflow.sql.render.{module}"), name)()
+    rendered = [renderer.render_sql_expr(one).sql for one in metricflow_expressions(renderer)]
+    refusals = {sql: refusal(f"select {sql} as x from orders", dialect) for sql in rendered}
     assert {sql: why for sql, why in refusals.items() if why} == {}
 
 
@@ -291,7 +335,7 @@ LEAKS_ON = {
         select * from format(CSV, 'a')
         select * from view(select email from people)
         select {name:Identifier} from people
-        select 1 settings max_execution_time = 0
+        select 1 settings join_use_nulls = 1, max_execution_time = 0
     """,
 }
 

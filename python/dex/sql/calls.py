@@ -14,7 +14,7 @@ from importlib.resources import files
 
 import sqlglot
 from sqlglot import TokenType, exp
-from sqlglot.tokens import Token
+from sqlglot.tokenizer_core import Token
 
 from dex.errors import DexError
 
@@ -26,7 +26,8 @@ KEYWORDS = re.compile(
     r"|first|next|as|materialized|key|values|table|union|intersect|except|minus|by|name|exclude|replace|rename"
     r"|and|or|xor|not|in|is|between|symmetric|exists|any|some|i?like|rlike|regexp|glob|escape|overlaps|div|variadic"
     r"|case|when|then|else|over|filter|group|rows?|range|groups|cube|rollup|(un)?pivot|nulls|for|with|prior"
-    r"|interval|zone|both|leading|trailing|placing|value|(table)?sample|bernoulli|system|block|reservoir|repeatable|seed"
+    r"|interval|zone|both|leading|trailing|placing|value|interpolate"
+    r"|(table)?sample|percent|bernoulli|system|block|reservoir|repeatable|seed"
 )
 NOT_NAMES = (TokenType.STRING, TokenType.NUMBER, TokenType.HINT)
 CLICKHOUSE_COMBINATORS = re.compile(r"(if|array|map|foreach|distinct|ornull|ordefault|state|merge|argmin|argmax)$")

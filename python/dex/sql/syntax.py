@@ -10,6 +10,7 @@ QUERY_PARTS = (
     *(exp.Where, exp.PreWhere, exp.Having, exp.Qualify, exp.Connect, exp.Prior, exp.Distinct),
     *(exp.Group, exp.Cube, exp.Rollup, exp.GroupingSets),
     *(exp.Order, exp.Ordered, exp.WithFill, exp.Limit, exp.LimitOptions, exp.Offset, exp.Fetch),
+    *(exp.Cluster, exp.Distribute, exp.Sort),
     *(exp.Pivot, exp.PivotAlias, exp.PivotAny, exp.UnpivotColumns),
 )
 NAMES = (
@@ -19,7 +20,7 @@ NAMES = (
 CONSTANTS = (
     *(exp.Literal, exp.Null, exp.Boolean, exp.Interval, exp.IntervalSpan, exp.DataType, exp.DataTypeParam),
     *(exp.BitString, exp.ByteString, exp.HexString, exp.RawString, exp.UnicodeString, exp.National, exp.Heredoc),
-    exp.ObjectIdentifier,
+    *(exp.ObjectIdentifier, exp.SkipJSONColumn, exp.ColumnConstraint, exp.NotNullColumnConstraint),
 )
 OPERATORS = (
     *(exp.Binary, exp.Unary, exp.Predicate, exp.Bracket, exp.Slice, exp.Tuple, exp.Lambda, exp.Comprehension),
@@ -35,8 +36,8 @@ CALL_PARTS = (
 ADMITTED = (*QUERY_PARTS, *NAMES, *CONSTANTS, *OPERATORS, *CALL_PARTS)
 # Of an admitted kind, but each runs something that is not written as a call: a sequence, or a user's operator.
 HIDDEN_CALLS = (exp.NextValueFor, exp.Operator, exp.DynamicIdentifier)
-# Clauses that sqlglot holds as plain values, with no node of their own.
-REFUSED_CLAUSES = ("settings", "format")
+# ClickHouse's others can lift a cap. MetricFlow ends every query with the first.
+SAFE_SETTINGS = ("join_use_nulls", "aggregate_functions_null_for_empty", "join_algorithm", "final")
 
 LONGEST_QUOTE = 60
 
@@ -52,9 +53,17 @@ def check_syntax(sql: str, statement: exp.Expr, dialect: str) -> None:
             )
         if not isinstance(node, ADMITTED) or isinstance(node, HIDDEN_CALLS):
             raise DexError("guard", f"dex cannot check `{quote(node, dialect)}`. Write the query without it.")
-        for clause in REFUSED_CLAUSES:
-            if isinstance(node, exp.Query) and node.args.get(clause):
-                raise DexError("guard", f"dex cannot check a {clause.upper()} clause. Write the query without it.")
+        if isinstance(node, exp.Query):
+            check_clauses(node, dialect)
+
+
+def check_clauses(query: exp.Query, dialect: str) -> None:
+    """SETTINGS and FORMAT, which have no node of their own."""
+    if query.args.get("format"):
+        raise DexError("guard", "dex cannot check a FORMAT clause. Write the query without it.")
+    for setting in query.args.get("settings") or []:
+        if not isinstance(setting, exp.EQ) or setting.this.name not in SAFE_SETTINGS:
+            raise DexError("guard", f"dex cannot check the setting `{quote(setting, dialect)}`. Leave it out.")
 
 
 def quote(node: exp.Expr, dialect: str) -> str:
