@@ -59,6 +59,7 @@ ORDINARY_ON = {
         select key from orders, json_each(doc), range(3) r (n), unnest(tags) u (tag), generate_series(1, 2)
         select distinct on (status) id from orders qualify (rank() over (order by id)) = 1
         with m as materialized (select id from orders) select * from m union all by name (select 1 as id)
+        select count(distinct e) from (select id, unnest(book) as e from people)
         pivot orders on status using sum(amount)
         pivot people on team using count(id) group by id
         pivot orders on status in (select team from people)
@@ -75,6 +76,7 @@ ORDINARY_ON = {
         status::character varying(3), at_time::timestamp(0), trim(both 'x' from status), status collate "C"
         array(select 1), row(1, 2), (jsonb_each(doc)).key, status similar to ('a'), id is distinct from (1), E'a'
         select e.key, g.g, u.n from orders, jsonb_each(doc) e, generate_series(1, 2) g, unnest(tags) u (n)
+        null::crm.mood, cast(id as pg_catalog.int4)
         select r.a from orders cross join lateral jsonb_to_record(doc) as r (a int)
         select crm.orders.id, (orders).status from crm.orders tablesample bernoulli (10) fetch first 3 rows only
     """,
@@ -133,6 +135,7 @@ ORDINARY_ON = {
         JSONExtractString(doc, 'a'), arrayMap(x -> x + 1, tags), multiIf(id > 1, 1, 0)
         cast(id as Nullable(Decimal(9, 2)))
         select id from orders settings join_use_nulls = 1
+        select id from orders order by id with fill from (1) to (9) step (2)
         select n.number from numbers(3) n
         select id from orders final prewhere id > 1 limit 1 by status
         select tag, part from orders array join tags as tag, doc as part
@@ -233,6 +236,11 @@ LEAKS = """
 LEAKS_ON = {
     "duckdb": """
         select #2 from people
+        select columns('[[:alpha:]]mail|id') from people
+        select (select columns('email')) from people
+        select b from (select unnest({'x': 1, 'y': email}), id from people) t (a, b)
+        select #3 from (select unnest({'x': 1, 'y': 2}) as u, email, id from people)
+        select team from (select unnest({'team': email}), team from people)
         select (select #2) from people
         select json_keys(book) from people
         select map_keys(book) from people
@@ -301,6 +309,7 @@ LEAKS_ON = {
         select identifier('email') from people
         select identifier('em' || 'ail') from people
         select `e.*` from people
+        select `e.*` from people, range(1)
         select struct(*) from people
         select map_keys(book) from people
         select k from people lateral view explode(book) t as k, v
@@ -318,6 +327,9 @@ LEAKS_ON = {
         select columns('em') from people
         select * apply(toString) from people
         select * apply toString from orders
+        select `book.keys` from people array join [1] as a
+        select id from people order by id with fill to (select max(salary) from people)
+        select id, team from people order by id with fill interpolate (team as email)
         select any(email) from people
         select anyIf(email, id = 1) from people
         select tuple(*).2 from people

@@ -26,7 +26,7 @@ KEYWORDS = re.compile(
     r"|first|next|as|materialized|key|values|table|union|intersect|except|minus|by|name|exclude|replace|rename"
     r"|and|or|xor|not|in|is|between|symmetric|exists|any|some|i?like|rlike|regexp|glob|escape|overlaps|div|variadic"
     r"|case|when|then|else|over|filter|group|rows?|range|groups|cube|rollup|(un)?pivot|nulls|for|with|prior"
-    r"|interval|zone|both|leading|trailing|placing|value|interpolate"
+    r"|interval|zone|both|leading|trailing|placing|value|to|step|interpolate"
     r"|(table)?sample|percent|bernoulli|system|block|reservoir|repeatable|seed"
 )
 NOT_NAMES = (TokenType.STRING, TokenType.NUMBER, TokenType.HINT)

@@ -12,7 +12,7 @@ from dex.sql.carried import carried, values_in, whole_call
 from dex.sql.catalog import Catalog
 from dex.sql.parsing import parse
 from dex.sql.pivots import bind_pivot_subqueries, shown_by_pivots
-from dex.sql.references import check_references, shown_by_aliases
+from dex.sql.references import check_references, shown_by_aliases, shown_by_shifts
 from dex.sql.resolve import is_table, resolve
 from dex.sql.syntax import check_syntax
 from dex.sql.tree import Origin, Tree, Unknown
@@ -86,7 +86,8 @@ def guarded_sql(tree: Tree, flags: Mapping[Origin, str]) -> str | None:
     """
     outputs = [*tree.root.fields, *(source.guess("*") for source in tree.root.open)]
     averages: list[exp.Expr] = []
-    shown = carried(tree, outputs, averages) | carried(tree, [*shown_by_pivots(tree), *shown_by_aliases(tree)])
+    indirect = [*shown_by_pivots(tree), *shown_by_aliases(tree), *shown_by_shifts(tree)]
+    shown = carried(tree, outputs, averages) | carried(tree, indirect)
     if leaked := sorted(shown & flags.keys()):
         names = ", ".join(f"{relation}.{column} ({flags[relation, column]})" for relation, column in leaked[:5])
         names += f" and {len(leaked) - 5} more" if len(leaked) > 5 else ""

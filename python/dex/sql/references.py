@@ -1,15 +1,25 @@
 """Refusing references that may mean something other than the column that they were resolved to."""
 
+import re
 from collections.abc import Iterator
 
 from sqlglot import exp
 
 from dex.errors import DexError
 from dex.sql.carried import values_in
-from dex.sql.tree import Field, Tree, named
+from dex.sql.tree import Field, Source, Tree, named
 
 # The columns of PostgreSQL's row functions, where no alias names them.
 ROW_FUNCTION_COLUMNS = ("key", "value", "ordinality")
+# In a select list, each of these may stand for several columns, where lineage counts one.
+WIDENING_CALLS = {
+    "duckdb": ("unnest",),
+    "clickhouse": ("untuple",),
+    "spark": ("explode", "posexplode", "inline", "stack", "json_tuple"),
+    "databricks": ("explode", "posexplode", "inline", "stack", "json_tuple"),
+}
+# Here a quoted name may be a pattern, as `e.*` is, or a part of a column, as `book.keys` is.
+DIALECTS_WITH_QUOTED_PATHS = ("spark", "databricks", "clickhouse")
 
 
 def check_references(statement: exp.Expr, tree: Tree) -> None:
@@ -17,7 +27,7 @@ def check_references(statement: exp.Expr, tree: Tree) -> None:
         if any(id(column) not in tree.bindings for column in alias.find_all(exp.Column)):
             raise DexError("guard", f"The alias {alias.alias} hides a column of that name. Choose another name.")
     for node in statement.walk():
-        if isinstance(node, exp.PositionalColumn) and not tree.bindings.get(id(node)):
+        if is_unresolved(node, tree):
             raise DexError("guard", f"dex cannot tell which column {tree.text(node)} is. Write the column's name.")
         if tree.dialect == "snowflake" and is_sequence(node):
             raise DexError("guard", f"{tree.text(node)} advances a sequence, and a query may change nothing.")
@@ -27,6 +37,41 @@ def check_references(statement: exp.Expr, tree: Tree) -> None:
                 f"PostgreSQL may read {tree.text(node)} as a call of {node.name}(). Name the columns in an alias,"
                 f" or read a member with `to_jsonb(…) ->> '{node.name}'`.",
             )
+
+
+def is_unresolved(node: exp.Expr, tree: Tree) -> bool:
+    found = tree.bindings.get(id(node), [])
+    if isinstance(node, exp.PositionalColumn | exp.Columns):
+        return not found
+    if isinstance(node, exp.Column) and tree.dialect in DIALECTS_WITH_QUOTED_PATHS and not node.is_star:
+        is_plain_name = re.fullmatch(r"[\w ]+", node.name)
+        return not is_plain_name and any(is_unlisted_function(one.source) for one in found)
+    return False
+
+
+def is_unlisted_function(source: Source | None) -> bool:
+    """Whether it is a function in FROM, of which any name is taken to be a column."""
+    return source is not None and source.open and not source.relation and not source.query
+
+
+def shown_by_shifts(tree: Tree) -> Iterator[Field]:
+    """What a call that gives several columns may move to another position, or put under another column's name."""
+    calls = WIDENING_CALLS.get(tree.dialect)
+    if not calls:
+        return
+    statement = tree.root.node.root()
+    renames_columns = any(alias.columns for alias in statement.find_all(exp.TableAlias))
+    uses_positions = renames_columns or bool(statement.find(exp.PositionalColumn, exp.SetOperation))
+    for query in tree.root.walk():
+        if query is tree.root or len(query.fields) == 1:
+            continue
+        for one in query.fields:
+            if not isinstance(one.expression, exp.Func) or not tree.text(one.expression).lower().startswith(calls):
+                continue
+            if uses_positions:
+                yield from query.fields
+            elif not isinstance(one.item, exp.Alias):
+                yield one
 
 
 def shown_by_aliases(tree: Tree) -> Iterator[Field]:
@@ -66,7 +111,7 @@ def is_sequence(node: exp.Expr) -> bool:
 def may_be_a_call(node: exp.Expr, tree: Tree) -> bool:
     """On PostgreSQL `x.f` is `f(x)`, unless `x` has a member of that name."""
     if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
-        if node.find_ancestor(exp.Table, exp.DataType, exp.Collate) is node.parent:
+        if node.find_ancestor(exp.DataType):
             return False
         return node.name.lower() not in ROW_FUNCTION_COLUMNS and not named(tree.reads(node.this), node.name)
     if not isinstance(node, exp.Column) or not node.table or node.is_star or id(node) not in tree.bindings:
@@ -75,6 +120,6 @@ def may_be_a_call(node: exp.Expr, tree: Tree) -> bool:
     if not columns:
         return True
     source = columns[0].source
-    is_guessed = source is not None and source.open and not source.relation and not source.query
-    is_values = source is not None and isinstance(source.node, exp.Values)
-    return is_guessed and not is_values and node.name.lower() not in (*ROW_FUNCTION_COLUMNS, node.table.lower())
+    if source is None or isinstance(source.node, exp.Values):
+        return False
+    return is_unlisted_function(source) and node.name.lower() not in (*ROW_FUNCTION_COLUMNS, node.table.lower())

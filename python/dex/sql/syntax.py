@@ -51,10 +51,18 @@ def check_syntax(sql: str, statement: exp.Expr, dialect: str) -> None:
                 "guard",
                 f"dex cannot tell what {quote(node, dialect)} stands for. Write the column's name, or the value.",
             )
-        if not isinstance(node, ADMITTED) or isinstance(node, HIDDEN_CALLS):
+        if not isinstance(node, ADMITTED) or isinstance(node, HIDDEN_CALLS) or is_misread(node):
             raise DexError("guard", f"dex cannot check `{quote(node, dialect)}`. Write the query without it.")
         if isinstance(node, exp.Query):
             check_clauses(node, dialect)
+
+
+def is_misread(node: exp.Expr) -> bool:
+    """Whether lineage would take it to read other columns than it does."""
+    if isinstance(node, exp.Columns):
+        # Python's regular expressions have no classes such as [[:alpha:]].
+        return "[:" in node.name
+    return isinstance(node, exp.WithFill) and bool(node.find(exp.Query))
 
 
 def check_clauses(query: exp.Query, dialect: str) -> None:
