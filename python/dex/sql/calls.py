@@ -61,8 +61,8 @@ def check_calls(sql: str, statement: exp.Expr, dialect: str, user_functions: Col
         if not is_safe(call, dialect):
             raise DexError(
                 "guard",
-                f"{call} is not a built-in function that dex knows to be safe: it could read files, settings or"
-                " other tables, or have side effects. Query a table, or write the expression out instead.",
+                f"{call} is not a built-in that dex knows to be safe, so it may be one that reads files or settings,"
+                " or has side effects. Query a table, or write the expression out instead.",
             )
 
 
