@@ -164,6 +164,14 @@ def test_mutation_and_a_drafted_unit_test_write_nothing(project):
     assert_untouched(project)
 
 
+def test_refactoring_and_lint_write_nothing(restored):
+    project = restored("read_only", built, "duckdb")
+    project.write("models/plain.sql", when_run(WRITERS["by_query"]) + ROWS)
+    for report in (project.dex.lint(strict=True), project.dex.rename("column", "plain.kind", "sort")):
+        assert (report.status, len(skipped(report.warnings))) == ("ok", 1)
+    assert_untouched(project)
+
+
 def test_a_read_of_rows_waits_for_the_gate_and_a_catalog_lookup_does_not(metered):
     found, tab = analyses(metered)
     assert (found["pivoted"]["unfinished"], "--confirm" in found["pivoted"]["unknown"]) == (True, True)

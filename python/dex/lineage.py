@@ -100,7 +100,7 @@ class Lineage:
         if isinstance(sql, NotCompiled):
             self.not_compiled[node.unique_id] = sql
             if sql.unfinished:
-                return cast(Analysis, {"unknown": sql.reason, "unfinished": True})
+                return {"unknown": sql.reason, "unfinished": True}
             return {"unknown": sql.reason}
         entry, columns = self._entries[node.unique_id], self.catalog.columns
         if "inputs" in entry and all(columns.get(key) == known for key, known in entry["inputs"].items()):

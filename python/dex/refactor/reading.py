@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import dex.cost.gate  # noqa: F401 (it lets compiling read rows, once that is confirmed)
 from dex.envelope import Json
 from dex.errors import DexError
 from dex.lineage import Lineage, catalog_of, relation_key
