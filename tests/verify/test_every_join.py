@@ -76,3 +76,27 @@ def test_a_planted_fault_is_found_or_its_join_is_listed(sandbox, catalog, seeds)
         [planted] = [join for join in joins_in(plain_sql(model), catalog) if "planted" in join["names"]]
         blamed = [one["data"].get("join_keys") for one in findings if one["identifier"].rpartition(".")[2] == name]
         assert f"join {planted['number']} of {name}" in listed or [planted.get("condition")] in blamed, model.sql
+
+    total = sum(model.join_count for model in models.values())
+    listed_joins = [what for what in listed if what.startswith("join ")]
+    assert report.data["coverage"]["joins"] == {"checked": total - len(listed_joins), "total": total}
+
+
+def test_the_joins_of_models_that_cannot_be_measured_are_listed_and_counted(sandbox):
+    lab = sandbox("unmeasured")
+    lab.sql(RAW + "create table raw.codes as select '1' as code")
+    joined = "from raw.orders o join raw.orders p on p.id = o.id -- a join\n"
+    lab.write("models/sound.sql", f"select o.id {joined}")
+    lab.write("models/unbuilt.sql", f"select o.id {joined}")
+    lab.write("models/unreadable.sql", f"select o.id {joined} where o.id = (select cast(code as int) from raw.codes)")
+    lab.write("models/unknown.sql", f"select columns(lambda name: name = 'id') {joined}")
+    lab.dbt("run", "--exclude", "unbuilt")
+    lab.sql("update raw.codes set code = 'x'")
+
+    data = lab.dex.verify().data
+    assert "unbuilt has no relation" in data["suppressed"]["join 1 of unbuilt (to orders)"]
+    assert "was not read" in data["suppressed"]["join 1 of unreadable (to orders)"]
+    assert "COLUMNS()" in data["suppressed"]["joins of unknown"]
+    assert data["coverage"]["joins"] == {"checked": 1, "total": 4}
+    assert lab.dex.verify(scan=False).data["coverage"]["joins"] == {"checked": 0, "total": 4}
+    assert lab.install().operation("dex_verify", select="sound").data["coverage"]["joins"] == {"checked": 0, "total": 1}
