@@ -76,7 +76,7 @@
 {% macro clock_checks(survey, before, relation) %}
   {% if not (before.clock and before.clock.last) %}
     {% if dex.declared_clock(survey, relation) %}
-      {% do survey.suppressed.update({'time of ' ~ relation.identifier: 'The baseline holds no past times for it. Take a new snapshot.'}) %}
+      {% do survey.suppressed.update({'time of ' ~ relation.identifier: 'Its declared time column held no past times at the baseline, or was not read.'}) %}
     {% endif %}
     {{ return([]) }}
   {% elif (dex.time_column(survey, relation, before.clock) or {}).family not in ['date', 'timestamp', 'instant'] %}

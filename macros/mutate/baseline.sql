@@ -17,7 +17,7 @@
 {% macro settle_baseline(job, subject) %}
   {% set trial = subject.baseline %}
   {% if not trial or trial.rejected %}
-    {% do job.survey.suppressed.update({subject.name: 'It does not run as it is: ' ~ trial.rejected}) if trial %}
+    {% do dex.leave_unfinished(job.survey, subject.name, 'It does not run as it is: ' ~ trial.rejected) if trial %}
     {{ return(false) }}
   {% endif %}
   {% set dropped = {} %}

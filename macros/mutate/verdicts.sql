@@ -37,6 +37,11 @@
   {% endfor %}
   {% do survey.warnings.append('The cap of ' ~ job.limit ~ ' left out ' ~ dex.counted(job.elided | length, 'mutant') ~ '.') if elided %}
   {% do data.update(dex.tally_mutants(mutants)) %}
+  {% for mutant in (mutants | selectattr('status', 'eq', 'not_run') | list)[:1] %}
+    {% do dex.leave_unfinished(survey, dex.counted(data.counts.not_run, 'mutant'), mutant.reason) %}
+  {% endfor %}
+  {% set selected = {'checked': models | length, 'total': job.subjects | length} %}
+  {% do data.update({'coverage': dex.coverage([['model', selected]])}) %}
   {% do data.update({
     'models': models,
     'baseline': {'tests': tests.values() | sort(attribute='name'), 'excluded': excluded.values() | list},

@@ -12,5 +12,5 @@
   {% for test in data.baseline.excluded %}
     {% do lines.extend((['', 'Tests left out:'] if loop.first else []) + ['  ' ~ test.name ~ ': ' ~ test.reason]) %}
   {% endfor %}
-  {{ return(lines + ['', data.model ~ ': ' ~ counts.survived ~ ' of ' ~ dex.counted(counts.generated, 'mutant') ~ ' survived, and the tests killed ' ~ counts.killed ~ '.']) }}
+  {{ return(lines + ['', data.model ~ ': ' ~ counts.survived ~ ' of ' ~ dex.counted(counts.generated, 'mutant') ~ ' survived, and the tests killed ' ~ counts.killed ~ '.'] + dex.coverage_text(data)) }}
 {% endmacro %}

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from dex.envelope import Json
 from dex.reports.planning import stored_report
-from dex.reports.terminal import Lines, counted, listed, printable, section, table
+from dex.reports.terminal import Lines, counted, coverage_line, listed, printable, section, table
 
 
 def mutation_report(data: Json) -> Lines:
@@ -25,6 +25,7 @@ def mutation_report(data: Json) -> Lines:
     unchecked = [one["equivalence"]["reason"] for one in by_status["survived"]]
     yield from section("Survivors not compared with the model", list(filter(None, dict.fromkeys(unchecked))))
     yield from section("Downstream tests not run", list(filter(None, [data["downstream"]["reason"]])))
+    yield from coverage_line(data)
     yield table(
         ["Model", ">Mutants", ">Survived", ">Caught downstream", ">Killed", ">Score"],
         [
