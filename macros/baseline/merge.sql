@@ -1,5 +1,6 @@
 {# The baseline to store: what the survey found for the objects in scope, and the old records for the rest. #}
 {% macro next_baseline(survey, project_only) %}
+  {% do dex.withhold_flagged(survey) %}
   {% set old, now = survey.baseline, dex.utc_now().isoformat() ~ 'Z' %}
   {% set whole = not old or not (survey.narrowed or project_only) %}
   {% set baseline = {

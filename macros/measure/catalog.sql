@@ -26,7 +26,16 @@
   {% for relation in relations.values() %}
     {% do relation.update({'columns': dex.build_columns(dialect, columns[(relation.database, relation.schema, relation.name)])}) %}
   {% endfor %}
+  {% do dex.withhold_value_names(relations) %}
   {{ return(relations) }}
+{% endmacro %}
+
+
+{# The relations of a schema that the survey does not cover, each view with its definition. #}
+{% macro read_other_schema(survey, database, schema) %}
+  {% set other = dict(survey, relations=dex.read_catalog(survey.dialect, [[database, schema]])) %}
+  {% do dex.read_metadata(other) if other.relations %}
+  {{ return(other.relations) }}
 {% endmacro %}
 
 
@@ -65,8 +74,10 @@
 {% endmacro %}
 
 
+{# Gives views the columns that they turned out to have, and withholds what the final columns call for. #}
 {% macro adopt_view_columns(survey) %}
-  {% for view in survey.relations.values() if view.bound_columns %}
+  {% set views = survey.relations.values() | selectattr('bound_columns') | list %}
+  {% for view in views %}
     {% set rows = [] %}
     {% for name, type in view.pop('bound_columns') %}
       {% do rows.append([name, type, true]) %}
@@ -77,6 +88,8 @@
     {% endfor %}
     {% do view.update({'columns': columns}) %}
   {% endfor %}
+  {% do dex.withhold_value_names(survey.relations) if views %}
+  {% do dex.withhold_flagged(survey) %}
 {% endmacro %}
 
 

@@ -9,7 +9,8 @@
     {% set change = {'name': name, 'retyped': was.family != column.family, 'changed_rows': none, 'total_before': none, 'total_after': none} %}
     {% do result.changes.append(change) %}
     {% set numbers = not [was.family, column.family] | reject('in', ['integer', 'decimal', 'float']) | list %}
-    {% if numbers and not dex.is_identifier(column) and (column.cleared or not column.pii) and not survey.values_free %}
+    {% set is_private = (column.pii or was.pii) and not column.cleared %}
+    {% if numbers and not dex.is_identifier(column) and not is_private and not survey.values_free %}
       {% set value = survey.dialect.float % column.sql %}
       {% for side, fields in totals.items() %}
         {% do fields.append([change, 'total_' ~ side, 'float', 'sum(case when abs(' ~ value ~ ') < 1e290 then ' ~ value ~ ' end)']) %}

@@ -9,10 +9,9 @@ from dex.cache import read_cache
 from dex.cost.estimates import Line, priced
 from dex.cost.gate import admit
 from dex.cost.jobs import stage_lines
-from dex.derivations import Derivations
 from dex.envelope import Envelope, Json
 from dex.maintain.baseline import job_options, keep_gitignore
-from dex.privacy import apply_overrides, follow_flags, is_cleared, is_private
+from dex.privacy import Flags, is_cleared, is_private
 from dex.project import Project
 from dex.runner.jobs import run_job
 from dex.runner.session import Session, open_session
@@ -41,7 +40,8 @@ class Explorer:
         self.relations: dict[str, Json] = self.survey["relations"]
         selected, excluded = self.survey["selected"], self.survey["excluded"]
         self.in_scope = [one for one in self.relations if (selected is None or one in selected) and one not in excluded]
-        self.derivations = Derivations(session, self.survey)
+        self.flags = Flags(session, self.survey)
+        self.derivations = self.flags.derivations
 
     def may_scan(self, identifiers: Sequence[str], statements: Sequence[str] = (), refresh: bool = False) -> bool:
         """Asks the gate about profiling these relations, and then running these statements."""
@@ -51,14 +51,16 @@ class Explorer:
             stale = [one for one in identifiers if one not in fresh]
             for stage, some in (("list_row_counts", fresh), ("list_column_statistics", stale)):
                 yield from stage_lines(self.session, self.survey | {"selected": dict.fromkeys(some)}, [stage])
+            yield from self.flags.screening_lines(identifiers)
             yield from (priced(self.session, f"(statement {n})", sql) for n, sql in enumerate(statements, 1))
 
         return admit(self.session, "query" if statements else "profile", lines)
 
     def with_upstream(self, keys: Iterable[str]) -> list[str]:
         """The identifiers of these relations and of all that they are made from, since a flag may start there."""
-        found = self.derivations.upstream({one.lower() for one in keys})
-        return [self.derivations.relations[key]["identifier"] for key in sorted(found)]
+        found = self.flags.upstream(keys)
+        identifiers = [self.derivations.relations[key]["identifier"] for key in sorted(found)]
+        return [one for one in identifiers if one in self.relations and one not in self.survey["excluded"]]
 
     def envelope(self, data: Json) -> Envelope:
         return Envelope(
@@ -72,38 +74,41 @@ class Explorer:
 
     def run(self, stages: list[str], identifiers: Sequence[str]) -> None:
         self.survey |= {"selected": dict.fromkeys(identifiers), "stages": stages}
-        run_job(self.session, self.job)
+        run_job(self.session, self.job, after=self.flags.after_stage)
 
     def profile(self, identifiers: Sequence[str], refresh: bool = False) -> list[str]:
         """Brings these relations' profiles up to date in the cache, and returns the ones that it scanned."""
         stages = self.survey["stages"]
+        self.flags.settle(identifiers)
+        self._forget_withheld_names()
         self._forget_dropped()
-        self._flag_known(identifiers)
+        self.flags.screen(identifiers)
         fresh = [] if refresh else [one for one in identifiers if self._is_fresh(one)]
         self.run(["list_view_columns", "list_row_counts"], fresh)
         reused = {one for one in fresh if self._still_fits(one)}
         stale = [one for one in identifiers if one not in reused]
         self.counts["cache_hit"] += len(reused)
 
-        within = self.derivations.upstream({one.lower() for one in identifiers})
         for group in self._groups(stale):
             self.run(stages, group)
-            follow_flags(self.derivations, within)
             datasets = self.session.call("publish_profiles", survey=self.survey)
             self.cache.datasets |= {one["identifier"]: one for one in datasets}
             self.counts["profiled"] += len(datasets)
             self.save()
-        follow_flags(self.derivations, within)
+        self.flags.settle(identifiers)
         self.survey["stages"] = stages
         self.save()
         return stale
 
     def save(self) -> None:
         """A flag may have reached a column since it was profiled, and its range then has to go."""
+        if self._has_new_flags():
+            self.flags.settle(self.cache.datasets.keys() & self.relations.keys())
+        self._forget_withheld_names()
         for identifier, dataset in self.cache.datasets.items():
             live = self.relations.get(identifier, {}).get("columns", {})
             for column in dataset["columns"]:
-                column["pii"] = live.get(column["name"], {}).get("pii") or column["pii"]
+                column["pii"] = live.get(column["name"], {}).get("pii", column["pii"])
                 column["cleared"] = is_cleared(self.project.config, identifier, column["name"])
                 if column["pii"] and not column["cleared"]:
                     column["min_value"] = column["max_value"] = None
@@ -126,21 +131,21 @@ class Explorer:
             if is_private(column)
         }
 
-    def _flag_known(self, identifiers: Sequence[str]) -> None:
-        """Flags that need no scan: those in the cache, which only an override clears, and those of names."""
-        for identifier, dataset in self.cache.datasets.items():
-            live = self.relations.get(identifier, {}).get("columns", {})
-            for column in dataset["columns"]:
-                # One that came by lineage is worked out again, so that clearing its source clears it.
-                if column["pii"] and "from" in column["pii"] and identifier in identifiers:
-                    column["pii"] = None
-                elif column["pii"] and column["name"] in live:
-                    live[column["name"]]["pii"] = column["pii"]
-        apply_overrides(self.project.config, self.survey)
-        upstream = self.derivations.upstream({one.lower() for one in identifiers})
-        self.session.call(
-            "flag_by_name", survey=self.survey, relations=[self.derivations.relations[key] for key in upstream]
+    def _has_new_flags(self) -> bool:
+        return any(
+            is_private(self.relations[identifier]["columns"].get(column["name"], {})) and not is_private(column)
+            for identifier, dataset in self.cache.datasets.items()
+            if identifier in self.relations
+            for column in dataset["columns"]
         )
+
+    def _forget_withheld_names(self) -> None:
+        """Drops each profile that lists a column whose name has turned out to be a cell value."""
+        for identifier, dataset in list(self.cache.datasets.items()):
+            relation = self.relations.get(identifier, {})
+            names = {column["name"] for column in dataset["columns"]}
+            if relation.get("withheld_columns") and not names <= relation["columns"].keys():
+                del self.cache.datasets[identifier]
 
     def _forget_dropped(self) -> None:
         allowed = [name.lower() for name in self.project.config.allowed_schemas(self.session.connector)]
@@ -165,7 +170,10 @@ class Explorer:
         dataset, relation = self.cache.datasets[identifier], self.relations[identifier]
         stored = [(one["name"], one["data_type"], bool(one.get("cleared"))) for one in dataset["columns"]]
         live = [(name, one["type"], bool(one.get("cleared"))) for name, one in relation["columns"].items()]
-        return stored == live and dataset["row_count"] == relation["rows"]
+        if stored != live or dataset["row_count"] != relation["rows"]:
+            return False
+        # A column that has lost its flag is owed a range.
+        return all(relation["columns"][one["name"]].get("pii") for one in dataset["columns"] if one["pii"])
 
     def _groups(self, identifiers: list[str]) -> Iterator[list[str]]:
         group, rows = list[str](), 0

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
+from sqlglot import exp
+
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.explore.explorer import Explorer, exploring
@@ -14,6 +16,7 @@ from dex.project import Project
 from dex.runner.queries import select
 from dex.sql import firewall
 from dex.sql.resolve import dialect_of
+from dex.sql.tree import Tree
 
 MAX_STATEMENTS = 50
 
@@ -78,11 +81,16 @@ class Gate:
         for identifier in tables:
             if cause := explorer.relations[identifier]["unreadable"]:
                 raise firewall.refuse(f"{identifier} could not be profiled, so its values are not cleared: {cause}")
+            if explorer.relations[identifier].get("withheld_columns"):
+                raise firewall.refuse(
+                    f"Columns of {identifier} are named after personal data, as by a pivot. Query what it is made from."
+                )
         # Profiling may have shown that a view has other columns than the catalog said.
-        derivations.catalog.columns |= {key: list(derivations.relations[key]["columns"]) for key in tree.relations}
+        for key in tree.relations:
+            derivations.refresh_columns(key)
         tree = firewall.admit(sql, dialect, derivations.catalog, self.functions)
 
-        guarded = firewall.guarded_sql(tree, explorer.private_columns())
+        guarded = self._guarded_sql(tree)
         self.session.progress("Running the query")
         result = select(self.session, guarded or sql, limits.max_rows + 1, limits.timeout_seconds)
         rows = [[plain(value) for value in row] for row in result.rows[: limits.max_rows]]
@@ -94,8 +102,12 @@ class Gate:
             f"Cells are cut at {limits.max_cell_chars} characters (query.max_cell_chars).": cells != rows,
             "--values-free withholds every cell.": values_free,
         }
+        columns = result.columns
+        if values_free and tree.root.node.root().find(exp.Pivot):
+            stored = [name for key in tree.relations for name in derivations.catalog.columns[key]]
+            columns = self.session.call("mask_pivoted_names", names=columns, code=" ".join([sql, *stored]))
         return {
-            "columns": result.columns,
+            "columns": columns,
             "types": ["ENUM" if kind.upper().count("ENUM(") else kind for kind in result.types],
             "cells": [] if values_free else cells,
             "row_count": len(rows),
@@ -105,12 +117,18 @@ class Gate:
             "notes": [note for note, holds in notes.items() if holds],
         }
 
+    def _guarded_sql(self, tree: Tree) -> str | None:
+        try:
+            return firewall.guarded_sql(tree, self.explorer.private_columns())
+        except DexError as refusal:
+            doubts = self.explorer.flags.doubts(tree.relations)
+            raise DexError(refusal.reason, " ".join([str(refusal), *doubts])) from None
+
     def _profile(self, keys: set[str]) -> list[str]:
         """Everything upstream is profiled too, since a flag may start there."""
-        derivations = self.explorer.derivations
-        wanted = sorted(derivations.upstream(keys) - self.profiled)
+        wanted = [one for one in self.explorer.with_upstream(keys) if one not in self.profiled]
         self.profiled.update(wanted)
-        return self.explorer.profile([derivations.relations[key]["identifier"] for key in wanted]) if wanted else []
+        return self.explorer.profile(wanted) if wanted else []
 
 
 def plain(value: Any) -> Any:

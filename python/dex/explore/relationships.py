@@ -45,7 +45,7 @@ def original_columns(explorer: Explorer, identifiers: list[str]) -> dict[Column,
     spelt = {
         (one.lower(), name.lower()): (one, name) for one in identifiers for name in explorer.relations[one]["columns"]
     }
-    derived = derivations.upstream({one.lower() for one in identifiers}) & derivations.parents.keys()
+    derived = set(filter(derivations.is_derived, derivations.upstream({one.lower() for one in identifiers})))
     copies = {
         (key, name.lower()): (origin[0], origin[1])
         for key, analysis in derivations.analyses(derived).items()

@@ -1,16 +1,15 @@
 """`dex maintain snapshot`."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from dex.cache import read_cache
-from dex.cost.jobs import open_gated
-from dex.derivations import Derivations
+from dex.cost.estimates import Line
+from dex.cost.jobs import job_lines, open_gated
 from dex.envelope import Envelope, Json
 from dex.files import write_atomically
 from dex.layers.documents import layer_options
 from dex.maintain.baseline import BASELINE_PATH, job_options, keep_gitignore, stored_baseline
-from dex.privacy import apply_overrides, follow_flags
+from dex.privacy import Flags
 from dex.project import Project
 from dex.runner.jobs import run_job
 from dex.runner.session import Session, open_session
@@ -37,12 +36,13 @@ def snapshot(
             job: Json = session.call(
                 "open_snapshot", options=given | {"verified_joins": verified_joins(project)}, old=old
             )
-            if not project_only:
-                apply_overrides(project.config, job["surveys"][-1])
             return job
 
-        job = open_gated(session, "snapshot", options, open_job)
-        run_job(session, job, after=partial(flag_by_lineage, session))
+        job = open_gated(session, "snapshot", options, open_job, lines_with_screening)
+        if project_only:
+            run_job(session, job)
+        else:
+            measure(session, job)
         outcome = session.call("judge_snapshot", job=job)
         envelope = Envelope(**outcome["envelope"])
         if not outcome["lines"]:
@@ -65,10 +65,25 @@ def verified_joins(project: Project) -> list[Json]:
     return [{ours: edge[theirs] for ours, theirs in names.items()} for edge in edges if edge["verified"]]
 
 
-def flag_by_lineage(session: Session, survey: Json, stage: str) -> None:
-    """Once names and shapes have been flagged, and before any category is stored."""
-    if stage == "list_column_statistics":
-        session.call("flag_by_name", survey=survey, relations=list(survey["relations"].values()))
-        session.call("flag_measured", survey=survey)
-        session.call("read_metadata", survey=survey)
-        follow_flags(Derivations(session, survey))
+def lines_with_screening(session: Session, job: Json) -> Iterator[Line]:
+    yield from job_lines(session, job)
+    survey = job["surveys"][-1]
+    yield from Flags(session, survey).screening_lines(to_be_measured(session, survey))
+
+
+def to_be_measured(session: Session, survey: Json) -> list[str]:
+    return [one["identifier"] for one in session.call("readable_relations", survey=survey)]
+
+
+def measure(session: Session, job: Json) -> None:
+    """Runs the job with its flags settled first, so that nothing is measured or reviewed that would tell a value."""
+    *reviews, survey = job["surveys"]
+    session.call("read_metadata", survey=survey)
+    flags = Flags(session, survey)
+    flags.settle(survey["relations"])
+    if survey["stages"]:
+        flags.screen(to_be_measured(session, survey))
+    run_job(session, job, after=flags.after_stage)
+    flags.settle(survey["relations"])
+    for review in reviews:
+        session.call("share_flags", survey=survey, other=review)

@@ -81,12 +81,15 @@ def compare_columns(change: Comparison, planned: Planned, id: str) -> Json:
     keys = [*planned.profiles[id]["candidate_keys"], change.before.analyses[id].get("grain") or []]
     try:
         rows = [[name, kind, True] for name, kind in describe(change.session, old_sql)]
-        old = {
+        old: Json = {
             "identifier": relation["identifier"],
             "name": relation["name"],
             "select": old_sql,
             "columns": change.session.call("build_columns", dialect=change.survey["dialect"], rows=rows),
         }
+        carries = change.before.analyses[id].get("carries", {})
+        for name, column in old["columns"].items():
+            column["pii"] = planned.flags.flag_among(carries.get(name, []))
         compared: Json = change.session.call("compare_versions", survey=change.survey, old=old, new=relation, keys=keys)
     except DexError as error:
         return {"reason": str(error)}

@@ -8,7 +8,7 @@ from dex.plans.draft import Draft, as_text
 from dex.plans.paths import resource_folders
 from dex.plans.payload import Column, Declaration
 from dex.plans.yaml_nodes import Key
-from dex.privacy import is_private
+from dex.privacy import is_guess, is_private
 from dex.sql.names import sql_name
 from dex.transform.model_yaml import ModelYaml, has_dbt_utils
 from dex.transform.states import reference
@@ -24,7 +24,7 @@ def write_declaration(
     spelt = {name.lower(): name for name in columns}
     grain = [spelt.get(name.lower(), name) for name in declaration.grain_columns]
     private = {
-        name: one["pii"]["category"] for name, one in columns.items() if one.get("pii") and not one.get("cleared")
+        name: one["pii"]["category"] for name, one in columns.items() if is_private(one) and not is_guess(one["pii"])
     }
 
     meaning = declaration.model_dump(include={"population", "assumptions"}, exclude_none=True)

@@ -1,13 +1,14 @@
 """Profiles of models that are not built yet: the profile's macros, run on their planned SQL."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from dex.cost.estimates import Line, priced
 from dex.cost.gate import admit
 from dex.envelope import Json
 from dex.errors import DexError
 from dex.lineage import relation_key
-from dex.privacy import flag_without_a_scan
+from dex.plans.payload import Declaration
+from dex.privacy import Flags
 from dex.runner.jobs import run_job
 from dex.runner.queries import describe
 from dex.sql.tree import Unknown
@@ -20,10 +21,14 @@ PROFILE_PASSES, ATTRIBUTION_PASSES = 3, 6
 class Planned:
     """For each model: a `relation` with its columns and flags, and a `profile` or else a reason why not."""
 
-    def __init__(self, change: Comparison, ids: list[str], is_asked: bool) -> None:
+    def __init__(self, change: Comparison, ids: list[str], is_asked: bool, stated: Mapping[str, Declaration]) -> None:
         self.change = change
         self.reasons: dict[str, str] = {}
         self.relations = {id: self._relation(id) for id in ids}
+        self._withhold_pivoted_names()
+        for id, declaration in stated.items():
+            kinds = {name: column.pii for name, column in declaration.columns.items()}
+            change.session.call("flag_as_declared", relation=self.relations[id], kinds=kinds)
         runs = [id for id in ids if id not in self.reasons]
         is_wanted = change.session.connector == "duckdb" or is_asked
         self.may_scan = (
@@ -37,7 +42,8 @@ class Planned:
             self.reasons[id] = change.session.project.tab.offer["hint"] if is_wanted else unasked
         session, survey = change.session, change.survey
         survey["relations"] = survey["relations"] | {one["identifier"]: one for one in self.relations.values()}
-        flag_without_a_scan(session, survey, [one["identifier"] for one in self.relations.values()])
+        self.flags = Flags(session, survey)
+        self.flags.settle(one["identifier"] for one in self.relations.values())
 
         measured = {self.relations[id]["identifier"]: id for id in ids if id not in self.reasons}
         survey |= {"selected": dict.fromkeys(measured), "excluded": {}}
@@ -47,6 +53,14 @@ class Planned:
         self.profiles = {measured[one["identifier"]]: one for one in session.call("publish_profiles", survey=survey)}
         for id in set(measured.values()) - self.profiles.keys():
             self.reasons[id] = f"The warehouse refused its SQL: {self.relations[id]['unreadable']}"
+
+    def _withhold_pivoted_names(self) -> None:
+        planned = {one["identifier"]: one for one in self.relations.values()}
+        self.change.session.call(
+            "withhold_value_names",
+            relations=self.change.survey["relations"] | planned,
+            every_pivot=self.change.session.project.options.values_free,
+        )
 
     def _lines(self, ids: list[str]) -> Iterator[Line]:
         for id in ids:

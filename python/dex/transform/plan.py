@@ -78,7 +78,7 @@ def review(
     refuse_breakage(change)
     subjects = [declarations.find_model(change.after.manifest, one.model) for one in stated]
     ids = list(dict.fromkeys([*change.edited, *(node.unique_id for node in subjects)]))
-    planned = Planned(change, ids, attribute)
+    planned = Planned(change, ids, attribute, {node.unique_id: one for node, one in zip(subjects, stated, strict=True)})
     refuse_what_cannot_run(change, planned.relations)
     for declaration in stated:
         declarations.check_declaration(change, planned, declaration)

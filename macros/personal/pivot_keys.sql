@@ -1,0 +1,52 @@
+{# The words of the expressions whose values `code` turns into column names. This reads text and not SQL, since
+   it has to run before the catalog is used, in an operation too. It errs towards naming too many. #}
+{% macro pivot_keys(code) %}
+  {% set re, keys = modules.re, [] %}
+  {% set code = re.sub('--[^\\n]*|/\\*[\\s\\S]*?\\*/|\\{#[\\s\\S]*?#\\}', ' ', code) %}
+  {% set duckdb = '\\bpivot(?:_wider)?\\b.*?\\bon\\b(.*?)(?:\\busing\\b(?!\\s*\\()|\\bgroup\\s+by\\b|$)' %}
+  {% set standard = '\\bpivot\\s*\\(.*?\\bfor\\b(.*?)\\bin\\b' %}
+  {% set dbt_utils = '\\bget_column_values\\s*\\(((?:[^()]|\\([^()]*\\))*)\\)' %}
+  {% for pattern in [duckdb, standard, dbt_utils] %}
+    {% for expression in re.findall('(?is)' ~ pattern, code) %}
+      {% do keys.extend(dex.words_in(expression)) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(keys) }}
+{% endmacro %}
+
+
+{# Whether any of these words names personal data, or is an alias that `codes` give to an expression which does. #}
+{% macro may_be_personal(words, codes) %}
+  {% set declared = [] %}
+  {% for raw in graph.nodes.values() | list + graph.sources.values() | list if raw.get('columns') %}
+    {% do declared.extend(dex.declared_kinds(raw) | map('lower') | map('trim', '"')) %}
+  {% endfor %}
+  {% set queue, text = words | unique | list, codes | join(' , ') %}
+  {% for word in queue %}
+    {% if word | lower in declared or dex.personal_by_name({'name': 'person'}, {'name': word, 'family': 'text'}) %}
+      {{ return(true) }}
+    {% endif %}
+    {% for alias in modules.re.finditer('(?i)\\bas\\s+["`]?' ~ word ~ '\\b', text) %}
+      {% do queue.extend(dex.words_in(dex.last_select_item(text[:alias.start()])) | reject('in', queue) | list) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(false) }}
+{% endmacro %}
+
+
+{# The select item that `text` ends in: all after its last comma or SELECT outside brackets. #}
+{% macro last_select_item(text) %}
+  {% set state = namespace(depth=0) %}
+  {% for mark in modules.re.finditer('(?i)[(),]|\\bselect\\b', text) | list | reverse %}
+    {% if state.depth == 0 and mark[0] != ')' %}
+      {{ return(text[mark.end():]) }}
+    {% endif %}
+    {% set state.depth = state.depth + {')': 1, '(': -1}.get(mark[0], 0) %}
+  {% endfor %}
+  {{ return(text) }}
+{% endmacro %}
+
+
+{% macro words_in(text) %}
+  {{ return(modules.re.findall('[^\\W\\d]\\w*', text) | unique | list) }}
+{% endmacro %}

@@ -1,0 +1,100 @@
+{# A pivot turns cell values into column names. Where those may be personal, this takes the columns out of
+   `relations`, so that no command can store or print them. With `every_pivot`, it does so whatever the values. #}
+{% macro withhold_value_names(relations, every_pivot=false) %}
+  {% set models = dex.models_below_pivots(every_pivot) %}
+  {% if models %}
+    {% set pivoted, codes = {}, [] %}
+    {% for raw in models %}
+      {% do pivoted.update({dex.identifier_of(raw.database, raw.schema, raw.alias) | lower: true}) %}
+      {% do codes.extend(dex.codes_above(raw) + raw.columns | list) %}
+    {% endfor %}
+    {% do dex.withhold_unwritten_names(relations, pivoted, codes | unique | join(' ')) %}
+  {% endif %}
+  {# Whatever made the table, a column that is named like an email address is named after one. #}
+  {% set email = dex.personal_shapes()[0][2] %}
+  {% for relation in relations.values() if '@' in relation.columns | join %}
+    {% set names = [] %}
+    {% for name in relation.columns if modules.re.search(email, name) %}
+      {% do names.append(name) %}
+    {% endfor %}
+    {% do dex.withhold_columns(relation, names) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# The same for one table, from the SQL that is known to have built it. #}
+{% macro withhold_built_pivot(relations, relation, code) %}
+  {% set keys = dex.pivot_keys(code) %}
+  {% if keys and dex.may_be_personal(keys, [code]) %}
+    {% do dex.withhold_unwritten_names(relations, [relation.identifier | lower], code) %}
+  {% endif %}
+{% endmacro %}
+
+
+{# A query's column names, with those that its `code` does not spell out masked. #}
+{% macro mask_pivoted_names(names, code) %}
+  {% set masked = [] %}
+  {% for name in names %}
+    {% do masked.append(name if dex.mentions(code, name) else '(withheld)') %}
+  {% endfor %}
+  {{ return(masked) }}
+{% endmacro %}
+
+
+{# A name is no cell value if someone wrote it in `code`, or if a relation that is not `pivoted` has it too. #}
+{% macro withhold_unwritten_names(relations, pivoted, code) %}
+  {% set ordinary = {} %}
+  {% for identifier, relation in relations.items() if identifier | lower not in pivoted %}
+    {% set is_input = dex.mentions(code, relation.name) %}
+    {% do ordinary.update(dict.fromkeys(relation.columns)) if is_input %}
+  {% endfor %}
+  {% for identifier, relation in relations.items() if identifier | lower in pivoted %}
+    {% set names = [] %}
+    {% for name in relation.columns if name not in ordinary and not dex.mentions(code, name) %}
+      {% do names.append(name) %}
+    {% endfor %}
+    {% do dex.withhold_columns(relation, names) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# A relation needs a column, so one that would have none gets a constant. #}
+{% macro withhold_columns(relation, names) %}
+  {% for name in names %}
+    {% do relation.columns.pop(name) %}
+    {% do relation.update({'withheld_columns': true}) %}
+  {% endfor %}
+  {% if names and not relation.columns %}
+    {% set constant = {'name': '(withheld)', 'type': 'integer', 'family': 'integer', 'nullable': true, 'sql': '(0 + 0)'} %}
+    {% do relation.columns.update({constant.name: constant}) %}
+  {% endif %}
+{% endmacro %}
+
+
+{# dbt's records of the models that pivot on what may be personal data, and of those that read them. #}
+{% macro models_below_pivots(every_pivot) %}
+  {% set found, ids = [], [] %}
+  {% set models = graph.nodes.values() | selectattr('resource_type', 'in', ['model', 'snapshot']) | list %}
+  {% for raw in models if modules.re.search('(?i)pivot|get_column_values', raw.raw_code) %}
+    {% set keys = dex.pivot_keys(raw.raw_code) %}
+    {% do ids.append(raw.unique_id) if keys and (every_pivot or dex.may_be_personal(keys, dex.codes_above(raw))) %}
+  {% endfor %}
+  {% for id in ids %}
+    {% do found.append(graph.nodes[id]) %}
+    {% for raw in models if id in raw.depends_on.nodes and raw.unique_id not in ids %}
+      {% do ids.append(raw.unique_id) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{# The code of a model, and of every model that it is made from. #}
+{% macro codes_above(raw) %}
+  {% set ids, codes = [raw.unique_id], [] %}
+  {% for id in ids if id in graph.nodes %}
+    {% do codes.append(graph.nodes[id].raw_code) %}
+    {% do ids.extend(graph.nodes[id].depends_on.get('nodes', []) | reject('in', ids) | list) %}
+  {% endfor %}
+  {{ return(codes) }}
+{% endmacro %}

@@ -1,0 +1,75 @@
+{# Drops all that would tell a flagged column's values, from a survey and from the baseline that it is held against.
+   A column may have been flagged since that baseline was taken. #}
+{% macro withhold_flagged(survey) %}
+  {% set earlier = survey.baseline.get('relations', {}) %}
+  {% do dex.flag_declared(survey, survey.relations.values() | list) if earlier %}
+  {% for identifier, relation in survey.relations.items() %}
+    {% set before = earlier.get(identifier) %}
+    {% for column in relation.columns.values() | selectattr('pii') | rejectattr('cleared') %}
+      {% set old = before.columns.get(column.name) if before else none %}
+      {# An operation learns of an override only from the baseline. #}
+      {% if 'cleared' in column or not (old and old.cleared) %}
+        {% do dex.forget_column_values(relation, column) %}
+        {% do old.update({'pii': column.pii, 'cleared': none}) if old %}
+        {% do dex.forget_column_values(before, old) if old %}
+      {% endif %}
+    {% endfor %}
+    {% if relation.withheld_columns %}
+      {% do survey.suppressed.update({'some columns of ' ~ identifier: 'Their names are cell values, as after a pivot.'}) %}
+      {% do dex.keep_columns(before, relation.columns) if before %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}
+
+
+{% macro forget_values(column) %}
+  {% for statistic in ['min', 'max', 'negatives', 'nonzero', 'log_mean', 'log_spread', 'categories'] %}
+    {% do column.pop(statistic, none) %}
+    {% for window in [column.get('newest'), column.get('arrived')] if window is mapping %}
+      {% do window.pop(statistic, none) %}
+    {% endfor %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# A relation's clock and its cursor hold a column's latest value too. #}
+{% macro forget_column_values(relation, column) %}
+  {% do dex.forget_values(column) %}
+  {% do relation.update({'clock': none, 'history': none}) if relation.clock and relation.clock.column == column.name %}
+  {% do relation.update({'cursor': none}) if relation.cursor and relation.cursor.column == column.name %}
+{% endmacro %}
+
+
+{# Leaves a relation of the baseline with only those of its columns that are `shown`. #}
+{% macro keep_columns(before, shown) %}
+  {% for name in before.columns | reject('in', shown) | list %}
+    {% do dex.forget_column_values(before, before.columns.pop(name)) %}
+    {% for grain in before.grains | list if name in grain.columns %}
+      {% do before.grains.remove(grain) %}
+    {% endfor %}
+  {% endfor %}
+  {% for name, column in (shown.items() if not before.columns else []) %}
+    {% do before.columns.update({name: dict(column, nulls=0)}) %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# Gives another survey of the same warehouse this one's flags. #}
+{% macro share_flags(survey, other) %}
+  {% for identifier, relation in other.relations.items() if identifier in survey.relations %}
+    {% set flagged = survey.relations[identifier] %}
+    {% if flagged.withheld_columns %}
+      {% do dex.withhold_columns(relation, relation.columns | reject('in', flagged.columns) | list) %}
+    {% endif %}
+    {% for name, column in flagged.columns.items() if name in relation.columns %}
+      {% do relation.columns[name].update({'pii': column.get('pii'), 'cleared': column.get('cleared')}) %}
+    {% endfor %}
+  {% endfor %}
+  {% do dex.withhold_flagged(other) %}
+{% endmacro %}
+
+
+{# Whether a column of unknown origin could give personal data away. A truth value or a numbered key cannot. #}
+{% macro could_be_personal(column) %}
+  {{ return(column.family != 'boolean' and not (column.family in ['integer', 'uuid'] and dex.is_identifier(column))) }}
+{% endmacro %}
