@@ -57,7 +57,8 @@
   {% for node in nodes.values() if node.raw.get('columns') %}
     {% set kinds = dex.declared_kinds(node.raw) %}
     {% do own.setdefault(node.identifier | lower, {}).update(kinds) if kinds and node.identifier %}
-    {% for id in (dex.reachable(nodes, [node.id], 'children') if kinds else []) if id != node.id and nodes[id].identifier %}
+    {% set reached = dex.reachable(nodes, [node.id], 'children') if kinds else [] %}
+    {% for id in reached if id != node.id and nodes[id].identifier %}
       {% for name, kind in kinds.items() %}
         {% set origin = ((node.identifier or node.name) ~ '.' ~ name) | lower %}
         {% do below.setdefault(nodes[id].identifier | lower, {}).update({name: [kind, origin]}) %}

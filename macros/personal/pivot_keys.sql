@@ -3,7 +3,8 @@
 {% macro pivot_keys(code) %}
   {% set re, keys = modules.re, [] %}
   {% set code = re.sub('--[^\\n]*|/\\*[\\s\\S]*?\\*/|\\{#[\\s\\S]*?#\\}', ' ', code) %}
-  {% set duckdb = '\\bpivot(?:_wider)?\\b.*?\\bon\\b(.*?)(?:\\busing\\b(?!\\s*\\()|\\bgroup\\s+by\\b|$)' %}
+  {% set starts_a_statement = '(?:^|[()}])\\s*pivot(?:_wider)?\\b(?!\\s*\\(\\s*(?!select\\b)\\w+\\s*\\()' %}
+  {% set duckdb = starts_a_statement ~ '.*?\\bon\\b(.*?)(?:\\busing\\b(?!\\s*\\()|\\bgroup\\s+by\\b|$)' %}
   {% set standard = '\\bpivot\\s*\\(.*?\\bfor\\b(.*?)\\bin\\b' %}
   {% set dbt_utils = '\\bget_column_values\\s*\\(((?:[^()]|\\([^()]*\\))*)\\)' %}
   {% for pattern in [duckdb, standard, dbt_utils] %}
@@ -16,8 +17,8 @@
 
 
 {# Whether any of these words names personal data, or is an alias that `codes` give to an expression which does. #}
-{% macro may_be_personal(words, codes) %}
-  {% set declared = [] %}
+{% macro may_be_personal(words, codes, flagged=[]) %}
+  {% set declared = flagged | list %}
   {% for raw in graph.nodes.values() | list + graph.sources.values() | list if raw.get('columns') %}
     {% do declared.extend(dex.declared_kinds(raw) | map('lower') | map('trim', '"')) %}
   {% endfor %}

@@ -22,12 +22,30 @@
 {% endmacro %}
 
 
-{# The same for one table, from the SQL that is known to have built it. #}
-{% macro withhold_built_pivot(relations, relation, code) %}
+{# The same for one relation, from the SQL that made it and the names of its `inputs`' `flagged` columns. #}
+{% macro withhold_traced_pivot(relation, inputs, code, flagged) %}
   {% set keys = dex.pivot_keys(code) %}
-  {% if keys and dex.may_be_personal(keys, [code]) %}
-    {% do dex.withhold_unwritten_names(relations, [relation.identifier | lower], code) %}
+  {% set is_below = inputs.values() | selectattr('withheld_columns') | list %}
+  {% if is_below or (keys and dex.may_be_personal(keys, [code], flagged)) %}
+    {% set key = relation.identifier | lower %}
+    {% do dex.withhold_unwritten_names(dict(inputs, **{key: relation}), [key], code) %}
   {% endif %}
+{% endmacro %}
+
+
+{# For a check. Where the baseline shows that personal data reached a pivot, a column that it lacks is no news. #}
+{% macro withhold_new_pivoted_names(survey) %}
+  {% for raw in dex.models_below_pivots(true) %}
+    {% set identifier = survey.nodes[raw.unique_id].identifier %}
+    {% set relation, before = survey.relations.get(identifier), survey.baseline.relations.get(identifier) %}
+    {% if relation and before and before.columns.values() | selectattr('pii') | rejectattr('cleared') | list %}
+      {% set names = [] %}
+      {% for name in relation.columns if name not in before.columns and not dex.mentions(raw.raw_code, name) %}
+        {% do names.append(name) %}
+      {% endfor %}
+      {% do dex.withhold_columns(relation, names) %}
+    {% endif %}
+  {% endfor %}
 {% endmacro %}
 
 
@@ -65,7 +83,9 @@
     {% do relation.update({'withheld_columns': true}) %}
   {% endfor %}
   {% if names and not relation.columns %}
-    {% set constant = {'name': '(withheld)', 'type': 'integer', 'family': 'integer', 'nullable': true, 'sql': '(0 + 0)'} %}
+    {% set constant = {
+      'name': '(withheld)', 'type': 'integer', 'family': 'integer', 'nullable': true, 'sql': '(0 + 0)',
+    } %}
     {% do relation.columns.update({constant.name: constant}) %}
   {% endif %}
 {% endmacro %}

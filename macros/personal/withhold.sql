@@ -3,6 +3,7 @@
 {% macro withhold_flagged(survey) %}
   {% set earlier = survey.baseline.get('relations', {}) %}
   {% do dex.flag_declared(survey, survey.relations.values() | list) if earlier %}
+  {% do dex.withhold_new_pivoted_names(survey) if earlier and survey.axes is defined %}
   {% for identifier, relation in survey.relations.items() %}
     {% set before = earlier.get(identifier) %}
     {% for column in relation.columns.values() | selectattr('pii') | rejectattr('cleared') %}
@@ -15,7 +16,8 @@
       {% endif %}
     {% endfor %}
     {% if relation.withheld_columns %}
-      {% do survey.suppressed.update({'some columns of ' ~ identifier: 'Their names are cell values, as after a pivot.'}) %}
+      {% set why = 'Their names are cell values, as after a pivot.' %}
+      {% do survey.suppressed.update({'some columns of ' ~ identifier: why}) %}
       {% do dex.keep_columns(before, relation.columns) if before %}
     {% endif %}
   {% endfor %}

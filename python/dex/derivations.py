@@ -45,6 +45,8 @@ class Derivations:
         """Takes up a relation's columns, where they have turned out to differ from the catalog's."""
         names = list(self.relations[key]["columns"])
         self._everything.columns[key] = names
+        if self.relations[key].get("withheld_columns"):
+            self._lineage.catalog.columns[key] = names
         if key in self.catalog.columns:
             self.catalog.columns[key] = names
 

@@ -32,11 +32,14 @@ MODELS = {
     "below": "select * from {{ ref('edited') }}",
     "handles": f"select id, split_part(contact, '@', 1) as label, dob + 1 as points, team from {PEOPLE}",
     "noted": "select id, a as label, b + c as points, d as seen_on, later, team from {{ source('raw', 'notes') }}",
+    "agreed": f"with kept as ({CARRIES}{PEOPLE}) select * from kept",
     "shops": HARMLESS,
     "by_name": f"pivot (select team, lower(first_name) as who from {PEOPLE}) on who using count(*) group by team",
     "all_names": "select * exclude (team) from {{ ref('by_name') }}",
+    "by_handle": f"pivot (select team, contact[:9] as who from {PEOPLE}) on who using count(*) group by team",
     "by_team": f"pivot {PEOPLE} on team using count(id) group by score",
 }
+CONTRACT = {"id": "bigint", "label": "text", "points": "bigint", "team": "text"}
 DECLARED = [
     {"name": "a", "meta": {"dex": {"pii": "name"}}},
     {"name": "b", "config": {"meta": {"pii": True}}},
@@ -61,6 +64,9 @@ def build(project):
     declare_later(project)
     for name, sql in MODELS.items():
         project.write(f"models/{name}.sql", sql)
+    columns = [{"name": name, "data_type": kind} for name, kind in CONTRACT.items()]
+    contract = {"name": "agreed", "config": {"contract": {"enforced": True}}, "columns": columns}
+    project.write("models/agreed.yml", {"models": [contract]})
     project.install().dbt("run")
     return project
 

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from dex import Dex, DexError
-from tests.privacy.conftest import DECLARED, HARMLESS, MODELS, declare_later, leaks, stored_leaks, write_sources
+from tests.privacy.conftest import DECLARED, HARMLESS, MODELS, RAW, declare_later, leaks, stored_leaks, write_sources
 
 
 def statuses(project, places):
@@ -63,6 +63,17 @@ def test_a_flag_outlives_the_file(marked, witness):
             marked.dex.query("select team from analytics.deleted")
 
 
+def test_a_flag_outlives_the_file_on_postgres(sandbox):
+    project = sandbox("outlived", "postgres")
+    project.sql(RAW)
+    write_sources(project, DECLARED)
+    for name in ("deleted", "edited", "bare"):
+        project.write(f"models/{name}.sql", "{{ config(materialized='table') }}\n" + MODELS[name])
+    project.dbt("run")
+    change_files(project)
+    expect(project, personal("deleted", "edited", "bare"), ["analytics.deleted.team", "analytics.edited.team"])
+
+
 def test_bare_names_declarations_and_an_excluded_source(marked):
     marked.edit("dbt_project.yml", "profile:", "vars: {dex: {exclude: ['source:raw.people']}}\nprofile:")
     marked.dex.snapshot()
@@ -73,7 +84,13 @@ def test_bare_names_declarations_and_an_excluded_source(marked):
         "analytics.noted.seen_on",
         *(f"raw.notes.{one}" for one in "abcd"),
     ]
-    allowed = ["analytics.bare.team", "analytics.handles.team", "analytics.noted.team", "raw.notes.team"]
+    allowed = [
+        "analytics.agreed.team",
+        "analytics.bare.team",
+        "analytics.handles.team",
+        "analytics.noted.team",
+        "raw.notes.team",
+    ]
     assert flagged >= set(refused)
     assert not flagged & set(allowed)
     assert stored_leaks(marked) == {}

@@ -5,9 +5,10 @@ import random
 
 import pytest
 
+from dex.cli.flags import SHARED
 from tests.privacy.conftest import HARMLESS, MODELS, PEOPLE, leaks, stored_leaks
 
-FORMATS = ["text", "json", "markdown", "html", "slack", "junit"]
+FORMATS = list(SHARED["--format"]["type"].choices)
 PLAN = json.dumps(
     {
         "edits": [

@@ -7,7 +7,7 @@ from functools import cached_property
 from dex.cost.estimates import Line, priced
 from dex.derivations import Derivations
 from dex.envelope import Json
-from dex.privacy.memory import Memory
+from dex.privacy.memory import Memory, place_of
 from dex.privacy.origins import Origins
 from dex.privacy.rules import UNKNOWN_LINEAGE, UNTRACED, guess, is_cleared, is_guess, is_private
 from dex.runner.jobs import run_job
@@ -46,6 +46,8 @@ class Flags:
     def settle(self, identifiers: Iterable[str]) -> None:
         """Flags these relations and those above them from all that is known. It scans nothing."""
         within = self.upstream(identifiers)
+        if not self._settled and not self._is_of_the_warehouse:
+            self.session.call("withhold_value_names", relations=self.survey["relations"])
         self._settled |= within
         self._flag_own(within)
         for key in within:
@@ -95,8 +97,6 @@ class Flags:
         """Flags that need no lineage: by declaration, by name, and from earlier commands."""
         fresh = keys - self._named
         self._named |= fresh
-        for key in fresh:
-            self._origins.withhold_pivoted_names(key)
         for key in keys:
             for name, column in self._relations[key]["columns"].items():
                 column["cleared"] = is_cleared(self.session.project.config, key, name) or None
@@ -105,17 +105,18 @@ class Flags:
         for key in fresh:
             keeps_rows = self._origins.keeps_rows(key)
             for name, column in self._relations[key]["columns"].items():
-                inherited = self._memory.inherited_flag(f"{key}.{name}") if keeps_rows else None
-                column["pii"] = column.get("pii") or self._memory.own_flag(f"{key}.{name}") or inherited
+                inherited = self._memory.inherited_flag(place_of(key, name)) if keeps_rows else None
+                column["pii"] = column.get("pii") or self._memory.own_flag(place_of(key, name)) or inherited
 
     def _flag_untraced(self, key: str) -> None:
         """A table whose making is unknown may hold any personal data that the warehouse has."""
-        if key in self._doubts or key in self._memory.traced or not (doubt := self._origins.doubt(key)):
+        unseen = [name for name in self._relations[key]["columns"] if place_of(key, name) not in self._memory.traced]
+        if key in self._doubts or not unseen or not (doubt := self._origins.doubt(key)):
             return
         if not self._warehouse_has_personal_data:
             return
         self._doubts[key] = doubt.reason
-        for name in doubt.columns:
+        for name in set(doubt.columns) & set(unseen):
             column = self._relations[key]["columns"][name]
             if not column.get("pii") and self.session.call("could_be_personal", column=column):
                 column["pii"] = guess(UNTRACED, key)
@@ -131,11 +132,28 @@ class Flags:
         while changed:
             flagged = {key for key, _ in self._private(changed)}
             readers = {key for key in within if self._origins.parents(key) & flagged}
+            self._withhold_pivoted_names(readers)
             changed = set()
             for key, makings in self._origins.makings(readers).items():
                 for parents, analysis in makings:
                     if self._inherit(key, self._private(parents), analysis):
                         changed.add(key)
+
+    def _withhold_pivoted_names(self, keys: set[str]) -> None:
+        """The macros judge a pivot by the project's text. This adds flags by shape, and SQL that has since gone."""
+        for key in sorted(keys):
+            if not (texts := self._origins.pivoting_sql(key)):
+                continue
+            parents = self._origins.parents(key)
+            self.session.call(
+                "withhold_traced_pivot",
+                relation=self._relations[key],
+                inputs={parent: self._relations[parent] for parent in parents},
+                code="\n".join(texts),
+                flagged=[name for _, name in self._private(parents)],
+            )
+            if self._relations[key].get("withheld_columns"):
+                self.derivations.refresh_columns(key)
 
     def _inherit(self, key: str, private: dict[Origin, Json], analysis: Analysis) -> bool:
         """Passes on the flags of a relation's inputs, and says whether any of its columns got one."""
@@ -148,7 +166,7 @@ class Flags:
             else:
                 flags = [guess(UNKNOWN_LINEAGE, parent) for parent, _ in list(private)[:1]]
             for flag in flags:
-                self._memory.add(f"{key}.{name}", flag)
+                self._memory.add(place_of(key, name), flag)
                 if not column.get("pii") or (is_guess(column["pii"]) and not is_guess(flag)):
                     column["pii"], changed = flag, True
         return changed
@@ -171,11 +189,12 @@ class Flags:
             return
         memory = self._memory
         for key in keys:
-            flags = {name: column.get("pii") for name, column in self._relations[key]["columns"].items()}
-            for name, flag in flags.items():
-                memory.add(f"{key}.{name}", flag)
-            if key in self.derivations.nodes and not any(flag and is_guess(flag) for flag in flags.values()):
-                memory.traced.add(key)
+            is_traced = key in self.derivations.nodes and key not in self._doubts
+            for name, column in self._relations[key]["columns"].items():
+                flag = column.get("pii")
+                memory.add(place_of(key, name), flag)
+                if is_traced and not (flag and is_guess(flag)):
+                    memory.traced.add(place_of(key, name))
         if memory.has_news:
             # They may hold the range of a column that had no flag when it was measured.
             (self.session.cache / KEPT_PROBES).unlink(missing_ok=True)

@@ -14,6 +14,10 @@ from dex.runner.session import Session
 UNREADABLE = (DexError, OSError, ValueError, KeyError, TypeError, AttributeError)
 
 
+def place_of(relation: str, column: str) -> str:
+    return f"{relation}.{column}".lower()
+
+
 class Memory:
     """Columns are known by their full name in lower case, which is also how a flag's `from` names one."""
 
@@ -21,7 +25,7 @@ class Memory:
         self._session = session
         self._path = session.cache / "flags.json"
         self._flags: dict[str, list[Json]] = {}
-        self.traced: set[str] = set()  # tables whose every column was once followed to its origins
+        self.traced: set[str] = set()  # the columns that were once followed to their origins
         self.profiled: dict[str, set[str]] = {}  # each relation's columns in the cache, whose shapes were counted
         with contextlib.suppress(*UNREADABLE):
             self._read_own()
@@ -36,16 +40,16 @@ class Memory:
         return not self._flags.keys() <= self._saved
 
     def add(self, place: str, flag: Json | None) -> None:
-        if flag and not is_guess(flag) and flag not in self._flags.setdefault(place.lower(), []):
-            self._flags[place.lower()].append(flag)
+        if flag and not is_guess(flag) and flag not in self._flags.setdefault(place, []):
+            self._flags[place].append(flag)
 
     def own_flag(self, place: str) -> Json | None:
         """A flag that the column earned by its declaration, its name or its values."""
-        return next((flag for flag in self._flags.get(place.lower(), []) if "from" not in flag), None)
+        return next((flag for flag in self._flags.get(place, []) if "from" not in flag), None)
 
     def inherited_flag(self, place: str) -> Json | None:
         """A flag that came by lineage, unless an override has cleared it on its way."""
-        inherited = (flag for flag in self._flags.get(place.lower(), []) if "from" in flag)
+        inherited = (flag for flag in self._flags.get(place, []) if "from" in flag)
         return next((flag for flag in inherited if self._still_flagged(flag["from"])), None)
 
     def save(self) -> None:
@@ -78,10 +82,10 @@ class Memory:
         else:
             text = read_text(session.project.root / session.call("baseline_path"))
         for column in json.loads(text)["columns"]:
-            self.add(f"{column['relation']}.{column['name']}", column.get("pii"))
+            self.add(place_of(column["relation"], column["name"]), column.get("pii"))
 
     def _read_cache(self) -> None:
         for identifier, dataset in read_cache(self._session.project.root).datasets.items():
             self.profiled[identifier.lower()] = {column["name"] for column in dataset["columns"]}
             for column in dataset["columns"]:
-                self.add(f"{identifier}.{column['name']}", column["pii"])
+                self.add(place_of(identifier, column["name"]), column["pii"])

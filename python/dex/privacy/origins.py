@@ -48,16 +48,16 @@ class Origins:
             found[key].append(Making(derivations.parents(key), analysis))
         return found
 
-    def withhold_pivoted_names(self, key: str) -> None:
-        """The macros have seen to pivots in the project's files. A table may be left from one that has gone."""
-        for sql in self._earlier_selects(key):
-            self._derivations.session.call(
-                "withhold_built_pivot", relations=self._relations, relation=self._relations[key], code=sql
-            )
+    def pivoting_sql(self, key: str) -> list[str]:
+        """The SQL of a relation, present and earlier, if it pivots or reads what a pivot has named."""
+        present = [self._derivations.model_sql(key)] if key in self._derivations.nodes else []
+        texts = present + self._earlier_selects(key)
+        is_below = any(self._relations[parent].get("withheld_columns") for parent in self.parents(key))
+        return texts if is_below or any("pivot" in sql.lower() for sql in texts) else []
 
     def doubt(self, key: str) -> Doubt | None:
         """The columns of a table that dbt seems to have built, from SQL that is nowhere to be read."""
-        if not self.keeps_rows(key) or self._builds.selects(key):
+        if not self.keeps_rows(key) or self._builds.select(key):
             return None
         relation, node = self._relations[key], self._derivations.nodes.get(key)
         name, columns = relation["identifier"], list(relation["columns"])
@@ -96,12 +96,11 @@ class Origins:
         return {node["raw"]["schema"].lower() for node in nodes if node["kind"] == kind}
 
     def _earlier_selects(self, key: str) -> list[str]:
-        """The SELECTs that built a table, where they are not its model's present one."""
-        selects = self._builds.selects(key) if self.keeps_rows(key) else []
-        if not selects or key not in self._derivations.nodes:
-            return selects
-        present = bare(self._derivations.model_sql(key))
-        return [sql for sql in selects if bare(sql) != present]
+        """The SELECT that built a table, unless that is its model's present one."""
+        built = self._builds.select(key) if self.keeps_rows(key) else None
+        if not built or (key in self._derivations.nodes and bare(built) == bare(self._derivations.model_sql(key))):
+            return []
+        return [built]
 
     def _earlier_makings(self, key: str) -> list[Making]:
         if key not in self._earlier:

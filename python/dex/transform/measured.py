@@ -44,6 +44,9 @@ class Planned:
         survey["relations"] = survey["relations"] | {one["identifier"]: one for one in self.relations.values()}
         self.flags = Flags(session, survey)
         self.flags.settle(one["identifier"] for one in self.relations.values())
+        if self.may_scan and session.connector == "duckdb":
+            # Only there do a pivot's names come from its rows, which may be personal by their shape alone.
+            self.flags.screen(one["identifier"] for one in self.relations.values() if "pivot" in one["select"].lower())
 
         measured = {self.relations[id]["identifier"]: id for id in ids if id not in self.reasons}
         survey |= {"selected": dict.fromkeys(measured), "excluded": {}}
