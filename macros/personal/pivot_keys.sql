@@ -16,7 +16,8 @@
 {% endmacro %}
 
 
-{# Whether any of these words names personal data, or is an alias that `codes` give to an expression which does. #}
+{# Whether any of these words names personal data, or is an alias that `codes` give to an expression which does.
+   A piece that is cut from a text counts too, since it no longer has the shape that would tell. #}
 {% macro may_be_personal(words, codes, flagged=[]) %}
   {% set declared = flagged | list %}
   {% for raw in graph.nodes.values() | list + graph.sources.values() | list if raw.get('columns') %}
@@ -24,7 +25,10 @@
   {% endfor %}
   {% set queue, text = words | unique | list, codes | join(' , ') %}
   {% for word in queue %}
-    {% if word | lower in declared or dex.personal_by_name({'name': 'person'}, {'name': word, 'family': 'text'}) %}
+    {% set cuts = modules.re.fullmatch('(?i)substr(ing)?|left|right|(str(ing)?_)?split(_part)?|regexp_\\w+', word) %}
+    {% if cuts or word | lower in declared %}
+      {{ return(true) }}
+    {% elif dex.personal_by_name({'name': 'person'}, {'name': word, 'family': 'text'}) %}
       {{ return(true) }}
     {% endif %}
     {% for alias in modules.re.finditer('(?i)\\bas\\s+["`]?' ~ word ~ '\\b', text) %}
@@ -48,6 +52,9 @@
 {% endmacro %}
 
 
+{# The words of an expression. A slice reads as `substring`, and the side of a join is left out. #}
 {% macro words_in(text) %}
+  {% set text = modules.re.sub('\\[[\\d -]*:', ' substring ', text) %}
+  {% set text = modules.re.sub('(?i)\\b(left|right)\\s+(outer\\s+)?join\\b', ' ', text) %}
   {{ return(modules.re.findall('[^\\W\\d]\\w*', text) | unique | list) }}
 {% endmacro %}

@@ -10,15 +10,23 @@
     {% endfor %}
     {% do dex.withhold_unwritten_names(relations, pivoted, codes | unique | join(' ')) %}
   {% endif %}
-  {# Whatever made the table, a column that is named like an email address is named after one. #}
-  {% set email = dex.personal_shapes()[0][2] %}
-  {% for relation in relations.values() if '@' in relation.columns | join %}
-    {% set names = [] %}
-    {% for name in relation.columns if modules.re.search(email, name) %}
-      {% do names.append(name) %}
-    {% endfor %}
-    {% do dex.withhold_columns(relation, names) %}
+  {% for relation in relations.values() if modules.re.search('@|[0-9]{3}', relation.columns | join(' ')) %}
+    {% do dex.withhold_columns(relation, dex.names_of_personal_shape(relation)) %}
   {% endfor %}
+{% endmacro %}
+
+
+{# Whatever made a table, a column that is named like an email address or a phone number is named after one. #}
+{% macro names_of_personal_shape(relation) %}
+  {% set patterns, names = [], [] %}
+  {% for category, _, pattern in dex.personal_shapes() %}
+    {% do patterns.append(pattern) if category in ['email', 'government_id', 'financial', 'phone', 'network'] %}
+  {% endfor %}
+  {% set any_shape = patterns | join('|') %}
+  {% for name in relation.columns if modules.re.search(any_shape, name) %}
+    {% do names.append(name) %}
+  {% endfor %}
+  {{ return(names) }}
 {% endmacro %}
 
 

@@ -45,8 +45,9 @@ class Derivations:
         """Takes up a relation's columns, where they have turned out to differ from the catalog's."""
         names = list(self.relations[key]["columns"])
         self._everything.columns[key] = names
-        if self.relations[key].get("withheld_columns"):
+        if self.relations[key].get("withheld_columns") and self._lineage.catalog.columns.get(key) != names:
             self._lineage.catalog.columns[key] = names
+            self._analyses.pop(key, None)
         if key in self.catalog.columns:
             self.catalog.columns[key] = names
 

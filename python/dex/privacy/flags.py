@@ -189,6 +189,8 @@ class Flags:
             return
         memory = self._memory
         for key in keys:
+            if self._relations[key].get("withheld_columns"):
+                memory.keep_only(key, self._relations[key]["columns"])
             is_traced = key in self.derivations.nodes and key not in self._doubts
             for name, column in self._relations[key]["columns"].items():
                 flag = column.get("pii")

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Iterable
 
 from dex.cache import read_cache
 from dex.envelope import Json
@@ -42,6 +43,13 @@ class Memory:
     def add(self, place: str, flag: Json | None) -> None:
         if flag and not is_guess(flag) and flag not in self._flags.setdefault(place, []):
             self._flags[place].append(flag)
+
+    def keep_only(self, relation: str, columns: Iterable[str]) -> None:
+        """Forgets a relation's other columns, whose names have turned out to be cell values."""
+        kept = {place_of(relation, name) for name in columns}
+        gone = {place for place in [*self._flags, *self.traced] if place.startswith(f"{relation}.")} - kept
+        self._flags = {place: flags for place, flags in self._flags.items() if place not in gone}
+        self.traced -= gone
 
     def own_flag(self, place: str) -> Json | None:
         """A flag that the column earned by its declaration, its name or its values."""
