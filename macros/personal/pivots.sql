@@ -86,16 +86,15 @@
 
 {# A relation needs a column, so one that would have none gets a constant. #}
 {% macro withhold_columns(relation, names) %}
-  {% for name in names %}
+  {% set constant = {
+    'name': '(withheld)', 'type': 'integer', 'family': 'integer', 'nullable': true, 'sql': '(0 + 0)',
+    'nulls': 0, 'pii': none,
+  } %}
+  {% for name in names if name != constant.name %}
     {% do relation.columns.pop(name) %}
     {% do relation.update({'withheld_columns': true}) %}
   {% endfor %}
-  {% if names and not relation.columns %}
-    {% set constant = {
-      'name': '(withheld)', 'type': 'integer', 'family': 'integer', 'nullable': true, 'sql': '(0 + 0)',
-    } %}
-    {% do relation.columns.update({constant.name: constant}) %}
-  {% endif %}
+  {% do relation.columns.update({constant.name: constant}) if names and not relation.columns %}
 {% endmacro %}
 
 

@@ -16,7 +16,8 @@ def statuses(project, places):
     statements = ["select {1} from {0}".format(*place.rsplit(".", 1)) for place in places]
     report = project.dex.query(statements)
     assert not leaks(repr(report))
-    return {place: one["status"] for place, one in zip(places, report.data["results"], strict=True)}
+    outcomes = [one["error"] if one["status"] == "failed" else one["status"] for one in report.data["results"]]
+    return dict(zip(places, outcomes, strict=True))
 
 
 def expect(project, refused, allowed):

@@ -23,7 +23,6 @@ COMMANDS = [
     ["explore", "map"],
     ["explore", "profile", "below", "handles", "noted", "all_names"],
     ["explore", "relationships"],
-    ["explore", "diagram"],
     ["explore", "query", "select * from analytics.by_name", "select max(points) from analytics.below"],
     ["explore", "cluster", "below"],
     ["maintain", "check"],
@@ -36,6 +35,7 @@ COMMANDS = [
     ["transform", "lint", "--strict"],
     ["mart", "probe", "notes"],
 ]
+REFUSED = ("query", "cluster")
 DRIFT = """
 update raw.people set first_name = first_name || 'x', salary = salary * 100 where id > 30;
 update raw.notes set b = -b, d = d + 30;
@@ -50,17 +50,14 @@ def sweep(project, seed):
     (project.root / "models/deleted.sql").unlink()
     project.write("models/edited.sql", HARMLESS)
 
-    # The check comes first, while the baseline still differs from the warehouse.
-    commands = [["maintain", "check"], *dice.sample(COMMANDS, len(COMMANDS))]
-    succeeded = 0
+    # The check comes first, while the baseline still differs from the warehouse. A diagram needs a map.
+    commands = [["maintain", "check"], *dice.sample(COMMANDS, len(COMMANDS)), ["explore", "diagram"]]
     for number, command in enumerate(commands):
         flags = ["--format", FORMATS[(seed + number) % len(FORMATS)], *["--values-free"] * (dice.random() < 0.2)]
         result = project.cli(*command, *flags, stdin=PLAN)
-        assert result.exit_code in (0, 1), (command, result.output)
+        assert result.exit_code == (command[1] in REFUSED), (command, result.output)
         assert not leaks(result.output), (command, flags)
         assert stored_leaks(project) == {}, command
-        succeeded += result.exit_code == 0
-    assert succeeded >= len(commands) - 4
 
 
 def test_no_command_gives_out_a_marker(marked):
