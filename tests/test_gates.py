@@ -110,3 +110,17 @@ def test_the_documented_workflow_passes_a_good_branch_and_fails_a_broken_one(sho
     build, check = run_workflow(shop, workflow)
     assert (build.exit_code, check.exit_code) == (4, 4)
     assert "no-session-ceiling" in build.stdout
+
+
+def test_a_model_whose_compile_time_read_fails_does_not_pass(sandbox):
+    project = sandbox("failed_read")
+    project.sql("create schema analytics; create table analytics.pairs as select 1 as id")
+    project.write("models/pairs.sql", "{% do run_query('select id from gone') %} select 1 as id")
+    project.install()
+
+    verified = project.cli("maintain", "verify", "--fail-on", "high", "--format", "text")
+    assert verified.exit_code == 4
+    assert verified.stdout.startswith("Incomplete: dex did not check joins of pairs")
+
+    built = project.cli("transform", "build", "--fail-on", "high", "--format", "markdown")
+    assert built.stdout.startswith("### The build failed: 1 finding (1 high)")

@@ -24,10 +24,16 @@ class Page:
     @property
     def headline(self) -> str:
         if self.envelope.status == "error":
-            return "It failed"
+            return self._failure
         if self.envelope.status == "needs_confirmation":
             return "Incomplete: it needs confirmation"
         return self._outcome if self.envelope.complete else f"Incomplete: {self._outcome} so far"
+
+    @property
+    def _failure(self) -> str:
+        if self.data.get("outcome") != "failed":
+            return f"dex {self.command} failed"
+        return f"The build failed: {tally(self.findings)}" if self.findings else "The build failed"
 
     @property
     def _outcome(self) -> str:

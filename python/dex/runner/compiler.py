@@ -121,7 +121,9 @@ def not_compiled(session: Session, error: Exception, guard: WriteGuard) -> NotCo
     message = session.call("safe_error", message=str(origin)) if is_from_driver else one_line(error)
     if guard.skipped and is_from_driver:
         return NotCompiled(f"{NEEDS_ITS_WRITE} {message}", in_project=False)
-    return NotCompiled(message, in_project=not is_from_driver and isinstance(error, CompilationError))
+    if is_from_driver:
+        return NotCompiled(message, in_project=False, unfinished=True)
+    return NotCompiled(message, in_project=isinstance(error, CompilationError))
 
 
 def report_skipped_writes(session: Session, name: str, writes: list[str]) -> None:

@@ -15,7 +15,7 @@ COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 class NotCompiled:
     """`in_project` is false when the warehouse, or dex, refused something that the node's Jinja asked for.
 
-    It is `unfinished` when all that it lacked was permission to scan, or the budget to.
+    It is `unfinished` when a read that it needs did not run: for want of permission or budget, or because it failed.
     """
 
     message: str

@@ -17,7 +17,7 @@ class Analysis(TypedDict, total=False):
     """Either `unknown`, with the reason, or all of the rest."""
 
     unknown: str
-    unfinished: bool  # with `unknown`, that a read which compiling needs was not permitted
+    unfinished: bool  # with `unknown`, that a read which compiling needs did not run
     missing: str  # with `unknown`, the column that its inputs lack
     columns: dict[str, list[Origin]]  # for each output, the stored columns that it is computed from
     carries: dict[str, list[Origin]]  # of those, the ones whose values can be read back from it
