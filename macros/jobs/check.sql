@@ -20,6 +20,7 @@
     'scans': scans,
     'judge': 'judge_drift',
   }) %}
+  {% do dex.withhold_flagged(survey) %}
 
   {% set offer = unscanned_axes | list %}
   {% if scans %}

@@ -8,6 +8,7 @@ from dex.errors import DexError
 from dex.layers.documents import layer_options
 from dex.maintain.baseline import job_options, stored_baseline
 from dex.maintain.reach import add_lineage
+from dex.privacy import guard_findings
 from dex.project import Project
 from dex.runner.jobs import run_job
 from dex.runner.session import Session, open_session
@@ -44,5 +45,8 @@ def run_check(session: Session, options: Json) -> tuple[Envelope, Json]:
     )
     run_job(session, job)
     survey = job["surveys"][0]
-    add_lineage(session, survey, session.call("drift_findings", survey=survey))
+    found = session.call("drift_findings", survey=survey)
+    if guard_findings(session, survey, found):
+        found = session.call("drift_findings", survey=survey)
+    add_lineage(session, survey, found)
     return Envelope(**session.call("judge_check", job=job)), survey
