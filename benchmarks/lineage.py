@@ -4,9 +4,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from dex.lineage import Lineage, catalog_of
-from dex.project import Options, find_project
-from dex.runner.session import open_session
+from dex.base.location import Options, find_project
+from dex.dbt_bridge.session import open_session
+from dex.project.lineage import Lineage, catalog_of
 from projects import write_project
 from timing import median_seconds
 

@@ -3,11 +3,11 @@
 import pytest
 
 from dex import Dex
+from dex.base.location import Options, find_project
 from dex.cost.ledger import Ledger
-from dex.lineage import Lineage, catalog_of
-from dex.project import Options, find_project
-from dex.runner.session import open_session
-from dex.runner.statements import Effect, StatementReader
+from dex.dbt_bridge.session import open_session
+from dex.dbt_bridge.statements import Effect, StatementReader
+from dex.project.lineage import Lineage, catalog_of
 
 VICTIM = "api.Relation.create(target.database, 'raw', 'victim', type='table')"
 ROWS = "select id, kind from {{ source('raw', 'events') }}"

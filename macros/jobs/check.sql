@@ -1,4 +1,4 @@
-{# A check's job: one survey that measures again what `baseline` holds. `options.driven` says that
+{# A check's job: one survey that measures again what `baseline` holds. `options.called_from_python` says that
    the caller runs the statements, and can survive one that fails. #}
 {% macro open_check(options, baseline) %}
   {% do dex.require_same_project(baseline) if not options.project_only %}
@@ -25,7 +25,7 @@
   {% set offer = unscanned_axes | list %}
   {% if scans %}
     {% do survey.stages.extend(['list_table_checks', 'list_view_columns', 'list_view_checks', 'list_window_checks']) %}
-    {% do dex.skip_risky_views(survey) if not options.driven %}
+    {% do dex.skip_risky_views(survey) if not options.called_from_python %}
   {% else %}
     {% do dex.leave_unscanned(survey, options, unscanned_axes) %}
     {# A rename that goes unrecognised is still reported, as a drop and an addition. #}

@@ -3,10 +3,10 @@
   {% if options.scan is sameas false or not survey.dialect.metered %}
     {{ return(options.scan is not sameas false) }}
   {% elif options.scan %}
-    {% if not options.driven and env_var('DEX_SESSION_CEILING_CAP', '') %}
+    {% if not options.called_from_python and env_var('DEX_SESSION_CEILING_CAP', '') %}
       {% do dex.refuse('guard', 'DEX_SESSION_CEILING_CAP is set, and a run-operation cannot price its scans. Use the dex command.') %}
     {% endif %}
-    {% do survey.warnings.append('The scans on ' ~ adapter.type() ~ ' were not priced or capped.') if not options.driven %}
+    {% do survey.warnings.append('The scans on ' ~ adapter.type() ~ ' were not priced or capped.') if not options.called_from_python %}
   {% endif %}
   {{ return(true if options.scan else false) }}
 {% endmacro %}
@@ -27,5 +27,5 @@
   {% if options.scan is sameas false %}
     {{ return('Scans were turned off.') }}
   {% endif %}
-  {{ return('Scans on ' ~ adapter.type() ~ ' need ' ~ ('--confirm and a budget.' if options.driven else '`scan: true`.')) }}
+  {{ return('Scans on ' ~ adapter.type() ~ ' need ' ~ ('--confirm and a budget.' if options.called_from_python else '`scan: true`.')) }}
 {% endmacro %}

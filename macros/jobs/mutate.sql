@@ -2,7 +2,7 @@
 {% macro open_mutation(options) %}
   {% do dex.require_dev_target() %}
   {% if not options.select %}
-    {% do dex.refuse('request', 'Name the model to mutate' ~ ('.' if options.driven else ", as in --args '{model: orders}'.")) %}
+    {% do dex.refuse('request', 'Name the model to mutate' ~ ('.' if options.called_from_python else ", as in --args '{model: orders}'.")) %}
   {% elif options.max_mutants is not none and (options.max_mutants is not integer or options.max_mutants < 1) %}
     {% do dex.refuse('request', '`max_mutants` must be a whole number, 1 or more.') %}
   {% elif not dex.scratch_sql() %}
@@ -16,9 +16,9 @@
     'scans': dex.may_scan(survey, options),
     'scratch': dex.scratch_sql(),
     'limit': options.max_mutants or (20 if metered else none),
-    'downstream': dex.optional_step(options.downstream, metered, '--downstream') if options.driven
+    'downstream': dex.optional_step(options.downstream, metered, '--downstream') if options.called_from_python
       else {'enabled': false, 'reason': 'It needs the dex command.'},
-    'equivalence': dex.optional_step(options.check_equivalence, metered, '--check-equivalence' if options.driven else '`check_equivalence: true`'),
+    'equivalence': dex.optional_step(options.check_equivalence, metered, '--check-equivalence' if options.called_from_python else '`check_equivalence: true`'),
     'subjects': [],
   } %}
   {% for id in survey.selected | sort if id in survey.nodes and survey.nodes[id].kind == 'model' and id not in survey.excluded %}
@@ -26,7 +26,7 @@
   {% else %}
     {% do dex.refuse('request', '`' ~ dex.as_list(options.select) | join(' ') ~ '` selects no model to mutate.') %}
   {% endfor %}
-  {% if not options.driven %}
+  {% if not options.called_from_python %}
     {% do survey.suppressed.update(dict.fromkeys(['SQL mutants', 'unit tests', 'downstream tests'], 'They need Python: run `dex transform test --mutate`.')) %}
   {% endif %}
   {{ return(job) }}

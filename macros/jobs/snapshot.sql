@@ -11,7 +11,7 @@
   {% set scans = not options.project_only and dex.may_scan(survey, options) %}
   {% if scans %}
     {% do survey.stages.extend(['list_view_columns', 'list_column_statistics', 'list_keys_and_categories', 'list_history_and_newest']) %}
-    {% do dex.skip_risky_views(survey) if not options.driven %}
+    {% do dex.skip_risky_views(survey) if not options.called_from_python %}
   {% endif %}
   {{ return({
     'options': options,

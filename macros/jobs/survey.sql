@@ -16,7 +16,7 @@
     'verified_joins': options.verified_joins or [],
     'values_free': options.values_free or false,
     'illustrate': options.illustrate or false,
-    'shares_views': options.driven and not dialect.metered,
+    'shares_views': options.called_from_python and not dialect.metered,
     'stages': [],
     'suppressed': dex.unchecked_here(dialect),
     'unfinished': [],

@@ -7,11 +7,11 @@
   {% do dex.skip_unbuilt(survey) %}
   {% if scans %}
     {% do survey.stages.extend(['list_view_columns', 'list_row_checks', 'list_model_joins', 'list_meaning_checks']) %}
-    {% do dex.skip_risky_views(survey) if not options.driven %}
+    {% do dex.skip_risky_views(survey) if not options.called_from_python %}
   {% else %}
     {% do dex.leave_unscanned(survey, options, ['row counts', 'grains', 'joins', 'declared populations and units']) %}
   {% endif %}
-  {% if scans and not options.driven %}
+  {% if scans and not options.called_from_python %}
     {% do survey.suppressed.update(dict.fromkeys(
       ['joins inside models', 'inflated aggregates', 'columns that a join left null'], 'They need the SQL to be read: run `dex maintain verify`.',
     )) %}

@@ -24,7 +24,7 @@
 {# Why run results say nothing of the present build; none if they do. #}
 {% macro doubt_about_run(survey, options, run) %}
   {% if run is none %}
-    {{ return('There is no run_results.json.' if options.driven else 'run_results.json was not read. Straight after a build, pass `results: true`.') }}
+    {{ return('There is no run_results.json.' if options.called_from_python else 'run_results.json was not read. Straight after a build, pass `results: true`.') }}
   {% elif run is not mapping or run.results is not sequence or run.args is not mapping or not run.get('metadata', {}).generated_at %}
     {{ return('run_results.json is damaged.') }}
   {% elif run.args.which not in ['build', 'run', 'test', 'seed', 'snapshot', 'retry'] %}

@@ -86,7 +86,7 @@ class Envelope:
 
 
 @dataclass
-class Tab:
+class CostSummary:
     """What the cost gate has to say of one command. `offer` is filled while a scan waits to be confirmed."""
 
     cost: Json = field(default_factory=dict)

@@ -113,7 +113,7 @@ def test_no_flag_lifts_the_host_s_cap(metered, monkeypatch):
 
 def test_a_build_and_a_baseline_fit_in_a_day_that_their_estimates_would_not(metered, monkeypatch):
     configure(metered, ceiling=5000, session_ceiling=250)
-    monkeypatch.setattr("dex.transform.build_price.price", lambda session, sql: 100)
+    monkeypatch.setattr("dex.project.build_price.price", lambda session, sql: 100)
     monkeypatch.setattr("dex.cost.estimates.price", lambda session, sql: 20)
     dex = Dex(metered.root, confirm=True)
     assert (dex.build().status, dex.snapshot().status) == ("ok", "ok")

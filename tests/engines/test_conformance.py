@@ -8,8 +8,8 @@ from decimal import Decimal
 import pytest
 
 from dex import Dex, DexError
-from dex.project import Options, find_project
-from dex.runner.session import open_session
+from dex.base.location import Options, find_project
+from dex.dbt_bridge.session import open_session
 from tests.engines.conftest import DOUBLES, ENGINE
 from tests.engines.warehouse import ORDER_COLUMNS, ORDERS
 

@@ -5,9 +5,9 @@ import json
 import re
 
 from dex import Dex
-from dex.project import Options, find_project
-from dex.runner.queries import rows_of
-from dex.runner.session import open_session
+from dex.base.location import Options, find_project
+from dex.dbt_bridge.queries import rows_of
+from dex.dbt_bridge.session import open_session
 from tests.support.projects import Sandbox
 
 TYPES = {

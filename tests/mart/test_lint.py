@@ -2,8 +2,8 @@
 
 import re
 
-from dex.config import Conventions
-from dex.conventions.rules import RULES
+from dex.base.config import Conventions
+from dex.project.conventions.rules import RULES
 from tests.support.projects import REPOSITORY, summary
 
 EXPOSURE = {"name": "board", "type": "dashboard", "owner": {"name": "Finance"}, "depends_on": ["ref('contacts')"]}

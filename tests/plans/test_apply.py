@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dex import Dex, DexError
-from dex.plans.store import Change, new_plan
+from dex.editing.store import Change, new_plan
 
 BEFORE = {"a.sql": "old a\r\n", "b.sql": "old b"}
 AFTER = {"a.sql": "new a", "c.sql": "new c"}

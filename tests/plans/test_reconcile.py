@@ -2,7 +2,7 @@
 
 import pytest
 
-from dex.reconcile.splices import Model, add_item, alias_back, remove_items
+from dex.commands.maintain.reconcile.splices import Model, add_item, alias_back, remove_items
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import resolve
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from dex import DexError
-from dex.plans.yaml_edit import REMOVE, changed, edit
+from dex.base.yaml_edit import REMOVE, changed, edit
 
 MODEL = """\
   - name: m{n}   # why m{n}

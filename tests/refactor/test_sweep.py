@@ -2,7 +2,7 @@
 
 import pytest
 
-from dex.demo import TEMPLATE
+from dex.commands.maintain.demo import TEMPLATE
 from tests.support.projects import REPOSITORY
 from tests.support.sweep import sweep
 

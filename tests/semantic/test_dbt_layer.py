@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dex import DexError
-from dex.runner.semantic_manifest import READS_EMBEDDED_FORM
+from dex.dbt_bridge.semantic_manifest import READS_EMBEDDED_FORM
 from tests.refactor.workshop import text
 
 FILE = "models/marts/_semantic.yml"
@@ -196,7 +196,7 @@ def test_a_dropped_column_a_changed_formula_and_a_broken_key_are_found(shop):
 
 
 def test_a_missing_extra_gives_the_install_command(shop, monkeypatch):
-    monkeypatch.setattr("dex.extras.find_spec", lambda name: None)
+    monkeypatch.setattr("dex.base.extras.find_spec", lambda name: None)
     with pytest.raises(DexError, match=r"pip install 'dex-dbt\[semantic\]'") as refused:
         shop.dex.semantic_query(["revenue"])
     assert refused.value.reason == "prerequisite"

@@ -14,7 +14,7 @@ from dbt.cli.main import dbtRunner
 
 import dex.cli
 from dex import Dex, Envelope
-from dex.demo import TEMPLATE
+from dex.commands.maintain.demo import TEMPLATE
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 MAY_SCAN = {"confirm": True, "budget": 600, "no_session_ceiling": True}

@@ -6,17 +6,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
-from dex.config import CONFIG_PATH, unknown_keys
-from dex.envelope import Envelope, Json
-from dex.errors import DexError
-from dex.files import read_mapping
-from dex.plans.payload import Edit, Payload, read_payload
-from dex.project import (
+from dex.base.config import CONFIG_PATH, unknown_keys
+from dex.base.files import read_mapping
+from dex.base.location import (
     Options,
     Progress,
     Project,
     silent,
 )
+from dex.editing.payload import Edit, Payload, read_payload
+from dex.envelope import Envelope, Json
+from dex.errors import DexError
 
 StrPath = str | PathLike[str]
 P = ParamSpec("P")
@@ -76,7 +76,7 @@ class Base:
     ) -> Envelope:
         project = find(self._options)
         envelope = command(project, *args, **kwargs)
-        project.tab.add_to(envelope)
+        project.cost_summary.add_to(envelope)
         envelope.set_gate(None, self._options.allow_incomplete)
         envelope.warnings += [
             f"{CONFIG_PATH}: {note}" for note in unknown_keys(read_mapping(project.config_dir / CONFIG_PATH))

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dex import configure
 from dex.api.base import Base, texts
+from dex.commands.config import command as configure
 from dex.envelope import Envelope
 
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dex.api.base import Base, StrPath, names
-from dex.envelope import Envelope, Severity
-from dex.project import (
+from dex.base.location import (
     find_project,
     find_watched,
 )
+from dex.envelope import Envelope, Severity
 
 
 class Maintain(Base):
     def demo(self, directory: StrPath, *, fail_on: Severity | None = None) -> Envelope:
         """Builds a small project in a new folder, plants drift in it, and checks it."""
-        from dex.demo import run_demo
+        from dex.commands.maintain.demo import run_demo
 
         return run_demo(Path(directory), self._options, fail_on)
 
@@ -22,7 +22,7 @@ class Maintain(Base):
         self, objects: Sequence[str] = (), *, exclude: Sequence[str] = (), project_only: bool = False, scan: bool = True
     ) -> Envelope:
         """Writes the baseline. With `objects`, accepts the present state of only those."""
-        from dex.maintain.snapshot import snapshot
+        from dex.commands.maintain.snapshot import snapshot
 
         return self._run(
             find_watched, snapshot, names(objects), exclude=names(exclude), project_only=project_only, scan=scan
@@ -38,7 +38,7 @@ class Maintain(Base):
         fail_on: Severity | None = None,
     ) -> Envelope:
         """Reports what changed since the baseline, on `axes` or on all five."""
-        from dex.maintain.check import check
+        from dex.commands.maintain.check import check
 
         return self._run(
             find_watched, check, names(objects), exclude=names(exclude), axes=names(axes), scan=scan, fail_on=fail_on
@@ -53,12 +53,12 @@ class Maintain(Base):
         fail_on: Severity | None = None,
     ) -> Envelope:
         """Reports what is wrong with the project now, with no baseline."""
-        from dex.maintain.verify import verify
+        from dex.commands.maintain.verify import verify
 
         return self._run(find_project, verify, names(objects), exclude=names(exclude), scan=scan, fail_on=fail_on)
 
     def reconcile(self, axes: Sequence[str] = ()) -> Envelope:
         """Checks for drift, and proposes one plan."""
-        from dex.reconcile.command import reconcile
+        from dex.commands.maintain.reconcile.command import reconcile
 
         return self._run(find_watched, reconcile, names(axes))

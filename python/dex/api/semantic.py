@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 from dex.api.base import Base, edits_of, names, texts
-from dex.envelope import Envelope, Json
-from dex.errors import DexError
-from dex.extras import require_extra
-from dex.project import (
+from dex.base.extras import require_extra
+from dex.base.location import (
     find_project,
     find_watched,
 )
+from dex.envelope import Envelope, Json
+from dex.errors import DexError
 
 Verb = Literal["define", "update", "plan"]
 Vendor = Literal["dbt", "ossie", "slayer"]
@@ -37,12 +37,12 @@ class Semantic(Base):
                 "Give --edits-file" + (" or --definitions-file." if vendor == "dbt" else ", with whole documents."),
             )
         if vendor != "dbt":
-            from dex.semantic.native_plan import plan_native
+            from dex.commands.semantic.native_plan import plan_native
 
             return self._run(find_watched, plan_native, vendor, verb, intent, edits_of(edits))
         require_extra("semantic")
-        from dex.semantic.dbt_plan import plan_dbt
-        from dex.semantic.splicing import read_definitions
+        from dex.commands.semantic.dbt_plan import plan_dbt
+        from dex.commands.semantic.splicing import read_definitions
 
         return self._run(
             find_project,
@@ -62,13 +62,13 @@ class Semantic(Base):
         full: bool = False,
     ) -> Envelope:
         """Lists the metrics, and what each can be grouped by."""
-        from dex.semantic.listing import list_semantic
+        from dex.commands.semantic.listing import list_semantic
 
         return self._run(find_watched, list_semantic, names(metrics), names(for_dimension), search, full)
 
     def semantic_values(self, dimension: str, *, limit: int | None = None) -> Envelope:
         """Lists a dimension's values."""
-        from dex.semantic.querying import dimension_values
+        from dex.commands.semantic.querying import dimension_values
 
         return self._run(find_watched, dimension_values, dimension, limit)
 
@@ -83,7 +83,7 @@ class Semantic(Base):
         limit: int | None = None,
     ) -> Envelope:
         """Renders metrics, or a saved query, with MetricFlow and runs the SQL through the firewall."""
-        from dex.semantic.querying import query_metrics
+        from dex.commands.semantic.querying import query_metrics
 
         return self._run(
             find_watched, query_metrics, names(metrics), names(group_by), texts(where), names(order_by), grain, limit

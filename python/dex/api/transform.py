@@ -4,32 +4,32 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dex.api.base import Base, StrPath, absolute, edits_of, names, texts
-from dex.envelope import Envelope, Json, Severity
-from dex.plans.apply import apply, list_plans
-from dex.plans.payload import read_payload
-from dex.project import (
+from dex.base.location import (
     find_plans_dir,
     find_project,
 )
+from dex.commands.transform.apply import apply, list_plans
+from dex.editing.payload import read_payload
+from dex.envelope import Envelope, Json, Severity
 
 
 class Transform(Base):
     def init(self, name: str, *, layered_schemas: bool = False, packages: bool = True) -> Envelope:
         """Creates a dbt project for `connector`."""
-        from dex.transform.init import init
+        from dex.commands.transform.init import init
 
         return init(self._options, name, layered_schemas, packages)
 
     def plan(self, intent: str, edits: Mapping[str, Any] | str, *, attribute_rows: bool = False) -> Envelope:
         """Validates, measures and stores a change. `edits` is the payload, or its JSON or YAML text."""
         payload = read_payload(edits)
-        from dex.transform.plan import plan
+        from dex.commands.transform.plan import plan
 
         return self._run(find_project, plan, intent, payload, attribute_rows)
 
     def scaffold(self, tables: Sequence[str], intent: str = "") -> Envelope:
         """Plans a source entry and a staging model for each table."""
-        from dex.transform.scaffold import scaffold
+        from dex.commands.transform.scaffold import scaffold
 
         return self._run(find_project, scaffold, intent, names(tables))
 
@@ -51,7 +51,7 @@ class Transform(Base):
         fail_on: Severity | None = None,
     ) -> Envelope:
         """Runs `dbt build` on a dev target. `select` and `exclude` are dbt's own selectors."""
-        from dex.transform.build import Build, build
+        from dex.commands.transform.build import Build, build
 
         return self._run(
             find_project,
@@ -61,13 +61,13 @@ class Transform(Base):
 
     def deps(self) -> Envelope:
         """Installs the project's dbt packages."""
-        from dex.transform.deps import deps
+        from dex.commands.transform.deps import deps
 
         return self._run(find_project, deps)
 
     def scaffold_unit_test(self, model: str) -> Envelope:
         """Plans a unit test that pins what the model does with made-up rows."""
-        from dex.transform.unit_test import scaffold_unit_test
+        from dex.commands.transform.unit_test import scaffold_unit_test
 
         return self._run(find_project, scaffold_unit_test, model)
 
@@ -83,7 +83,7 @@ class Transform(Base):
         report: StrPath | None = None,
     ) -> Envelope:
         """Plants defects in the selected models, and reports the ones that their tests miss."""
-        from dex.mutate.command import Mutation, mutate
+        from dex.commands.mutate.command import Mutation, mutate
 
         selectors = [word for name in names(select) for word in name.split()]
         asked = Mutation(selectors, max_mutants, downstream, check_equivalence, show_sql, propose, absolute(report))
@@ -91,32 +91,32 @@ class Transform(Base):
 
     def macro(self, name: str | None = None) -> Envelope:
         """Lists the shipped macros, or plans a copy of one."""
-        from dex.transform.macro import list_macros
-        from dex.transform.plan import plan_macro
+        from dex.commands.transform.plan import plan_macro
+        from dex.editing.shipped_macros import list_macros
 
         return self._run(find_project, plan_macro, name) if name else list_macros()
 
     def references(self, subjects: Sequence[str], *, kind: str | None = None, full: bool = False) -> Envelope:
         """Lists every use of these names."""
-        from dex.refactor.references import references
+        from dex.commands.refactor.references import references
 
         return self._run(find_project, references, names(subjects), kind, full)
 
     def rename(self, kind: str, old: str, new: str, edits: str | Json | None = None) -> Envelope:
         """Plans a rename. The files in `edits` are taken as they are given."""
-        from dex.refactor.rename import rename
+        from dex.commands.refactor.rename import rename
 
         return self._run(find_project, rename, kind, old, new, edits_of(edits))
 
     def remove(self, kind: str, name: str, edits: str | Json | None = None) -> Envelope:
         """Plans a removal, together with the `edits` that take out its reads."""
-        from dex.refactor.remove import remove
+        from dex.commands.refactor.remove import remove
 
         return self._run(find_project, remove, kind, name, edits_of(edits))
 
     def place(self, column: str, targets: Sequence[str], expr: str, *, explain: bool = False) -> Envelope:
         """Plans a derived column for these models, defined once if it can be."""
-        from dex.refactor.place import place
+        from dex.commands.refactor.place import place
 
         return self._run(find_project, place, column, names(targets), expr, explain)
 
@@ -129,6 +129,6 @@ class Transform(Base):
         fail_on: Severity | None = None,
     ) -> Envelope:
         """Reports where models depart from the project's conventions."""
-        from dex.conventions.command import lint
+        from dex.commands.lint.command import lint
 
         return self._run(find_project, lint, names(objects), names(exclude), strict, fail_on)

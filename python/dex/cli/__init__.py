@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from dex.base.extras import require_extra
 from dex.cli.config import config
 from dex.cli.explore import connect, explore
 from dex.cli.flags import Group, given_flags
@@ -16,7 +17,6 @@ from dex.cli.output import respond, usage_error
 from dex.cli.semantic import semantic
 from dex.cli.transform import transform
 from dex.errors import DexError
-from dex.extras import require_extra
 from dex.reports import drift
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import click
 import yaml
 
+from dex.base.files import yaml_problem
 from dex.cli.flags import Group
 from dex.cli.output import respond
-from dex.files import yaml_problem
 from dex.reports import settings
 
 

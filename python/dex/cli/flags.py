@@ -7,10 +7,10 @@ import click
 import yaml
 
 from dex.api import Dex
+from dex.base.files import yaml_problem
+from dex.base.location import Progress
 from dex.cli.examples import EXAMPLES
 from dex.envelope import Severity
-from dex.files import yaml_problem
-from dex.project import Progress
 
 FOR_THE_API = (
     "project_dir",

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from dex.dbt_bridge.queries import dry_run, explain
+from dex.dbt_bridge.session import Session
 from dex.envelope import Json
 from dex.errors import DexError
-from dex.runner.queries import dry_run, explain
-from dex.runner.session import Session
 
 Plan = list[tuple[Any, ...]]
 

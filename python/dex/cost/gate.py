@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
-from dex.config import CONFIG_PATH, Budget
+from dex.base.config import CONFIG_PATH, Budget
+from dex.base.files import read_exactly, write_atomically
+from dex.base.location import Project
+from dex.base.yaml_edit import REMOVE, edit
 from dex.cost.estimates import Line, overhead, priced, unit_of
 from dex.cost.ledger import LEDGER_PATH, Calibration, Ledger, Reservation
 from dex.cost.meter import BytesMeter, SecondsMeter
+from dex.dbt_bridge.drivers import intercepting
+from dex.dbt_bridge.failures import NotCompiled
+from dex.dbt_bridge.session import Session
 from dex.envelope import Json, amount_in_words
 from dex.errors import DexError
-from dex.files import read_exactly, write_atomically
-from dex.plans.yaml_edit import REMOVE, edit
-from dex.project import Project
-from dex.runner.drivers import intercepting
-from dex.runner.failures import NotCompiled
-from dex.runner.session import Session
 
 HOST_CAP = "DEX_SESSION_CEILING_CAP"
 # With less of its estimate than this left of the day, a command that can stop midway does not start.
@@ -97,7 +97,7 @@ def open_meter(session: Session, account: Account, can_stop: bool) -> bool:
     quality = (
         "partial" if unpriced else "dry_run" if unit == "bytes" else "calibrated" if calibration.runs else "planner"
     )
-    tab = project.tab
+    tab = project.cost_summary
     tab.cost = {
         "paradigm": unit,
         "estimate": rounded(estimate),

@@ -7,9 +7,9 @@ import time
 from typing import Any
 
 from dex.cost.ledger import Reservation
-from dex.runner.drivers import Send, cap_bytes, dry_run_bytes
-from dex.runner.failures import BudgetReached
-from dex.runner.session import Session
+from dex.dbt_bridge.drivers import Send, cap_bytes, dry_run_bytes
+from dex.dbt_bridge.failures import BudgetReached
+from dex.dbt_bridge.session import Session
 
 # These read no rows, and must still work once the budget has ended.
 HOUSEKEEPING = re.compile(

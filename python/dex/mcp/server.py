@@ -48,7 +48,7 @@ def serve(program: click.Group, flags: Json) -> None:
     server: Server = Server("dex", version("dex-dbt"), INSTRUCTIONS)
     # dbt's state is the process's, so calls take turns on one thread. It starts by importing dbt.
     worker = ThreadPoolExecutor(max_workers=1)
-    worker.submit(import_module, "dex.maintain.check")
+    worker.submit(import_module, "dex.commands.maintain.check")
 
     async def list_tools() -> list[types.Tool]:
         return [

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.text import Text
 
-from dex.project import Progress
+from dex.base.location import Progress
 
 SECONDS_BETWEEN_LINES = 15
 

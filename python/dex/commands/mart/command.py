@@ -1,0 +1,266 @@
+"""`dex mart plan`: the cheapest rung that serves a request, as an ordinary plan."""
+
+import posixpath
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+from sqlglot import exp
+
+from dex.base.location import Project
+from dex.commands.mart.currency import require_currency
+from dex.commands.mart.declaring import declare, meaning
+from dex.commands.mart.design import Design, Designer
+from dex.commands.mart.expressions import Mention, mentions, read_expressions
+from dex.commands.mart.in_place import InPlace, NotSupplied, refuse_a_rebuild
+from dex.commands.mart.paths import Finder
+from dex.commands.mart.request import Feed, Request, Wanted
+from dex.commands.mart.sources import stage
+from dex.commands.mart.sql import AUDIT, Writer
+from dex.commands.mart.tables import Catalogue, Table
+from dex.dbt_bridge.session import Session, open_session
+from dex.editing.declarations import find_model
+from dex.editing.draft import Draft
+from dex.editing.files import Files
+from dex.editing.model_yaml import has_dbt_utils
+from dex.editing.paths import resource_folders
+from dex.editing.payload import Column, Declaration
+from dex.editing.reading import CompiledProject
+from dex.editing.review import review
+from dex.editing.routes import Addition, write_additions
+from dex.editing.states import path_of
+from dex.envelope import Envelope, Json
+from dex.errors import DexError
+from dex.operations.baseline import job_options
+from dex.project.conventions.layers import by_folder, by_name
+from dex.project.lineage import relation_key
+from dex.sql.resolve import dialect_of
+
+
+def plan_mart(project: Project, request: Request, attribute: bool) -> Envelope:
+    with open_session(project) as session:
+        return Planner(session, request, attribute).plan()
+
+
+class Planner:
+    def __init__(self, session: Session, request: Request, attribute: bool) -> None:
+        self.session, self.request, self.attribute = session, request, attribute
+        self.dialect, self.draft = dialect_of(session.connector), Draft(session.project.root)
+        self.expressions = read_expressions(request.outputs, self.dialect)
+        session.connect()
+        self.survey = session.call("open_profile", options=job_options(session.project, (), (), scan=True))["surveys"][
+            0
+        ]
+        self.catalogue = Catalogue(session, self.survey)
+        self.fields: dict[tuple[str, str], Json] = {}
+        self.stated: list[Declaration] = []
+        self.added: dict[str, list[Any]] = {}
+        self.additions: list[Addition] = []
+        self.sources: list[Json] = []
+
+    @cached_property
+    def reading(self) -> CompiledProject:
+        return CompiledProject(self.session, Files(Draft(self.draft.root)), self.survey["relations"])
+
+    def plan(self) -> Envelope:
+        request, why_not = self.request, ""
+        if request.add_to:
+            node = find_model(self.session.manifest, request.add_to)
+            try:
+                return self._in_place(node)
+            except NotSupplied as cause:
+                why_not = f"{node.name} cannot take the columns ({cause}), so they go in a new model with its rows. "
+        everything = Finder(self.catalogue, "marts")
+        wanted = dict.fromkeys(one for whole in self.expressions.values() for one in mentions(whole))
+        if missing := [one for one in wanted if not everything.holders(one)]:
+            return self._hard_gap(everything, missing)
+        anchor = None
+        if request.add_to:
+            request, anchor = self._beside(node), self.catalogue.by_key[relation_key(node)]
+            self.expressions = read_expressions(request.outputs, self.dialect)
+        return self._new_model(request, anchor, why_not)
+
+    def _hard_gap(self, finder: Finder, missing: list[Mention]) -> Envelope:
+        envelope = Envelope(**self.session.call("empty_envelope"))
+        envelope.data = {
+            "decision": "hard_gap",
+            "reason": f"No model and no raw table has {' or '.join(f'`{one}`' for one in missing)}.",
+            "fields": [],
+            "missing_fields": [
+                {"name": str(one), "nearest": self._measures(one) + finder.nearest(one)} for one in missing
+            ],
+            "blast_radius": None,
+            "plan_id": None,
+            "paths": [],
+            "suppressed": {name: f"Its SQL is unknown, because {why}." for name, why in self.catalogue.unread.items()},
+        }
+        return envelope
+
+    def _measures(self, mention: Mention) -> list[str]:
+        """The semantic layer's measures of that name, as a request would write them."""
+        return [
+            f"{one['fields']['agg']} of {self.survey['nodes'][one['model']]['name']}.{one['column']}"
+            for one in self.survey["definitions"].values()
+            if one["kind"] == "measure"
+            and one.get("element") == mention.name
+            and one.get("column")
+            and one.get("model")
+        ]
+
+    def _in_place(self, node: Any) -> Envelope:
+        grain, keys = {one.name for one in self.request.grain}, self.catalogue.by_key[relation_key(node)].keys
+        if grain and keys and grain not in [{one.name.lower() for one in key} for key in keys]:
+            now = ", ".join(one.name for one in keys[0])
+            raise DexError(
+                "guard", f"The grain of {node.name} is {now}, and dex never changes one. Ask for a new model."
+            )
+        if self.request.audit:
+            raise DexError("request", "`audit` is for a new model.")
+        model, wanted = (
+            InPlace(self.reading, self.catalogue, node),
+            [one for one in self.request.columns if one.name not in grain],
+        )
+        self.additions = [item for one in wanted for item in model.additions(one.name, self.expressions[one.name])]
+        self.added = {one.name: [node] for one in wanted}
+        self.stated.append(
+            Declaration(model=node.name, columns={one.name: meaning(one, self.expressions[one.name]) for one in wanted})
+        )
+        for mention, place in model.found.items():
+            self._note(mention, place, "model")
+        reason = (
+            f"The parents of {node.name} supply every field, so its grain, key, relation, parents and refresh stay."
+        )
+        return self._review("change_in_place", reason, f"Add {', '.join(self.added)} to {node.name}", [])
+
+    def _beside(self, node: Any) -> Request:
+        """The request for a new model at the grain of the one that could not take the columns."""
+        table = self.catalogue.by_key[relation_key(node)]
+        if not (self.request.grain or table.keys):
+            raise DexError(
+                "request", f"The parents of {node.name} cannot give the columns, and a new model needs a `grain`."
+            )
+        grain = self.request.grain or [Wanted(name=one.name) for one in table.keys[0]]
+        name = self.request.name or f"{node.name}_{self.request.columns[0].name}".lower()
+        layer = self.request.layer or ("marts" if table.layer == "marts" else "intermediate")
+        name = name if self.request.name or layer == "marts" else "int_" + name.partition("_")[2]
+        return self.request.model_copy(update={"name": name, "grain": grain, "layer": layer})
+
+    def _new_model(self, request: Request, anchor: Table | None, why_not: str) -> Envelope:
+        name, layers = request.name or "", self.session.project.config.conventions.layers
+        layer = request.layer or ("intermediate" if by_name(layers, name) == "intermediate" else "marts")
+        key, finder = f"{name}_key", Finder(self.catalogue, layer)
+        self._require_free(name, "Give it as `add_to`, or pick another name.")
+        for taken in self.expressions.keys() & {key, *(AUDIT if request.audit else ())}:
+            raise DexError("request", f"dex adds the column `{taken}` itself. Pick another name.")
+        for one in (one for whole in self.expressions.values() for one in mentions(whole) if not finder.holders(one)):
+            raise DexError("guard", f"Only a mart has `{one}`, and an intermediate model may not read one.")
+        design = Designer(finder, [one.name for one in request.grain], self.expressions).design(anchor)
+        require_currencies(finder, design)
+        created = self._stage_what_is_lacking(design)
+
+        cast = None if has_dbt_utils(self.session.manifest) else self.survey["dialect"]["text"]
+        self.draft.files[f"{self._folder(layer)}/{name}.sql"] = Writer(
+            design, self.dialect, key, cast, request.audit
+        ).model()
+        self.stated.append(declaration := declare(request, name, key, design, self.dialect))
+        columns = [{"name": one} | ({"data_tests": ["unique"]} if one == key else {}) for one in declaration.columns]
+        self.draft.append(
+            f"{self._folder(layer)}/{name}.yml", ["models"], {"name": name, "description": "", "columns": columns}
+        )
+        facts = " and ".join(one.table.name for one in design.facts)
+        raws = sorted({str(one.raw) for fact in design.facts for _, place in fact.places for one in place.needs})
+        reason = (
+            f"Only raw tables have {', '.join(raws)}, so staging comes first."
+            if raws
+            else "Existing models hold every field."
+        )
+        apart = f" {facts} are each brought to the grain before they meet." * bool(design.facts[1:])
+        decision = "new_source" if raws else "new_mart" if layer == "marts" else "new_intermediate"
+        return self._review(decision, why_not + reason + apart, f"Add {name}", [*created, name])
+
+    def _stage_what_is_lacking(self, design: Design) -> list[str]:
+        places = [one for fact in design.facts for one in fact.places]
+        for mention, place in places:
+            self._note(mention, str(place.column), "raw" if place.column.raw else place.column.table.layer)
+        lacking = list(dict.fromkeys(one for _, place in places for one in place.needs))
+        for column in (one for one in lacking if one.table.node and one.raw):
+            model, raw = InPlace(self.reading, self.catalogue, column.table.node), column.raw or column
+            try:
+                self.additions += model.additions(column.name, exp.column(raw.name))
+            except NotSupplied as cause:
+                raise DexError("request", f"{column.table.name} cannot select {column}: {cause}.") from None
+            self.added.setdefault(column.name, []).append(column.table.node)
+            self.stated.append(
+                Declaration(
+                    model=column.table.name, columns={column.name: Column(description=f"From {column}.", pii="none")}
+                )
+            )
+        new = list(dict.fromkeys(one.table for one in lacking if not one.table.node))
+        feeds = {name.rpartition(".")[2].lower(): one for name, one in self.request.sources.items()}
+        for table in new:
+            raw_table: Table = table.raw or table
+            self._require_free(
+                table.name, f"It is not a plain staging model of {raw_table.name}, so add the columns to it by hand."
+            )
+            feed = (
+                feeds.get(raw_table.name.lower())
+                or feeds.get(str(getattr(raw_table.node, "name", "")).lower())
+                or Feed()
+            )
+            declaration, refresh = stage(self.session, self.draft, self._folder("staging"), table, raw_table, feed)
+            self.stated.append(declaration)
+            self.sources.append(refresh)
+        return [one.name for one in new]
+
+    def _require_free(self, name: str, advice: str) -> None:
+        manifest = self.session.manifest
+        nodes = [*manifest.nodes.values(), *(one for some in manifest.disabled.values() for one in some)]
+        if any(one.name.lower() == name and one.resource_type in ("model", "seed", "snapshot") for one in nodes):
+            raise DexError("request", f"{name} already exists. {advice}")
+
+    def _folder(self, layer: str) -> str:
+        """Where most of the layer's models are."""
+        layers, manifest = self.session.project.config.conventions.layers, self.session.manifest
+        own = (one for id, one in manifest.nodes.items() if id.startswith(f"model.{manifest.metadata.project_name}."))
+        folders = Counter(posixpath.dirname(path_of(one)) for one in own if by_folder(layers, one) == layer)
+        usual = f"{resource_folders(self.draft.root, 'model')[0]}/{[*getattr(layers, layer).folders, layer][0]}"
+        return max(sorted(folders), key=folders.__getitem__, default=usual)
+
+    def _note(self, mention: Mention, place: str, layer: str) -> None:
+        model, _, column = place.partition(".")
+        self.fields[str(mention), place] = {"name": str(mention), "table": model, "column": column, "layer": layer}
+
+    def _review(self, decision: str, reason: str, intent: str, created: list[str]) -> Envelope:
+        changed = {one.unique_id: one.name for some in self.added.values() for one in some}
+        starred = []
+        if self.additions:
+            write_additions(edits := Draft(self.draft.root), self.additions)
+            starred = refuse_a_rebuild(self.reading, edits, self.added)
+            self.draft.files |= edits.files
+        reach = self.session.call("reach_of_nodes", survey=self.survey, ids=list(changed))
+        envelope = review(self.session, intent, self.draft, self.stated, self.attribute)
+        staged = {one["source"].lower() for one in self.sources}
+        envelope.warnings += [
+            f"`sources.{name}` was not used: the plan adds no staging model for it."
+            for name in self.request.sources
+            if name.rpartition(".")[2].lower() not in staged
+        ]
+        radius = {"created": created, "changed": sorted(changed.values()), "gain_columns": starred} | reach
+        found = {"fields": list(self.fields.values()), "missing_fields": [], "sources": self.sources}
+        envelope.data = {"decision": decision, "reason": reason, "blast_radius": radius} | found | envelope.data
+        return envelope
+
+
+def require_currencies(finder: Finder, design: Design) -> None:
+    for fact in (one for one in design.facts if not one.is_at_grain):
+        grain = [one.column.name for one in fact.shared.values()]
+        # An order's currency is also that of its items.
+        above = [
+            one.column.table
+            for name in ("currency", "currency_code")
+            for one in finder.reachable(fact.table, Mention(name))
+            if len(one.path) == 1
+        ]
+        for measure, places in fact.own.items():
+            tables = [fact.table, *(one.column.table for one in places.values()), *above]
+            require_currency(measure, (str(one) for table in tables for one in table.columns.values()), grain)

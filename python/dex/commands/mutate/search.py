@@ -1,0 +1,135 @@
+"""Searching for made-up rows on which a model and its surviving mutants differ."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from dex.dbt_bridge.drivers import Rows
+from dex.editing.examples import Example, Given
+from dex.editing.synthetic_rows import family_of, nth_value, random_values
+from dex.envelope import Json
+from dex.operations.trials import TrialRunner
+from dex.project.guarded_query import plain
+
+TRIES = 6
+PATIENCE = 8
+MOST_ROWS = 20
+
+
+@dataclass
+class Case:
+    """Inputs, the model's rows for them, and the rows of each mutant that differs: None for an error."""
+
+    given: Given
+    result: Rows
+    kills: dict[str, Rows | None]
+    columns: list[str]
+
+
+class Search:
+    """`mutants` have the `sql` that the example would run. The same model always gives the same cases."""
+
+    def __init__(self, bench: TrialRunner, example: Example, mutants: dict[str, Json], seconds: float) -> None:
+        self.bench, self.example, self.mutants, self.seconds = bench, example, mutants, seconds
+        self.random = Random(example.node.name)
+
+    def cases(self) -> Iterator[Case]:
+        """Takes the best of a few tries, again and again. Later tries may break the inputs' own tests."""
+        left, misses = list(self.mutants), 0
+        while left and misses < PATIENCE:
+            tries = [self._case(self._rows(left, wild=misses >= PATIENCE // 2), left) for _ in range(TRIES)]
+            ranked = sorted(filter(None, tries), key=lambda case: -len(case.kills))
+            if best := next(filter(None, (self._stable(case) for case in ranked if case.kills)), None):
+                yield self._narrowed(self._shrunk(best))
+                left = [id for id in left if id not in best.kills]
+            else:
+                misses += 1
+
+    def _rows(self, ids: list[str], wild: bool) -> Given:
+        """Rows aimed at one of these mutants, of which the model keeps some if any can be found."""
+        aim = self.mutants[self.random.choice(ids)]["before"]
+        for _ in range(20):
+            given = {name: self._input_rows(name, aim, wild) for name in self.example.inputs}
+            if (result := self._run(self.example.sql, given)) and result.rows:
+                break
+        return given
+
+    def _input_rows(self, name: str, aim: str, wild: bool) -> list[Json]:
+        random, hints = self.random, self.example.hints
+        rows: list[Json] = [{} for _ in range(random.choice([3, 4, 4, 5] if wild else [3, 4]))]
+        for column in self.example.columns_for(name):
+            origin = name, column["name"].lower()
+            values = random_values(random, column, hints, origin, len(rows), aim)
+            if column["is_unique"] and not (wild and random.random() < 0.5):
+                numbers = sorted(random.sample(range(1, len(rows) + 2), len(rows)))
+                values = [nth_value(column, family_of(column, hints, origin), n) for n in numbers]
+            for row, value in zip(rows, values, strict=True):
+                is_null = (wild or not (column["is_filled"] or column["is_unique"])) and random.random() < 0.12
+                row[column["name"]] = None if is_null else value
+        return [*rows, rows[0]] if wild and random.random() < 0.3 else rows
+
+    def _run(self, sql: str, given: Given) -> Rows | None:
+        return self.bench.select(f"{sql.join(self.example.around(given))} limit {10 * MOST_ROWS}", self.seconds)
+
+    def _case(
+        self, given: Given, ids: list[str], columns: list[str] | None = None, needs_all: bool = False
+    ) -> Case | None:
+        result = self._run(self.example.sql, given)
+        if not result or len(result.rows) > MOST_ROWS:
+            return None
+        case = Case(given, result, {}, columns or self.example.pinnable(result))
+        for id in ids if case.columns else ():
+            rows = self._run(self.mutants[id]["sql"], given)
+            if differs(result, rows, case.columns):
+                case.kills[id] = rows
+            elif needs_all:
+                return None
+        return case
+
+    def _stable(self, case: Case) -> Case | None:
+        """What holds however a tie is broken, and with the inputs in the opposite order."""
+        for sql in self.example.tie_breaks:
+            if (settled := self._run(sql, case.given)) and differs(case.result, settled, case.columns):
+                return None
+        turned = self._case({name: rows[::-1] for name, rows in case.given.items()}, list(case.kills), case.columns)
+        if not turned or not turned.kills or differs(case.result, turned.result, case.columns):
+            return None
+        return Case(case.given, case.result, {id: case.kills[id] for id in turned.kills}, case.columns)
+
+    def _smaller(self, case: Case, given: Given, columns: list[str]) -> Case:
+        other = self._case(given, list(case.kills), columns, needs_all=True)
+        other = other and self._stable(other)
+        return other if other and other.kills.keys() == case.kills.keys() else case
+
+    def _shrunk(self, case: Case) -> Case:
+        """Without the rows that no kill needs."""
+        for name in case.given:
+            for number in reversed(range(len(case.given[name]))):
+                rows = case.given[name]
+                case = self._smaller(case, case.given | {name: rows[:number] + rows[number + 1 :]}, case.columns)
+        return case
+
+    def _narrowed(self, case: Case) -> Case:
+        """Expecting only the first column and those that a kill needs, and giving only what they are made from."""
+        columns = case.columns
+        for name in reversed(case.columns[1:]):
+            fewer = [one for one in columns if one != name]
+            if all(differs(case.result, rows, fewer) for rows in case.kills.values()):
+                columns = fewer
+        given = {}
+        for name, rows in case.given.items():
+            needed = [one["name"] for one in self.example.columns_for(name, columns)]
+            given[name] = [{key: row.get(key) for key in needed} for row in rows]
+        return self._smaller(Case(case.given, case.result, case.kills, columns), given, columns)
+
+
+def differs(model: Rows, mutant: Rows | None, columns: list[str]) -> bool:
+    return mutant is None or counted(model, columns) != counted(mutant, columns)
+
+
+def counted(result: Rows, columns: list[str]) -> Counter[tuple[Any, ...]]:
+    positions = [number for number, name in enumerate(result.columns) if name in columns]
+    values = ([plain(row[at]) for at in positions] for row in result.rows)
+    return Counter(tuple(str(one) if isinstance(one, dict | list) else one for one in row) for row in values)

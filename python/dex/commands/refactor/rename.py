@@ -1,0 +1,219 @@
+"""`dex transform rename`: change a name everywhere, or refuse and say where it cannot be done."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+from dex.base.location import Project
+from dex.commands.refactor import rename_guards as guards
+from dex.commands.refactor.column_yaml import yaml_sites
+from dex.commands.refactor.columns import trace_column
+from dex.commands.refactor.names import name_sites
+from dex.commands.refactor.qualifiers import qualifier_sites
+from dex.commands.refactor.references import listing
+from dex.commands.refactor.rename_check import Renaming, as_if_built, differences, identity, version_of
+from dex.commands.refactor.targets import RELATIONS, Target, require_target
+from dex.dbt_bridge.session import open_session
+from dex.editing.draft import Draft, as_text
+from dex.editing.files import Files, Site, in_order, rewrite
+from dex.editing.payload import Edit
+from dex.editing.reading import CompiledProject, built_relations
+from dex.editing.review import draft_of, store
+from dex.editing.states import lay_over, path_of, touched, yaml_path_of
+from dex.envelope import Envelope
+from dex.errors import DexError, refusal
+from dex.project.lineage import relation_key
+
+ADVICE = "Mend these, or give those files as they should end up with --edits-file."
+
+
+def rename(project: Project, kind: str, old: str, new: str, edits: Sequence[Edit] = ()) -> Envelope:
+    draft = draft_of(project, edits)
+    given = set(draft.files)
+    with open_session(project) as session:
+        target = require_target(session.manifest, kind, old)
+        guards.refuse_foreign(target)
+        new = new_word(target, new)
+        guards.refuse_bad_name(target, new)
+        reading = CompiledProject(
+            session, Files(Draft(project.root)), built_relations(session) if kind == "column" else None
+        )
+        sites, carriers, problems = survey(reading, target, new)
+        sites = [site for site in sites if site.file.path not in given]
+        opening = f"dex will not rename the {kind} {old} to {new}, and has changed nothing:"
+        if problems := [*problems, *obstacles(sites)]:
+            raise refusal(opening, problems, ADVICE if any(site.doubt for site in sites) else "")
+
+        write(draft, reading, target, new, sites)
+        renaming = Renaming(target.word, new)
+        compiled = {identity(node, renaming) for node in concerned(reading, draft, [*target.nodes, *carriers])}
+        before = version_of(reading, renaming, compiled)
+        warnings = list(guards.consequences(reading, target, new, carriers))
+
+        lay_over(session, draft)
+        relations = {relation_key(one): one for one in carriers}
+        relations |= {guards.moved_key(one, new): one for one in target.nodes if kind in RELATIONS}
+        reading = CompiledProject(session, Files(draft), built_after(reading, carriers, renaming))
+        with as_if_built(reading, renaming, relations, kind == "column"):
+            after = version_of(reading, renaming, compiled)
+        if problems := list(differences(before, after, reading, renaming, given)):
+            raise refusal(opening, problems, ADVICE)
+
+        envelope = Envelope(**session.call("empty_envelope"))
+        envelope.warnings = warnings
+        store(session, envelope, f"Rename the {kind} {old} to {new}", draft)
+    changed = [listing(site) for site in sites if site.becomes or site.form in ("semantic_name", "definition")]
+    envelope.data |= {"kind": kind, "old": old, "new": new, "sites": changed, "compared": after.shapes.total()}
+    return envelope
+
+
+def new_word(target: Target, new: str) -> str:
+    """The new name may be given as the old one was: with its model, its source or its adapter's prefix."""
+    if target.kind == "macro":
+        if not target.name.endswith(target.word):
+            return f"test_{new}"
+        lead = target.name.removesuffix(target.word)
+        is_test = target.word.startswith("test_") and not new.removeprefix(lead).startswith("test_")
+        return "test_" * is_test + new.removeprefix(lead)
+    return new.removeprefix(target.name[: len(target.name) - len(target.word)])
+
+
+def survey(reading: CompiledProject, target: Target, new: str) -> tuple[list[Site], list[Any], list[str]]:
+    """The sites, the nodes whose column is renamed, and what forbids the rename."""
+    problems = list(guards.collisions(reading, target, new))
+    if target.kind == "column":
+        trace = trace_column(reading, target)
+        carriers = list(trace.carriers.values())
+        problems += [*guards.column_limits(reading, target, trace), *guards.public_contracts(reading, carriers)]
+        problems += [
+            f"{reading.files.draft.place(path_of(node), new)}: {node.name} has a column `{new}`."
+            for node in carriers
+            if reading.has(node, new)
+        ]
+        return in_order([*trace.sites, *yaml_sites(reading.files, trace)]), carriers, problems
+    sites = name_sites(reading.manifest, reading.files, target)
+    if target.kind == "var" and not any(not site.doubt for site in sites):
+        raise DexError("request", f"The project neither sets nor reads a var named `{target.word}`.")
+    if target.kind == "macro":
+        problems += guards.overrides(reading, target, sites)
+    elif target.kind in RELATIONS:
+        problems += [*guards.public_contracts(reading, list(target.nodes)), *guards.time_spine(reading, target)]
+        sites += qualifier_sites(reading, target) if target.kind != "snapshot" else []
+    if target.kind == "source" and not any(site.form == "definition" for site in sites):
+        problems.append(
+            f"{reading.files.draft.place(path_of(target.nodes[0]), 'name')}: the source's name is computed."
+        )
+    return in_order(sites), [], problems
+
+
+def obstacles(sites: list[Site]) -> list[str]:
+    return [
+        f"{site.place}: {site.doubt or f'the package {site.file.package} uses it'}."
+        for site in sites
+        if site.doubt or (site.file.package and site.becomes)
+    ]
+
+
+def write(draft: Draft, reading: CompiledProject, target: Target, new: str, sites: list[Site]) -> None:
+    test = new.removeprefix("test_")
+    edits = [(one.file, one.span, one.becomes.format(new, test=test)) for one in sites if one.becomes]
+    for site in sites if target.kind == "snapshot" and not target.nodes[0].config.alias else ():
+        if site.form == "definition" and not site.keys:
+            end = site.file.text.index("%}", site.span[1]) + 2
+            line = "\r\n" if "\r\n" in site.file.text else "\n"
+            edits.append((site.file, (end, end), f"{line}{{{{ config(alias='{target.word}') }}}}"))
+    rewrite(draft, edits)
+    for site in sites:
+        path, entry = site.file.path, list(site.keys[:-1])
+        if site.form == "semantic_name":
+            draft.put(path, [*entry, "expr"], new)
+        elif site.form == "yaml_column":
+            # A dimension or an entity that is declared on a column takes its name from it.
+            for key in ("dimension", "entity"):
+                if (element := draft.value(path, [*entry, key])) and not (
+                    isinstance(element, dict) and "name" in element
+                ):
+                    named = {"name": target.word} | (element if isinstance(element, dict) else {"type": element})
+                    draft.put(
+                        path,
+                        *(
+                            ([*entry, key, "name"], target.word)
+                            if isinstance(element, dict)
+                            else ([*entry, key], named)
+                        ),
+                    )
+        elif site.form == "definition" and site.keys:
+            keep_relation(draft, target, path, entry)
+    if target.kind in (*RELATIONS, "macro"):
+        move_files(draft, reading, target, new)
+    if target.kind in ("model", "seed"):
+        follow_with_sources(draft, reading, target, new)
+
+
+def keep_relation(draft: Draft, target: Target, path: str, entry: list[Any]) -> None:
+    """A source's name stands for its schema and a table's for its identifier, and a snapshot's table is its history."""
+    if target.kind == "source":
+        key = "identifier" if target.table else "schema"
+        if not draft.value(path, [*entry, key]):
+            draft.put(path, [*entry, key], as_text(target.word))
+    elif target.kind == "snapshot" and not target.nodes[0].config.alias:
+        draft.put(path, [*entry, "config", "alias"], target.word)
+
+
+def move_files(draft: Draft, reading: CompiledProject, target: Target, new: str) -> None:
+    """A file that is named after the node moves with it. A YAML file must be about no other."""
+    old, others = (
+        target.word,
+        [
+            one
+            for one in reading.manifest.nodes.values()
+            if one.resource_type in RELATIONS and one.unique_id not in target.ids
+        ],
+    )
+    shared = {path for one in others for path in (path_of(one), yaml_path_of(one))}
+    for node in target.nodes:
+        stems = {old, f"{old}_v{getattr(node, 'version', '')}"}
+        for path in {path_of(node), yaml_path_of(node) or ""} - shared:
+            file = PurePosixPath(path)
+            if file.stem.removeprefix("_") in stems and (text := draft.text(path)) is not None:
+                moved = file.with_name(file.name.replace(old, new, 1)).as_posix()
+                if draft.text(moved) is None:
+                    draft.files |= {path: None, moved: text}
+
+
+def follow_with_sources(draft: Draft, reading: CompiledProject, target: Target, new: str) -> None:
+    """A source over the node's relation would go on reading the one that is left behind."""
+    moved = {relation_key(node) for node in target.nodes if node.identifier == node.name}
+    for source in reading.manifest.sources.values():
+        if relation_key(source) in moved and source.package_name not in reading.files.packages:
+            path = path_of(source)
+            entry = draft.find(path, ["sources"], source.source_name)
+            if table := entry and draft.find(path, [*entry, "tables"], source.name):
+                draft.put(path, [*table, "identifier"], new)
+
+
+def concerned(reading: CompiledProject, draft: Draft, renamed: list[Any]) -> list[Any]:
+    """The nodes whose SQL or columns can differ."""
+    manifest = reading.manifest
+    ids = touched(manifest, draft, []) | {one.unique_id for one in renamed}
+    ids |= {child for one in renamed for child in manifest.child_map.get(one.unique_id, [])}
+    ids |= {id for id, test in manifest.unit_tests.items() if ids & set(test.depends_on_nodes)}
+    return [
+        node
+        for id in ids
+        for group in (manifest.nodes, manifest.semantic_models, manifest.unit_tests)
+        if (node := group.get(id))
+    ]
+
+
+def built_after(reading: CompiledProject, carriers: list[Any], renaming: Renaming) -> dict[str, Any] | None:
+    keys = {relation_key(node) for node in carriers}
+    return reading.built and {
+        key: {
+            "columns": [
+                renaming.new if key.lower() in keys and name.lower() == renaming.old.lower() else name
+                for name in one["columns"]
+            ]
+        }
+        for key, one in reading.built.items()
+    }

@@ -1,0 +1,228 @@
+"""Checking that two versions of a project differ in nothing but one name."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlglot import exp
+
+from dex.commands.refactor.names import asks_for_columns
+from dex.editing.files import words
+from dex.editing.reading import CompiledProject, Statement, key_of
+from dex.editing.states import path_of, yaml_path_of
+from dex.project.lineage import relation_key
+from dex.sql.names import sql_name
+from dex.sql.tree import Field, Tree
+
+# What differs between any two compilations.
+VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# The blurred name as a whole identifier, with what dbt adds for an ephemeral or a versioned model.
+NAME = re.compile(r"(__dbt__cte__)?\0(_v\w+)?")
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """Both names are read as one, wherever they stand as a word."""
+
+    old: str
+    new: str
+
+    def blur(self, text: str) -> str:
+        names = {self.old, self.new, self.old.removeprefix("test_"), self.new.removeprefix("test_")}
+        either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        return re.sub(rf"(?i)(?:(?<!\w)|(?<=__)|(?<=\\[nt]))(?:{either})(?=(_v\w+)?(?!\w))", "\0", text)
+
+
+@dataclass
+class Version:
+    """`facts` counts what dbt knows of each node, and `shapes` its SQL. `nodes` and `statements` say whose each is."""
+
+    facts: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    shapes: Counter[tuple[str, ...]] = field(default_factory=Counter)
+    nodes: dict[tuple[str, ...], Any] = field(default_factory=dict)
+    statements: dict[tuple[str, ...], Statement] = field(default_factory=dict)
+
+
+def identity(node: Any, renaming: Renaming) -> str:
+    """The same for a node before and after. A generic test's id holds its arguments, so it goes by its subject."""
+    test = getattr(node, "test_metadata", None)
+    return renaming.blur(f"{test.name} on {node.file_key_name}" if test else node.unique_id)
+
+
+def version_of(reading: CompiledProject, renaming: Renaming, compiled: set[str]) -> Version:
+    """`compiled` are the identities of the nodes whose SQL is to be compared."""
+    manifest, version = reading.manifest, Version()
+    groups = ("nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries", "unit_tests")
+    for node in (one for group in groups for one in getattr(manifest, group).values() if one.package_name != "dex"):
+        name = identity(node, renaming)
+        facts = (name, *(renaming.blur(json.dumps(one, default=str, sort_keys=True)) for one in facts_of(node)))
+        version.facts[facts] += 1
+        version.nodes[facts] = node
+        if name in compiled and getattr(node.config, "enabled", True):
+            for statement in statements_of(reading, node):
+                shape = (name, *shape_of(statement, renaming))
+                version.shapes[shape] += 1
+                version.statements[shape] = statement
+    return version
+
+
+def facts_of(node: Any) -> list[Any]:
+    config = {key: value for key, value in node.config.to_dict().items() if key not in ("alias", "column_types")}
+    facts = [config, list(getattr(node, "depends_on_nodes", [])), list(getattr(node, "columns", []))]
+    return [*facts, relation_key(node) if node.resource_type == "source" else None]
+
+
+def statements_of(reading: CompiledProject, node: Any) -> Iterator[Statement]:
+    """A node's SQL, and a SELECT for each column that its YAML needs."""
+
+    def reads(expression: str, relation: Any) -> Statement:
+        table = key_of(relation) if getattr(relation, "is_ephemeral_model", False) else relation.relation_name
+        reading.columns(relation)
+        return replace(reading.resolved(node, f"select {expression} from {table}"), is_yaml=True)
+
+    nodes = reading.manifest.nodes
+    if node.resource_type in ("model", "snapshot", "test", "analysis", "operation"):
+        yield from reading.statements(node)
+    if reading.built is None:
+        return
+    if node.resource_type == "semantic_model":
+        elements = [*node.entities, *node.dimensions, *node.measures]
+        yield from (reads(one.expr or one.name, nodes[id]) for id in node.depends_on_nodes for one in elements)
+    elif node.resource_type == "unit_test":
+        model = nodes[node.depends_on_nodes[0]]
+        parents = [nodes.get(id) or reading.manifest.sources[id] for id in model.depends_on_nodes]
+        fixtures = [(model, node.expect.rows)]
+        fixtures += [
+            (one, given.rows)
+            for given in node.given
+            for one in parents
+            if re.search(rf"['\"]{re.escape(one.name)}['\"][^'\"]*$", given.input)
+        ]
+        for relation, rows in fixtures:
+            names = sorted({name for row in rows for name in row}) if isinstance(rows, list) else []
+            yield from (reads(sql_name(name.strip().lower()), relation) for name in names)
+    elif node.resource_type in ("model", "snapshot", "seed"):
+        keys = node.config.get("unique_key") or []
+        names = [sql_name(name.strip('"').lower()) for name in node.columns]
+        yield from (reads(one, node) for one in [*names, *([keys] if isinstance(keys, str) else keys)])
+
+
+def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
+    """The SQL without its spelling of the name: each column stands for the place that it is read from."""
+    tree = statement.tree
+    if not tree:
+        return ["unread", renaming.blur(VOLATILE.sub("", statement.sql))]
+    shape, syntax = [], list(tree.root.node.root().dfs())
+    tables = {
+        id(one): number
+        for number, one in enumerate(one for one in syntax if isinstance(one.parent, exp.From | exp.Join))
+    }
+    for node in syntax:
+        is_label = isinstance(node, exp.Identifier) and node.arg_key == "alias" and isinstance(node.parent, exp.Alias)
+        if (isinstance(node, exp.Alias) or is_label) and renaming.blur(node.alias or node.name) == "\0":
+            continue
+        values = [str(one) for one in node.args.values() if isinstance(one, str | bool)]
+        text = VOLATILE.sub("", " ".join([node.key, *values]))
+        is_name = isinstance(node, exp.Identifier) and NAME.fullmatch(renaming.blur(node.name))
+        shape.append(renaming.blur(text) if is_name else text)
+        shape += [place_of(one, tables, renaming) for one in tree.bindings.get(id(node), ())]
+    return [*shape, *repeats(tree)]
+
+
+def place_of(one: Field, tables: dict[int, int], renaming: Renaming) -> str:
+    if one.source:
+        is_listed = not one.source.open and one in one.source.fields
+        column = one.source.fields.index(one) if is_listed else renaming.blur(one.name)
+        return f"{tables.get(id(one.source.node))}.{column}"
+    return f"item {one.item.index}" if one.item else place_of(one.inputs[0], tables, renaming) if one.inputs else ""
+
+
+def repeats(tree: Tree) -> list[str]:
+    """How many names each query gives, and how many keys it joins on, since the new name may meet one that is there."""
+    return [
+        str(
+            [
+                len({one.name.lower() for one in query.fields}),
+                len(query.fields),
+                *(len(one.using) for one in query.sources),
+            ]
+        )
+        for query in tree.root.walk()
+    ]
+
+
+def differences(
+    before: Version, after: Version, reading: CompiledProject, renaming: Renaming, given: set[str]
+) -> Iterator[str]:
+    """`given` are the files that the user wrote, which may differ so long as dex can still read them."""
+
+    def place(node: Any, path: str | None = None) -> str:
+        path, draft = path or path_of(node), reading.files.draft
+        name = getattr(node, "file_key_name", None) or node.name
+        spelt = [word for word in (renaming.old, renaming.new) if word.lower() in (draft.text(path) or "").lower()]
+        return draft.place(path, spelt[0] if spelt else name.rpartition(".")[2])
+
+    for facts in (after.facts - before.facts) or (before.facts - after.facts):
+        node = after.nodes.get(facts) or before.nodes[facts]
+        if path_of(node) not in given:
+            yield f"{place(node)}: dbt would see other settings or parents for {node.name}."
+    for shape in after.shapes - before.shapes:
+        statement = after.statements[shape]
+        node, earlier = statement.node, [one for key, one in before.statements.items() if key[0] == shape[0]]
+        if statement.is_yaml:
+            where = place(node, yaml_path_of(node) if hasattr(node, "patch_path") else None)
+            yield f"{where}: the YAML of {node.name} would name the wrong column. Does it share an anchor?"
+        elif statement.trouble and statement.trouble not in [one.trouble for one in earlier]:
+            yield f"{place(node)}: {node.name} would break, as {statement.trouble}."
+        elif path_of(node) not in given:
+            yield f"{place(node)}: {node.name} would {change_in(reading, statement, renaming)}."
+
+
+def change_in(reading: CompiledProject, statement: Statement, renaming: Renaming) -> str:
+    for query in statement.tree.root.walk() if statement.tree else ():
+        for name, count in Counter(one.name.lower() for one in query.fields).most_common(1):
+            if count > 1:
+                return f"have two columns named `{name}`"
+    if asks_for_columns(reading.manifest, statement.node):
+        return "compile to other SQL, since a macro in it goes by a relation's column names"
+    if words(renaming.new, reading.files.draft.text(path_of(statement.node)) or ""):
+        return f"compile to other SQL: `{renaming.new}` would become data there, or mean something else"
+    return "compile to other SQL"
+
+
+@contextmanager
+def as_if_built(
+    reading: CompiledProject, renaming: Renaming, relations: dict[str, Any], is_column: bool
+) -> Iterator[None]:
+    """Macros that ask the warehouse about a relation get what it will answer once the rename is built.
+
+    `relations` maps each relation's key after the rename to its node before.
+    """
+    adapter = reading.session.adapter
+    ask, find, execute = adapter.get_columns_in_relation, adapter.get_relation, adapter.execute
+    new_name = re.compile(rf"(?i)(?<!\w){re.escape(renaming.new)}(?!\w)")
+
+    def run(sql: str, *more: Any, **options: Any) -> Any:
+        is_about_them = any(node.identifier in sql or key.rpartition(".")[2] in sql for key, node in relations.items())
+        return execute(new_name.sub(renaming.old, sql) if is_about_them else sql, *more, **options)
+
+    def look_up(database: str, schema: str, identifier: str) -> Any:
+        node = relations.get(".".join(filter(None, [database, schema, identifier])).lower())
+        found = find(database, schema, node.identifier if node else identifier)
+        return found and found.incorporate(path={"identifier": identifier})
+
+    def answer(relation: Any) -> list[Any]:
+        node = relations.get(relation_key(relation))
+        columns = ask(relation.incorporate(path={"identifier": node.identifier}) if node else relation)
+        is_renamed = [bool(node and is_column and one.column.lower() == renaming.old.lower()) for one in columns]
+        return [replace(one, column=renaming.new) if yes else one for one, yes in zip(columns, is_renamed, strict=True)]
+
+    adapter.get_columns_in_relation, adapter.get_relation, adapter.execute = answer, look_up, run
+    try:
+        yield
+    finally:
+        del adapter.get_columns_in_relation, adapter.get_relation, adapter.execute

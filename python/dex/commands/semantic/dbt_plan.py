@@ -1,0 +1,175 @@
+"""`dex semantic define`, `update` and `plan`, for dbt's own layer."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+
+from dex.base.location import Project
+from dex.commands.semantic.changes import Name, classify, intent_of, published, refuse_existing, spoken
+from dex.commands.semantic.declared import Declared, declared_in
+from dex.commands.semantic.engine import Engine, Request, Unrenderable
+from dex.commands.semantic.splicing import Definition, splice
+from dex.commands.semantic.time_spine import add_time_spine
+from dex.dbt_bridge.failures import ParseError
+from dex.dbt_bridge.semantic_manifest import READS_EMBEDDED_FORM
+from dex.dbt_bridge.session import Session, open_session
+from dex.editing.draft import Draft
+from dex.editing.files import Files
+from dex.editing.payload import Edit
+from dex.editing.reading import CompiledProject
+from dex.editing.refusals import refuse_breakage
+from dex.editing.review import draft_of, store
+from dex.editing.states import Comparison, located
+from dex.envelope import Envelope, Json
+from dex.errors import DexError, refusal
+from dex.project.explorer import Explorer
+from dex.project.guarded_query import Gate
+
+Rendered = dict[Name, str | Unrenderable]
+MOST_MEASURED = 20
+
+
+def plan_dbt(
+    project: Project, verb: str, intent: str, edits: Sequence[Edit], definitions: Sequence[Definition]
+) -> Envelope:
+    draft = draft_of(project, edits)
+    before = declared_in(Draft(project.root))
+    sent = [one.identity() for one in definitions]
+    if verb == "define" and (taken := [name for name in sent if name in before]):
+        refuse_existing(taken)
+    whole = set(draft.files)
+    for definition in definitions:
+        splice(draft, definition)
+    after = declared_in(draft)
+    sent += [name for name, one in after.items() if one.path in whole]
+    changes = classify(verb, values(before), values(after), sent)
+    changed = [*changes["defined"], *changes["updated"]]
+    if not READS_EMBEDDED_FORM and (embedded := [name for name in changed if after[name].is_embedded]):
+        problems = [f"{after[name].path}: {spoken(name)} is embedded in a model." for name in embedded]
+        raise refusal("This dbt would ignore these without a word. Use the top-level form, or dbt 1.12.", problems)
+
+    with ExitStack() as stack:
+        session, warnings, earlier, parses_now = opened(stack, project, draft)
+        change = Comparison(session, draft, [], parses_now)
+        refuse_breakage(change)
+        now = rendered(session)
+        problems = [*missing_columns(change, changed), *unrenderable(draft, after, changed, earlier, now)]
+        if problems:
+            raise refusal("The semantic layer would not work, so no plan was stored:", problems)
+        envelope = Envelope(**session.call("empty_envelope"))
+        moved = [
+            name
+            for name, sql in now.items()
+            if name[0] == "metric" and isinstance(sql, str) and sql != earlier.get(name)
+        ]
+        measured = metric_values(session, moved, earlier, now, change.has_warehouse)
+        envelope.warnings = warnings
+        store(session, envelope, intent or intent_of(changes), draft)
+    envelope.data |= published(changes) | {"vendor": "dbt", "metric_values": measured, "notes": []}
+    return envelope
+
+
+def values(declared: dict[Name, Declared]) -> dict[Name, Json]:
+    return {name: one.value for name, one in declared.items()}
+
+
+def opened(stack: ExitStack, project: Project, draft: Draft) -> tuple[Session, list[str], Rendered, bool]:
+    """A session, what to tell the user, the SQL of each metric as it is now, and whether the project parses now."""
+    warnings = []
+    try:
+        try:
+            with open_session(project, draft.files):
+                pass
+        except ParseError as error:
+            if "time spine" not in error.cause:
+                raise
+            warnings.append(add_time_spine(draft))
+        try:
+            session = stack.enter_context(open_session(project))
+        except ParseError:
+            return stack.enter_context(open_session(project, draft.files)), warnings, {}, False
+    except ParseError as error:
+        raise located(error, draft) from None
+    try:
+        return session, warnings, rendered(session), True
+    except Unrenderable:
+        return session, warnings, {}, True
+
+
+def rendered(session: Session) -> Rendered:
+    """The SQL of every metric's whole value, or of its latest where it has no whole, and of every saved query."""
+    found: Rendered = {}
+    if not session.manifest.semantic_models:
+        return found
+    engine = Engine(session)
+    for kind, group in (("metric", session.manifest.metrics), ("saved_query", session.manifest.saved_queries)):
+        for one in group.values():
+            try:
+                if kind == "metric":
+                    request, sql = engine.whole(Request([one.name]))
+                    found[kind, one.name] = engine.sql(replace(request, limit=1)) if request.group_by else sql
+                else:
+                    found[kind, one.name] = engine.sql(Request(saved_query=one.name))
+            except Unrenderable as error:
+                found[kind, one.name] = error
+    return found
+
+
+def unrenderable(
+    draft: Draft, declared: dict[Name, Declared], changed: list[Name], earlier: Rendered, now: Rendered
+) -> Iterator[str]:
+    """What was broken already, and is untouched, is not this plan's doing."""
+    for name, sql in now.items():
+        if isinstance(sql, Unrenderable) and (name in changed or isinstance(earlier.get(name), str)):
+            place = f"{draft.place(declared[name].path, name[1])}: " if name in declared else ""
+            yield f"{place}{spoken(name)} would not render. {sql}"
+
+
+def missing_columns(change: Comparison, changed: list[Name]) -> Iterator[str]:
+    """dbt accepts an expression over a column that does not exist."""
+    reading, survey = CompiledProject(change.session, Files(change.draft), change.built), change.survey
+    for definition in survey["definitions"].values():
+        node = survey["nodes"][definition["node"]]
+        if (node["kind"], node["name"]) not in changed or not definition.get("model"):
+            continue
+        model = reading.manifest.nodes[definition["model"]]
+        columns = [name.lower() for name in reading.columns(model) or ()]
+        for name in (one for one in definition["columns"] if columns and one.lower() not in columns):
+            place = change.draft.place(node["raw"]["original_file_path"], name)
+            who = spoken((definition["kind"], definition["name"]))
+            yield f"{place}: {who} reads `{name}`, which is not a column of {model.name}."
+
+
+def metric_values(
+    session: Session, names: list[Name], earlier: Rendered, now: Rendered, has_warehouse: bool
+) -> list[Json]:
+    """Each metric whose SQL changes, directly or through what it reads, with its value on dev before and after."""
+    reason, gate = None if has_warehouse else "The database does not exist yet.", None
+    if names and has_warehouse:
+        try:
+            session.call("require_dev_target")
+            gate = Gate(Explorer(session, ()))
+            statements = [
+                one for name in names[:MOST_MEASURED] for one in (earlier.get(name), now[name]) if isinstance(one, str)
+            ]
+            gate, reason = (
+                (gate, None) if gate.may_run(statements) else (None, session.project.cost_summary.offer["hint"])
+            )
+        except DexError as error:
+            gate, reason = None, str(error)
+    found = []
+    for number, name in enumerate(names):
+        entry = {"name": name[1], "before": None, "after": None, "period": None, "reason": reason}
+        if number >= MOST_MEASURED:
+            entry["reason"] = f"Only {MOST_MEASURED} metrics are measured."
+        for side, sql in (("before", earlier.get(name)), ("after", now[name])):
+            if gate and isinstance(sql, str) and number < MOST_MEASURED:
+                result = gate.attempt(sql)
+                row = next(iter(result["cells"]), [None])
+                entry |= {
+                    side: row[-1],
+                    "period": row[0] if row[1:] else None,
+                    "reason": result["error"] or entry["reason"],
+                }
+        found.append(entry)
+    return found

@@ -1,0 +1,110 @@
+"""`dex explore semantic query` and `values`. Both go through the gate and the firewall."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dex.base.extras import require_extra
+from dex.base.location import Project
+from dex.commands.semantic.listing import require_known
+from dex.envelope import Envelope
+from dex.errors import DexError
+from dex.project.explorer import Explorer, exploring
+from dex.project.guarded_query import Gate
+from dex.project.semantic_layers.documents import read_layer
+from dex.sql.names import sql_name
+
+
+def query_metrics(
+    project: Project,
+    metrics: Sequence[str],
+    group_by: Sequence[str],
+    where: Sequence[str],
+    order_by: Sequence[str],
+    grain: str | None,
+    limit: int | None,
+) -> Envelope:
+    if (vendor := project.config.semantic.chosen) != "dbt":
+        raise DexError(
+            "request", f"Only dbt's metrics can be queried, and this layer is {vendor}. `dex explore query` runs SQL."
+        )
+    if not metrics:
+        raise DexError("request", "Give at least one metric. `dex explore semantic list` has them.")
+    require_extra("semantic")
+    from dex.commands.semantic.engine import Engine, Request
+
+    with exploring(project) as explorer:
+        manifest = explorer.session.manifest
+        known, saved = ([one.name for one in group.values()] for group in (manifest.metrics, manifest.saved_queries))
+        is_saved = len(metrics) == 1 and metrics[0] in saved and metrics[0] not in known
+        require_known("metric", [] if is_saved else metrics, known)
+        engine = Engine(explorer.session)
+        if is_saved and (group_by or grain):
+            raise DexError("request", "A saved query has its own grouping.")
+        if is_saved:
+            request = Request(where=where, order_by=order_by, limit=limit, saved_query=metrics[0])
+            sql = engine.sql(request)
+        else:
+            grouping = spelt_out(engine, metrics, group_by, grain)
+            spelt = dict(zip(group_by, grouping[len(grouping) - len(group_by) :], strict=True))
+            order = ["-" * one.startswith("-") + spelt.get(one.lstrip("-"), one.lstrip("-")) for one in order_by]
+            request, sql = engine.whole(Request(metrics, grouping, where, order or grouping, limit))
+        return answer(explorer, sql, {"metrics": list(metrics), "group_by": list(request.group_by)})
+
+
+def spelt_out(engine: Any, metrics: Sequence[str], group_by: Sequence[str], grain: str | None) -> list[str]:
+    """Each name with its entity in front, and each time with the grain. A grain alone groups by `metric_time`."""
+    from dex.commands.semantic.engine import GRAINS, full_name
+
+    if grain and grain not in GRAINS:
+        raise DexError("request", f"`{grain}` is not a grain. Give one of {', '.join(GRAINS)}.")
+    elements = {full_name(one): one for one in engine.group_bys(metrics)}
+    times = {name for name, one in elements.items() if one.type.value == "time"}
+    names = []
+    for given in group_by:
+        alike = [given] if given in elements else [name for name in elements if name.endswith(f"__{given}")]
+        nearest = [name for name in alike if name.count("__") == min(one.count("__") for one in alike)]
+        if len(nearest) > 1:
+            raise DexError("request", f"`{given}` may be {' or '.join(sorted(nearest))}. Give one of those.")
+        require_known("dimension of these metrics", [] if nearest or "__" in given else [given], list(elements))
+        names.append(nearest[0] if nearest else given)
+    if grain and not times & set(names):
+        names.insert(0, "metric_time")
+    return [f"{name}__{grain}" if grain and name in times else name for name in names]
+
+
+def dimension_values(project: Project, dimension: str, limit: int | None) -> Envelope:
+    vendor = project.config.semantic.chosen
+    with exploring(project) as explorer:
+        # name: (the expression, the relation with its alias)
+        known: dict[str, tuple[str, str]] = {}
+        if vendor == "dbt":
+            for model in explorer.session.manifest.semantic_models.values():
+                keys = [one.name for one in model.entities if one.type.value != "foreign"] or [model.primary_entity]
+                for one in [*model.dimensions, *model.entities]:
+                    names = [f"{model.name}.{one.name}", *(f"{key}__{one.name}" for key in keys)]
+                    known |= dict.fromkeys(names, (str(one.expr or one.name), model.node_relation.relation_name))
+        else:
+            schema = explorer.session.adapter.config.credentials.schema
+            for dataset in (one for one in read_layer(project, vendor).datasets if one.relation):
+                table = ".".join(map(sql_name, [schema] * (len(dataset.relation) == 1) + dataset.relation))
+                known |= {
+                    f"{dataset.name}.{one.name}": (one.expr, f"{table} as {sql_name(dataset.name.rpartition('.')[2])}")
+                    for one in dataset.fields
+                }
+        wanted = "__".join(dimension.split("__")[-2:])
+        found = [wanted] if wanted in known else [name for name in known if name.endswith(f".{dimension}")]
+        if len(found) > 1:
+            raise DexError("request", f"`{dimension}` may be {' or '.join(sorted(found))}. Give one of those.")
+        require_known("dimension", [] if found else [dimension], list(known))
+        expression, relation = known[found[0]]
+        sql = f"select distinct {expression} as value from {relation} order by 1" + (f" limit {limit}" if limit else "")
+        envelope = answer(explorer, sql, {"dimension": found[0]})
+        envelope.data["values"] = [row[0] for row in envelope.data.get("cells", [])]
+        return envelope
+
+
+def answer(explorer: Explorer, sql: str, asked: dict[str, Any]) -> Envelope:
+    gate = Gate(explorer)
+    envelope = explorer.envelope(gate.answer(sql)) if gate.may_run([sql]) else explorer.ask_to_scan()
+    envelope.data |= asked | {"sql": sql}
+    return envelope

@@ -1,0 +1,61 @@
+"""`dex transform apply` and `plans`."""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+from dex.base.config import read_config
+from dex.base.files import read_exactly
+from dex.base.location import Options, nearest_config
+from dex.base.transaction import locked, write_all
+from dex.editing.diffs import diff
+from dex.editing.paths import inside
+from dex.editing.store import read_plan, read_plans
+from dex.envelope import Envelope, Json
+from dex.errors import DexError
+
+
+def apply(root: Path, options: Options, plan_id: str | None) -> Envelope:
+    with locked(root, options.progress):
+        pending = [plan for plan in read_plans(root)[0] if not plan.applied_at] if plan_id is None else []
+        if plan_id is None and not pending:
+            raise DexError("request", "There is no plan waiting. Make one with `dex transform plan`.")
+        plan = read_plan(root, plan_id) if plan_id else pending[0]
+        now = {change.path: read_exactly(root / inside(root, change.path)) for change in plan.changes}
+        due = [change for change in plan.changes if now[change.path] != change.after]
+        conflicts = [change for change in due if now[change.path] != change.before]
+        author = read_config(nearest_config(root) or root).commit_co_author
+        data: Json = {
+            "plan_id": plan.plan_id,
+            "written": [],
+            "decisions": plan.decisions,
+            "conflicts": [diff(one.path, one.before, now[one.path]) for one in conflicts],
+            "commit_trailer": f"Co-authored-by: {author}",
+        }
+        envelope = Envelope(data=data, diffs=[diff(one.path, now[one.path], one.after) for one in due])
+        if conflicts and not options.confirm:
+            envelope.status = "needs_confirmation"
+            data["hint"] = "Nothing was written. Plan again, or pass --confirm to replace those edits and keep a copy."
+            return envelope
+
+        kept = root / ".dex" / "local" / "replaced" / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
+        for change in conflicts:
+            if now[change.path] is not None:
+                (kept / change.path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(root / change.path, kept / change.path)
+                envelope.warnings.append(f"Your version of {change.path} is kept at {kept / change.path}.")
+        write_all(root, {change.path: change.after for change in due})
+        plan.applied_at = plan.applied_at or datetime.now(UTC)
+        plan.save(root)
+        data["written"] = [change.path for change in due]
+        return envelope
+
+
+def list_plans(root: Path) -> Envelope:
+    plans, problems = read_plans(root)
+    rows = [
+        plan.model_dump(mode="json", include={"plan_id", "intent", "created_at", "applied_at"})
+        | {"paths": [change.path for change in plan.changes], "pending": not plan.applied_at}
+        for plan in plans
+    ]
+    return Envelope(data={"plans": rows, "count": len(rows)}, warnings=problems)

@@ -1,0 +1,148 @@
+"""Compiling models one at a time, so that one failure spoils only that model."""
+
+import copy
+import hashlib
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from dbt.compilation import Compiler
+from dbt_common.exceptions import CompilationError, DbtBaseException
+
+from dex.dbt_bridge.failures import BudgetReached, from_driver, one_line, root_cause
+from dex.dbt_bridge.failures import NotCompiled as NotCompiled
+from dex.dbt_bridge.read_only import NEEDS_ITS_WRITE, RenderingStopped, WriteGuard
+from dex.dbt_bridge.session import Session
+
+# Jinja whose result can change while the project's files stay the same.
+IMPURE = re.compile(
+    r"\b(adapter\.(?!dispatch|quote|type)|(run_query|statement|is_incremental|load_relation|env_var|graph|flags|"
+    r"modules|run_started_at|invocation_id|selected_resources|builtins|context)\b)"
+)
+SKIPPED_WRITES = "Compiling may not write, so dex skipped"
+MOST_NAMED = 5
+
+
+class ModelCompiler:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.manifest = session.manifest
+        config = session.adapter.config
+        self._compiler = Compiler(config)
+        self._setting = json.dumps(
+            [config.vars.to_dict(), config.cli_vars, config.to_target_dict(), config.dispatch, config.quoting],
+            default=str,
+            sort_keys=True,
+        )
+        self._macro_keys: dict[str, str | None] = {}
+
+    def compile(self, node: Any) -> str | NotCompiled:
+        if node.extra_ctes_injected:
+            return str(node.compiled_code)
+        sql = render_safely(
+            self.session,
+            node.name,
+            lambda: str(self._compiler.compile_node(node, self.manifest, {}, write=False).compiled_code),
+        )
+        if isinstance(sql, NotCompiled):
+            node.extra_ctes_injected, node.extra_ctes = False, []
+        return sql
+
+    def compile_increment(self, node: Any) -> str | NotCompiled:
+        """What an incremental model runs once it exists, whatever `node` was compiled as."""
+        twin = copy.deepcopy(node)
+        twin.config.full_refresh, twin.extra_ctes_injected, twin.extra_ctes = None, False, []
+        return self.compile(twin)
+
+    def render(self, node: Any, code: str | None = None, is_incremental: bool = False) -> str | NotCompiled:
+        """The node's own SQL, or `code` in its place. Ephemeral parents are only named. The node is untouched."""
+        twin = copy.deepcopy(node)
+        twin.raw_code = node.raw_code if code is None else code
+        context = {"is_incremental": lambda: is_incremental}
+        return render_safely(
+            self.session,
+            node.name,
+            lambda: str(self._compiler._compile_code(twin, self.manifest, context).compiled_code),
+        )
+
+    def checksum(self, node: Any) -> str | None:
+        """Equal for two nodes that must compile alike; None when only compiling can tell."""
+        parts = [self._setting, node.raw_code, node.relation_name, node.config.to_dict(), list(node.columns)]
+        for id in node.depends_on.nodes:
+            parent = self.manifest.nodes.get(id) or self.manifest.sources.get(id)
+            is_inlined = getattr(parent, "is_ephemeral_model", False)
+            parts.append(
+                self.checksum(parent) if is_inlined else [id, parent.relation_name, getattr(parent, "meta", None)]
+            )
+        parts += [self._macro_key(id) for id in node.depends_on.macros]
+        if IMPURE.search(node.raw_code) or any(part is None for part in parts[5:]):
+            return None
+        return digest(json.dumps(parts, default=str, sort_keys=True))
+
+    def _macro_key(self, id: str) -> str | None:
+        if id not in self._macro_keys:
+            reached = [id]
+            for one in reached:
+                reached += [callee for callee in self.manifest.macros[one].depends_on.macros if callee not in reached]
+            text = "".join(self.manifest.macros[one].macro_sql for one in reached)
+            self._macro_keys[id] = None if IMPURE.search(text) else digest(text)
+        return self._macro_keys[id]
+
+
+def render_safely(session: Session, name: str, render: Callable[[], str]) -> str | NotCompiled:
+    """Every rendering of a user's Jinja goes through here. It cannot write, and its scans pass the cost gate."""
+    session.name_connection()
+    guard = WriteGuard(session)
+    outcome: str | NotCompiled
+    try:
+        with guard.watching():
+            outcome = render()
+        guard.require_no_temporaries(outcome)
+    except (DbtBaseException, RenderingStopped) as error:
+        outcome = not_compiled(session, error, guard)
+    if guard.skipped:
+        report_skipped_writes(session, name, guard.skipped)
+    if guard.unpaid_read and Session.read_gate:
+        return Session.read_gate(session, name, guard.unpaid_read) or render_safely(session, name, render)
+    if guard.stop_reason:
+        return NotCompiled(guard.stop_reason, in_project=False, unfinished=bool(guard.unpaid_read))
+    return outcome
+
+
+def not_compiled(session: Session, error: Exception, guard: WriteGuard) -> NotCompiled:
+    origin = root_cause(error)
+    if guard.stop_reason:
+        return NotCompiled(guard.stop_reason, in_project=False)
+    session.disconnect()
+    if isinstance(origin, BudgetReached):
+        return NotCompiled("Its Jinja reads rows, and the budget ended first.", in_project=False, unfinished=True)
+    is_from_driver = from_driver(origin)
+    message = session.call("safe_error", message=str(origin)) if is_from_driver else one_line(error)
+    if guard.skipped and is_from_driver:
+        return NotCompiled(f"{NEEDS_ITS_WRITE} {message}", in_project=False)
+    if is_from_driver:
+        return NotCompiled(message, in_project=False, unfinished=True)
+    return NotCompiled(message, in_project=isinstance(error, CompilationError))
+
+
+def report_skipped_writes(session: Session, name: str, writes: list[str]) -> None:
+    """One warning for the whole command, however often each node is compiled."""
+    session.skipped_writes.setdefault(name, set()).update(writes)
+    named = [f"{node} ({', '.join(sorted(verbs))})" for node, verbs in sorted(session.skipped_writes.items())]
+    more = f" and {len(named) - MOST_NAMED} more" if len(named) > MOST_NAMED else ""
+    warnings = session.project.cost_summary.warnings
+    warnings[:] = [one for one in warnings if not one.startswith(SKIPPED_WRITES)]
+    warnings.append(
+        f"{SKIPPED_WRITES} what the Jinja of {', '.join(named[:MOST_NAMED])}{more} sends."
+        " `dbt compile` would run it: consider a pre-hook."
+    )
+
+
+def own_sql(node: Any) -> str:
+    """A compiled node's SQL, without the ephemeral models that dbt put in front of it."""
+    return str(node._pre_injected_sql or node.compiled_code)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -1,0 +1,278 @@
+"""One parse of a project, and the macro calls that share it."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, NoReturn
+
+from dbt.adapters.contracts.connection import LazyHandle
+from dbt.adapters.factory import get_adapter_by_type
+from dbt_common.exceptions import DbtBaseException, DbtRuntimeError
+
+from dex.base.location import Project
+from dex.base.transaction import locked
+from dex.dbt_bridge import duckdb_file
+from dex.dbt_bridge.commands import invoke, project_flags
+from dex.dbt_bridge.compiled_macros import load_compiled_macros
+from dex.dbt_bridge.failures import (
+    BudgetReached,
+    NotCompiled,
+    ParseError,
+    StatementError,
+    connection_failure,
+    from_driver,
+    macro_failure,
+    one_line,
+    raised_in,
+    root_cause,
+)
+from dex.dbt_bridge.interrupts import on_ctrl_c
+from dex.dbt_bridge.workspace import prepare
+from dex.envelope import Json
+from dex.errors import DexError
+
+# The dbt commands that render Jinja, and are not meant to build anything.
+READING_COMMANDS = ("test", "compile", "show")
+
+
+class Session:
+    """A parsed project, and a connection that opens when a macro first needs it."""
+
+    read_gate: ClassVar[Callable[["Session", str, str], NotCompiled | None] | None] = None
+    """Asked whether a node, by name, may send a SELECT while it compiles. `dex.cost.gate` supplies it."""
+
+    def __init__(self, project: Project, folder: Path, edits: Mapping[str, str | None]) -> None:
+        self.project = project
+        self.edits = dict(edits)
+        self.folder = folder
+        self.cache = project.local
+        self.progress = project.options.progress
+        self.manifest = self._parse()
+        load_compiled_macros(self.manifest)
+        self._connection = contextlib.ExitStack()
+        self._named = False
+        self.before_closing = contextlib.ExitStack()
+        self.may_scan = self.connector == "duckdb"
+        self.may_read_to_compile = self.may_scan
+        self.skipped_writes: dict[str, set[str]] = {}
+        self._second_connection: Any = None
+        self.scan_limit: float | None = None
+        self.is_scanning = False
+
+    @property
+    def adapter(self) -> Any:
+        return get_adapter_by_type(self.connector)
+
+    @property
+    def connector(self) -> str:
+        return str(self.manifest.metadata.adapter_type)
+
+    @cached_property
+    def compile_rules(self) -> Json:
+        return dict(self.call("compile_rules"))
+
+    def call(self, macro: str, /, **arguments: Any) -> Any:
+        """Calls a dex macro as `dbt run-operation` does, and returns what it returns.
+
+        dbtRunner drops an operation's return value and its exception, and dex needs both.
+        """
+        try:
+            return self.attempt(macro, **arguments)
+        except DexError:
+            # On most warehouses an error spoils the transaction, so the next call starts afresh.
+            self.disconnect()
+            raise
+
+    def attempt(self, macro: str, /, **arguments: Any) -> Any:
+        """As `call`, but after an error the connection and its temporary relations are still there."""
+        self.name_connection()
+        try:
+            return self.adapter.execute_macro(macro, project="dex", kwargs=arguments, macro_resolver=self.manifest)
+        except DbtBaseException as error:
+            if isinstance(origin := root_cause(error), BudgetReached):
+                raise origin from None
+            if from_driver(origin):
+                raise StatementError(self.call("safe_error", message=str(origin))) from error
+            raise macro_failure(error) from error
+
+    @contextlib.contextmanager
+    def scanning(self, seconds: float | None = None) -> Iterator[None]:
+        """Statements that read rows run inside this, which is where the gate meters them."""
+        if not self.may_scan:
+            raise DexError("internal", "dex was about to scan without passing the cost gate.")
+        with self.metered(seconds):
+            yield
+
+    @contextlib.contextmanager
+    def metered(self, seconds: float | None = None) -> Iterator[None]:
+        earlier = self.is_scanning, self.scan_limit
+        self.is_scanning, self.scan_limit = True, seconds
+        try:
+            yield
+        finally:
+            self.is_scanning, self.scan_limit = earlier
+
+    def invoke(self, *arguments: str) -> Any:
+        """Runs a dbt command on the parsed project, and returns dbt's result."""
+        # The guard is built on a session, and so cannot be imported before one exists.
+        from dex.dbt_bridge.unit_test_run import without_project_writes
+
+        is_reading = arguments[0] in READING_COMMANDS
+        if is_reading:
+            self.compile_rules  # noqa: B018 (dbt's threads cannot call a macro through this session)
+        self.disconnect()
+        with without_project_writes(self) if is_reading else contextlib.nullcontext():
+            return invoke([*arguments, *self._flags()], self.manifest)
+
+    def lay_over(self, edits: Mapping[str, str | None]) -> None:
+        """Parses the project again, as these edits would leave it."""
+        self.disconnect()
+        prepare(self.project, edits)
+        self.edits = dict(edits)
+        self.manifest = self._parse()
+
+    def resume(self) -> None:
+        """Takes dbt's adapter back after a command that ran outside this session."""
+        self.invoke("parse")
+
+    @property
+    def database_file(self) -> Path | None:
+        return duckdb_file.path_of(self.adapter.config.credentials)
+
+    def connect(self) -> None:
+        """Opens the connection now, so that a failure to connect is never taken for a bad statement."""
+        duckdb_file.require_file(self.adapter.config.credentials)
+        self.name_connection()
+        try:
+            self.adapter.connections.get_thread_connection().handle  # noqa: B018 (reading it connects)
+        except Exception as error:  # Every driver has errors of its own, and dbt lets them through.
+            raise connection_failure(error, self.adapter.config.credentials) from None
+
+    def cancel(self) -> None:
+        """Stops the statements that other threads are running."""
+        connections = self.adapter.connections
+        # PostgreSQL cancels through a second connection, which needs a name of its own.
+        with contextlib.suppress(DbtBaseException), self.adapter.connection_named("dex_cancel"):
+            connections.cancel_open()
+
+    def disconnect(self) -> None:
+        self._named = False
+        self._close_second_connection()
+        self._connection.close()
+
+    @contextlib.contextmanager
+    def second_connection(self) -> Iterator[None]:
+        """Sets this thread's connection aside, with its transaction and its temporary relations, and uses another."""
+        connections = self.adapter.connections
+        first = connections.get_thread_connection()
+        connections.clear_thread_connection()
+        try:
+            if self._second_connection:
+                connections.set_thread_connection(self._second_connection)
+            else:
+                self._second_connection = connections.set_connection_name("dex_compile")
+                self._keep_from_creating_file()
+            yield
+        finally:
+            connections.clear_thread_connection()
+            connections.set_thread_connection(first)
+
+    def _close_second_connection(self) -> None:
+        connection, self._second_connection = self._second_connection, None
+        if connection and connection.state == "open":
+            self.adapter.connections.close(connection)
+
+    def name_connection(self) -> None:
+        """dbt wants a connection set aside before any Jinja runs, though it opens only on use."""
+        if not self._named:
+            self._connection.enter_context(self.adapter.connection_named("dex"))
+            self._named = True
+            self._keep_from_creating_file()
+
+    def _keep_from_creating_file(self) -> None:
+        """Opening a connection to a missing file would make an empty database."""
+        if self.database_file and not self.database_file.exists():
+            self.adapter.connections.get_thread_connection().handle = LazyHandle(refuse_to_open)
+
+    def _parse(self) -> Any:
+        self.progress("Parsing the project")
+        result = invoke(["parse", *self._flags()])
+        if result.success:
+            return result.result
+        message = one_line(result.exception).replace(str(self.folder), str(self.project.root))
+        if "Semantic Manifest validation failed" in message:
+            # dbt gives the reasons only to its log. Listening slows a parse, so it is done just now.
+            events: list[Any] = []
+            invoke(["parse", *self._flags()], listen=events.append)
+            reasons = [
+                one.data.msg
+                for one in events
+                if (one.info.name, one.info.level) == ("SemanticValidationFailure", "error")
+            ]
+            message = " ".join([message, *(" ".join(one.split()) for one in reasons[:3])])
+        if raised_in("load_profile", result.exception):
+            raise DexError("configuration", profile_advice(message, self.project))
+        raise ParseError(message)
+
+    def _flags(self) -> list[str]:
+        # A draft starts from the project's saved parse and never replaces it: dbt can keep a test that has since gone.
+        saved = self.cache / "target" / "partial_parse.msgpack"
+        # dbt's log can hold cell values, so dex's own calls write none.
+        return [
+            *project_flags(self.project, self.folder),
+            *("--target-path", str(self.cache / ("draft" if self.edits else "target")), "--no-write-json"),
+            *(("--partial-parse-file-path", str(saved)) if saved.exists() else ("--no-partial-parse",)),
+            *("--log-path", str(self.cache / "logs"), "--log-level-file", "none"),
+        ]
+
+
+def refuse_to_open(connection: Any) -> NoReturn:
+    raise DbtRuntimeError(f"It asks the warehouse, and {connection.credentials.path} does not exist.")
+
+
+def profile_advice(message: str, project: Project) -> str:
+    _, missing, adapter = message.partition("Could not find adapter type ")
+    if missing:
+        return f"The profile needs an adapter that is not installed. Run `pip install dbt-{adapter.rstrip('!')}`."
+    # dbt quotes the lines around a syntax error, and a value of the wrong type. Either can be a password.
+    message = re.sub(r"(Syntax error near line \d+).*", r"\1.", message)
+    message = re.sub(r"(?<=invalid: ).*(?= is not (of type|valid under))", "a value", message)
+    return f"dbt could not use {project.profiles_dir / 'profiles.yml'}: {message}"
+
+
+@contextlib.contextmanager
+def open_session(project: Project, edits: Mapping[str, str | None] | None = None) -> Iterator[Session]:
+    """Parses the project with dex's macros beside it."""
+    with locked(project.root, project.options.progress):
+        session = Session(project, prepare(project, edits or {}), edits or {})
+        adapter = session.adapter
+        credentials = adapter.config.credentials
+        # Relative paths in a profile or a view mean the folder that dbt is run from.
+        with contextlib.chdir(duckdb_file.working_folder(credentials, project.root)):
+            try:
+                require_agreement(session)
+                with on_ctrl_c(session.cancel), session.before_closing:
+                    yield session
+            finally:
+                session.disconnect()
+                adapter.cleanup_connections()
+                duckdb_file.release(adapter)
+
+
+def require_agreement(session: Session) -> None:
+    """The profile decides the connection. A flag or a config that says otherwise is a mistake, never an override."""
+    project, database = session.project, session.database_file
+    options = project.options
+    for flag, key, flagged, configured, actual in [
+        ("--connector", "connector", options.connector, project.config.connector, session.connector),
+        ("--path", "duckdb.path", options.path, project.configured_database, database and database.resolve()),
+    ]:
+        if (flagged or configured) not in (None, actual):
+            place = flag if flagged else f"`{key}` in .dex/config.yml"
+            raise DexError(
+                "configuration",
+                f"{place} is {flagged or configured}, but the target in profiles.yml uses"
+                f" {actual or session.connector}. Change one to match the other.",
+            )

@@ -1,0 +1,86 @@
+"""A model's entry in its YAML file: its columns and its tests."""
+
+import posixpath
+from typing import Any
+
+from dex.base.yaml_nodes import Key
+from dex.editing.draft import Draft, as_text
+from dex.editing.states import path_of, yaml_path_of
+from dex.envelope import Json
+from dex.sql.names import is_plain
+
+TEST_KEYS = ("tests", "data_tests")
+
+
+def yaml_file_for(node: Any) -> str:
+    return yaml_path_of(node) or posixpath.splitext(path_of(node))[0] + ".yml"
+
+
+def has_dbt_utils(manifest: Any) -> bool:
+    return any(macro.package_name == "dbt_utils" for macro in manifest.macros.values())
+
+
+class ModelYaml:
+    """`keys` lead to the model's entry, or to its version's. An entry that is missing is added."""
+
+    def __init__(self, draft: Draft, node: Any) -> None:
+        self.draft, self.path = draft, yaml_file_for(node)
+        self.keys = self._shared = draft.entry(self.path, ["models"], node.name)
+        if node.version is not None:
+            versions = [str(one["v"]) for one in draft.value(self.path, [*self._shared, "versions"])]
+            self.keys = [*self._shared, "versions", versions.index(str(node.version))]
+
+    def column(self, name: str) -> list[Key]:
+        draft, columns = self.draft, [*self.keys, "columns"]
+        if found := draft.find(self.path, columns, name):
+            return found
+        # A version's own column replaces the shared one, but keeps its tests.
+        shared = {key: value for key, value in self._inherited(name).items() if key not in TEST_KEYS}
+        draft.append(
+            self.path, columns, shared or {"name": as_text(name)} | ({} if is_plain(name) else {"quote": True})
+        )
+        return [*columns, len(draft.value(self.path, columns)) - 1]
+
+    def add_test(self, column: str | None, name: str, arguments: Json | None = None, label: Json | None = None) -> None:
+        """`label` is the test's own name and description. With one, it is added whatever else is there."""
+        inherited = [test for key in TEST_KEYS for test in self._inherited(column).get(key) or []]
+        if column and not label and any(name in ([test] if isinstance(test, str) else test) for test in inherited):
+            return
+        entry = self.column(column) if column else self.keys
+        own = self.draft.value(self.path, entry)
+        if not column and inherited and not own.keys() & TEST_KEYS:
+            # A version's own tests replace the shared ones.
+            self.draft.put(self.path, [*entry, "data_tests"], inherited)
+        if label:
+            body = label | ({"arguments": arguments} if arguments else {})
+            self.draft.append(self.path, [*entry, "tests" if "tests" in own else "data_tests"], {name: body})
+        else:
+            add_test(self.draft, self.path, entry, name, arguments)
+
+    def _inherited(self, column: str | None) -> Json:
+        keys = self.draft.find(self.path, [*self._shared, "columns"], column) if column else self._shared
+        return dict(self.draft.value(self.path, keys)) if keys and self.keys != self._shared else {}
+
+
+def add_test(
+    draft: Draft, path: str, entry: list[Key], name: str, arguments: Json | None = None, **config: Any
+) -> None:
+    """Adds a test unless it is there. One of the same name with other arguments is replaced."""
+    key = "tests" if "tests" in draft.value(path, entry) else "data_tests"
+    body: Json = ({"arguments": arguments} if arguments else {}) | ({"config": config} if config else {})
+    for number, test in enumerate(draft.value(path, [*entry, key]) or []):
+        if test == name or (isinstance(test, dict) and name in test):
+            given = {} if test == name else test[name] or {}
+            if given.get("where") or (given.get("config") or {}).get("where"):
+                # A filtered test proves nothing of the whole, and dbt would give both the same name.
+                owner = draft.value(path, entry[:2])["name"]
+                body = {
+                    "name": f"{name.rpartition('.')[2]}_{owner}_{draft.value(path, entry).get('name')}_in_all_rows"
+                } | body
+                continue
+            place: list[Key] = [*entry, key, number, name, *(["arguments"] if "arguments" in given else [])]
+            for argument, value in (arguments or {}).items():
+                if str(given.get("arguments", given).get(argument)).replace('"', "'") != str(value).replace('"', "'"):
+                    draft.put(path, [*place, argument], value)
+            return
+    draft.append(path, [*entry, key], {name: body} if body else name)

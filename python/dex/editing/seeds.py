@@ -1,0 +1,40 @@
+"""What a plan may not put in a seed."""
+
+import csv
+import io
+import re
+from typing import Any
+
+from dex.editing.states import Comparison, path_of, seed_header
+from dex.errors import DexError
+from dex.project.privacy import is_cleared
+
+
+def refuse_bad_seeds(change: Comparison) -> None:
+    for node in change.after.manifest.nodes.values():
+        if text := change.draft.files.get(path_of(node)) if node.resource_type == "seed" else None:
+            refuse_misreading(node, text)
+            refuse_personal_data(change, node, text)
+
+
+def refuse_misreading(node: Any, text: str) -> None:
+    """dbt takes the first line for the header, and splits it only at the seed's own delimiter."""
+    header, place = seed_header(text, node.config.delimiter), f"{path_of(node)}:1:"
+    if len(header) == 1 and (other := re.search(r"[;\t|,]", header[0])):
+        raise DexError("request", f"{place} the header has {other[0]!r} between its names. Set the seed's `delimiter`.")
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=node.config.delimiter)
+    if not all(name.strip() for name in header) or any(len(row) > len(header) for row in rows):
+        raise DexError("request", f"{place} the first line must name every column, with no title above it.")
+
+
+def refuse_personal_data(change: Comparison, node: Any, text: str) -> None:
+    identifier = f"{node.database}.{node.schema}.{node.alias}"
+    for name in seed_header(text, node.config.delimiter):
+        column = {"name": name.strip(), "family": "text"}
+        flag = change.session.call("personal_by_name", relation={"name": node.name}, column=column)
+        if flag and not is_cleared(change.session.project.config, identifier, name.strip()):
+            raise DexError(
+                "guard",
+                f"{path_of(node)}:1: `{name}` looks like personal data ({flag['category']}), and a seed goes into"
+                f" git. If it is not, a person can add `{node.alias}.{name}` to pii_overrides in .dex/config.yml.",
+            )

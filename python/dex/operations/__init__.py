@@ -1,0 +1,1 @@
+"""Typed functions over `macros/api`. Nothing else calls a macro."""

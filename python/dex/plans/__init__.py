@@ -1,1 +1,0 @@
-"""Changing files: text splices and diffs."""

@@ -1,0 +1,123 @@
+"""The analysis of every model in a project, cached by checksum under `.dex/local/`."""
+
+import contextlib
+import json
+from collections.abc import Iterable, Mapping
+from graphlib import CycleError, TopologicalSorter
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, cast
+
+import dex.sql
+from dex.base.files import write_atomically
+from dex.dbt_bridge.compiler import ModelCompiler, NotCompiled, digest
+from dex.dbt_bridge.failures import ParseError
+from dex.dbt_bridge.session import Session
+from dex.envelope import Json
+from dex.sql.analysis import Analysis, analyse
+from dex.sql.catalog import Catalog
+from dex.sql.resolve import dialect_of, resolve
+from dex.sql.tree import MissingColumn, Unknown
+
+
+def catalog_of(session: Session, *states: Mapping[str, Json]) -> Catalog:
+    """The columns of the macros' relations. A column that any of the `states` has counts."""
+    credentials = session.adapter.config.credentials
+    database = credentials.database or ""
+    places = [
+        database,
+        *(
+            f"{database}.{schema}"
+            for schema in ("public" if session.connector == "postgres" else "main", credentials.schema)
+        ),
+    ]
+    catalog = Catalog(search_path=places)
+    for relations in states:
+        for identifier, relation in relations.items():
+            known = catalog.columns.get(identifier.lower(), [])
+            catalog.columns[identifier.lower()] = list(dict.fromkeys([*known, *relation["columns"]]))
+    return catalog
+
+
+def relation_key(node: Any) -> str:
+    return ".".join(part for part in (node.database, node.schema, node.identifier) if part).lower()
+
+
+class Lineage:
+    """Analyses models parents first, so that each sees the columns that its parents' SQL gives."""
+
+    def __init__(self, session: Session, catalog: Catalog) -> None:
+        self.session = session
+        self.catalog = catalog
+        self.dialect = dialect_of(session.connector)
+        self.not_compiled: dict[str, NotCompiled] = {}
+        self.compiler = ModelCompiler(session)
+        self._path = session.cache / "lineage.json"
+        self._version = digest(version("sqlglot") + "".join(analyser_sources()))
+        self._entries: dict[str, Json] = {}
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            self._entries = json.loads(self._path.read_text(encoding="utf-8")).get(self._version, {})
+
+    def analyse(self, ids: Iterable[str] | None = None) -> dict[str, Analysis]:
+        """The analysis of each of these models, or of all."""
+        nodes = self.session.manifest.nodes
+        models = {
+            id: nodes[id] for id in sorted(nodes if ids is None else ids) if id.startswith(("model.", "snapshot."))
+        }
+        try:
+            order = list(TopologicalSorter({id: node.depends_on.nodes for id, node in models.items()}).static_order())
+        except CycleError as error:
+            raise ParseError(
+                f"these models read each other: {' -> '.join(nodes[id].name for id in error.args[1])}."
+            ) from None
+        stored, found = dict(self._entries), dict[str, Analysis]()
+        for id in (id for id in order if id in models):
+            self.session.progress(f"Reading SQL: model {len(found) + 1} of {len(models)}")
+            found[id] = self._analyse(models[id])
+            if "columns" in found[id] and id.startswith("model."):
+                self.catalog.columns[relation_key(models[id])] = list(found[id]["columns"])
+        if self._entries != stored:
+            kept = {id: entry for id, entry in self._entries.items() if id in nodes}
+            write_atomically(self._path, json.dumps({self._version: kept}))
+        return found
+
+    def sql(self, node: Any) -> str | NotCompiled:
+        entry, checksum = self._entries.get(node.unique_id, {}), self.compiler.checksum(node)
+        if checksum and entry.get("checksum") == checksum:
+            return str(entry["sql"])
+        sql = self.compiler.compile(node)
+        if isinstance(sql, str):
+            self._entries[node.unique_id] = (entry if entry.get("sql") == sql else {}) | {
+                "checksum": checksum,
+                "sql": sql,
+            }
+        return sql
+
+    def _analyse(self, node: Any) -> Analysis:
+        if node.language != "sql":
+            return {"unknown": "it is a Python model"}
+        sql = self.sql(node)
+        if isinstance(sql, NotCompiled):
+            self.not_compiled[node.unique_id] = sql
+            if sql.unfinished:
+                return {"unknown": sql.reason, "unfinished": True}
+            return {"unknown": sql.reason}
+        entry, columns = self._entries[node.unique_id], self.catalog.columns
+        if "inputs" in entry and all(columns.get(key) == known for key, known in entry["inputs"].items()):
+            return cast(Analysis, entry["analysis"])
+        try:
+            tree = resolve(sql, self.dialect, self.catalog)
+            analysis = analyse(tree, columns.get(relation_key(node)))
+        except MissingColumn as missing:
+            return {"unknown": str(missing), "missing": missing.node.name}
+        except Unknown as unknown:
+            return {"unknown": str(unknown)}
+        inputs = {key: columns.get(key) for key in [*tree.relations, *([relation_key(node)] if tree.root.open else [])]}
+        # Through JSON, so that a fresh analysis and a cached one are the same.
+        self._entries[node.unique_id] = entry | json.loads(json.dumps({"inputs": inputs, "analysis": analysis}))
+        return cast(Analysis, self._entries[node.unique_id]["analysis"])
+
+
+def analyser_sources() -> list[str]:
+    """The cache is only as good as the code that filled it."""
+    return [path.read_text(encoding="utf-8") for path in sorted(Path(dex.sql.__file__).parent.glob("*.py"))]

@@ -1,0 +1,73 @@
+"""The native layers that the config lists."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from dex.base.location import Project
+from dex.editing.draft import Draft
+from dex.editing.payload import parse
+from dex.envelope import Json
+from dex.errors import DexError
+from dex.project.semantic_layers import ossie, slayer
+from dex.project.semantic_layers.neutral import Layer
+
+SETTINGS = {"ossie": "semantic.ossie.files", "slayer": "semantic.slayer.models"}
+
+
+def listed_paths(project: Project, vendor: str) -> list[str]:
+    """From the project's root. The config gives them from its own folder."""
+    given = project.config.semantic.documents.get(vendor, [])
+    paths = [
+        Path(os.path.relpath(project.config_dir / one.replace("\\", "/"), project.root)).as_posix() for one in given
+    ]
+    endings = ossie.ENDINGS if vendor == "ossie" else slayer.ENDINGS
+    for path in (one for one in paths if not one.endswith(endings)):
+        raise DexError(
+            "configuration", f"{SETTINGS[vendor]} lists {path}, whose name must end in {' or '.join(endings)}."
+        )
+    return list(dict.fromkeys(paths))
+
+
+def documents_of(project: Project, vendor: str, draft: Draft) -> dict[str, dict[str, Any]]:
+    """The listed documents that exist."""
+    texts = {
+        path: text.removeprefix("\ufeff")
+        for path in listed_paths(project, vendor)
+        if (text := draft.text(path)) is not None
+    }
+    documents = {path: parse(text, path) for path, text in texts.items()}
+    for path in (path for path, document in documents.items() if not isinstance(document, dict)):
+        raise DexError("request", f"{path} must hold a mapping of keys to values.")
+    return documents
+
+
+def read_layer(project: Project, vendor: str, files: Mapping[str, str | None] | None = None) -> Layer:
+    documents = documents_of(project, vendor, Draft(project.root, dict(files or {})))
+    layer = ossie.read(documents) if vendor == "ossie" else slayer.read(documents)
+    layer.notes += [
+        f"{SETTINGS[vendor]} lists {path}, which does not exist."
+        for path in listed_paths(project, vendor)
+        if path not in documents
+    ]
+    return layer
+
+
+def for_macros(layer: Layer) -> Json:
+    found = asdict(layer)
+    for dataset, plain in zip(layer.datasets, found["datasets"], strict=True):
+        plain["keys"] = [[dataset.column(name) for name in key] for key in dataset.keys]
+    for plain in found["relationships"]:
+        for side, columns in (("child", "columns"), ("parent", "parent_columns")):
+            if end := layer.dataset(plain[side]):
+                plain |= {side: end.name, columns: [end.column(name) for name in plain[columns]]}
+    return found
+
+
+def layer_options(project: Project) -> Json:
+    """The options that give the macros every native layer."""
+    semantic = project.config.semantic
+    layers = [for_macros(read_layer(project, vendor)) for vendor in semantic.documents]
+    return {"layers": layers, "vendor": semantic.chosen, "no_dbt_project": project.is_made_up}
