@@ -113,7 +113,7 @@ def analyses(project, **options):
     found = find_project(Options(project_dir=project.root, **options))
     with open_session(found) as session:
         analysed = Lineage(session, catalog_of(session)).analyse()
-    return {id.rpartition(".")[2]: one for id, one in analysed.items()}, found.tab
+    return {id.rpartition(".")[2]: one for id, one in analysed.items()}, found.cost_summary
 
 
 def skipped(warnings):

@@ -77,7 +77,7 @@ def splice(text: str, path: Sequence[Key], after: Any, removing: bool) -> str:
     raise AssertionError(path)
 
 
-def insert(text: str, parent: Any, key: Key, value: Any) -> str:
+def insert(text: str, parent: Node, key: Key, value: Any) -> str:
     is_list = isinstance(parent, SequenceNode)
     if parent.flow_style:
         item = inline(value) if is_list else inline({key: value})[1:-1]
@@ -90,7 +90,7 @@ def insert(text: str, parent: Any, key: Key, value: Any) -> str:
     )
 
 
-def replace(text: str, parent: Any, found: tuple[Node, Node], value: Any) -> str:
+def replace(text: str, parent: Node, found: tuple[Node, Node], value: Any) -> str:
     first, old = found
     end, in_list = end_of(text, old), isinstance(parent, SequenceNode)
     start = old.start_mark.index if in_list else text.index(":", first.end_mark.index) + 1
@@ -109,7 +109,7 @@ def replace(text: str, parent: Any, found: tuple[Node, Node], value: Any) -> str
     return text[:start] + comment + lines(text, dump(value), first.start_mark.column + 2) + text[end + len(comment) :]
 
 
-def remove(text: str, parent: Any, found: tuple[Node, Node]) -> str:
+def remove(text: str, parent: Node, found: tuple[Node, Node]) -> str:
     first, value = found
     firsts = parent.value if isinstance(parent, SequenceNode) else [name for name, _ in parent.value]
     position = next(number for number, node in enumerate(firsts) if node is first)

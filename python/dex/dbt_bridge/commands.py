@@ -11,6 +11,7 @@ from dbt.cli.main import dbtRunner
 
 from dex.base.location import Project
 from dex.dbt_bridge.failures import one_line
+from dex.dbt_bridge.nodes import Graph
 from dex.envelope import Json
 from dex.errors import DexError
 
@@ -21,7 +22,7 @@ QUIET = [
 ]
 
 
-def invoke(arguments: list[str], manifest: Any = None, listen: Callable[[Any], None] | None = None) -> Any:
+def invoke(arguments: list[str], manifest: Graph = None, listen: Callable[[Any], None] | None = None) -> Any:
     result = dbtRunner(manifest=manifest, callbacks=[listen] if listen else []).invoke(arguments)
     if isinstance(result.exception, KeyboardInterrupt):
         raise result.exception

@@ -3,13 +3,13 @@
 dbt compiles a macro from its text in every process, which for dex's takes longer than running them.
 """
 
-from typing import Any
-
 from dbt_common.clients.jinja import get_environment, template_cache
 from jinja2 import DictLoader, FileSystemBytecodeCache
 
+from dex.dbt_bridge.nodes import Graph
 
-def load_compiled_macros(manifest: Any) -> None:
+
+def load_compiled_macros(manifest: Graph) -> None:
     """Fills dbt's template cache from Jinja's bytecode cache, which is private to the user and checks the text."""
     texts = {
         id: macro.macro_sql

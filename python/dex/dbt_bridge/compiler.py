@@ -5,13 +5,13 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
-from typing import Any
 
 from dbt.compilation import Compiler
 from dbt_common.exceptions import CompilationError, DbtBaseException
 
 from dex.dbt_bridge.failures import BudgetReached, from_driver, one_line, root_cause
 from dex.dbt_bridge.failures import NotCompiled as NotCompiled
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.read_only import NEEDS_ITS_WRITE, RenderingStopped, WriteGuard
 from dex.dbt_bridge.session import Session
 
@@ -37,7 +37,7 @@ class ModelCompiler:
         )
         self._macro_keys: dict[str, str | None] = {}
 
-    def compile(self, node: Any) -> str | NotCompiled:
+    def compile(self, node: Node) -> str | NotCompiled:
         if node.extra_ctes_injected:
             return str(node.compiled_code)
         sql = render_safely(
@@ -49,13 +49,13 @@ class ModelCompiler:
             node.extra_ctes_injected, node.extra_ctes = False, []
         return sql
 
-    def compile_increment(self, node: Any) -> str | NotCompiled:
+    def compile_increment(self, node: Node) -> str | NotCompiled:
         """What an incremental model runs once it exists, whatever `node` was compiled as."""
         twin = copy.deepcopy(node)
         twin.config.full_refresh, twin.extra_ctes_injected, twin.extra_ctes = None, False, []
         return self.compile(twin)
 
-    def render(self, node: Any, code: str | None = None, is_incremental: bool = False) -> str | NotCompiled:
+    def render(self, node: Node, code: str | None = None, is_incremental: bool = False) -> str | NotCompiled:
         """The node's own SQL, or `code` in its place. Ephemeral parents are only named. The node is untouched."""
         twin = copy.deepcopy(node)
         twin.raw_code = node.raw_code if code is None else code
@@ -66,7 +66,7 @@ class ModelCompiler:
             lambda: str(self._compiler._compile_code(twin, self.manifest, context).compiled_code),
         )
 
-    def checksum(self, node: Any) -> str | None:
+    def checksum(self, node: Node) -> str | None:
         """Equal for two nodes that must compile alike; None when only compiling can tell."""
         parts = [self._setting, node.raw_code, node.relation_name, node.config.to_dict(), list(node.columns)]
         for id in node.depends_on.nodes:
@@ -139,7 +139,7 @@ def report_skipped_writes(session: Session, name: str, writes: list[str]) -> Non
     )
 
 
-def own_sql(node: Any) -> str:
+def own_sql(node: Node) -> str:
     """A compiled node's SQL, without the ephemeral models that dbt put in front of it."""
     return str(node._pre_injected_sql or node.compiled_code)
 

@@ -29,6 +29,7 @@ from dex.dbt_bridge.failures import (
     root_cause,
 )
 from dex.dbt_bridge.interrupts import on_ctrl_c
+from dex.dbt_bridge.nodes import Graph
 from dex.dbt_bridge.workspace import prepare
 from dex.envelope import Json
 from dex.errors import DexError
@@ -49,7 +50,7 @@ class Session:
         self.folder = folder
         self.cache = project.local
         self.progress = project.options.progress
-        self.manifest = self._parse()
+        self.manifest: Graph = self._parse()
         load_compiled_macros(self.manifest)
         self._connection = contextlib.ExitStack()
         self._named = False

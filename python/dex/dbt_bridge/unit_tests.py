@@ -7,6 +7,7 @@ from dbt.compilation import Compiler
 from dbt.parser.unit_tests import UnitTestManifestLoader
 
 from dex.dbt_bridge.compiler import NotCompiled, own_sql, render_safely
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 
 
@@ -22,7 +23,7 @@ class UnitTest:
 
 def compile_unit_test(session: Session, definition: Any) -> UnitTest | NotCompiled:
     config = session.adapter.config
-    node: Any = None
+    node: Node = None
 
     def render() -> str:
         nonlocal node

@@ -5,11 +5,11 @@ import io
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any
 
+from dex.dbt_bridge.nodes import Node
 from dex.editing.shipped_macros import missing_macros
-from dex.editing.states import Comparison, path_of, yaml_path_of
-from dex.project.lineage import relation_key
+from dex.editing.states import Comparison
+from dex.project.graph import path_of, relation_key, yaml_path_of
 
 
 def plan_warnings(change: Comparison) -> Iterator[str]:
@@ -41,7 +41,7 @@ def plan_warnings(change: Comparison) -> Iterator[str]:
         yield "The plan was checked with today's packages. Run `dex transform deps` after applying it."
 
 
-def yaml_disagreement(node: Any, selected: list[str]) -> Iterator[str]:
+def yaml_disagreement(node: Node, selected: list[str]) -> Iterator[str]:
     listed = [name.strip('"') for name in node.columns if "." not in name]
     for names, others, words in (
         (listed, selected, "lists {}, which the model does not select"),
@@ -51,7 +51,7 @@ def yaml_disagreement(node: Any, selected: list[str]) -> Iterator[str]:
             yield f"The YAML of {node.search_name} {words.format(', '.join(extra))}."
 
 
-def raw_foreign_keys(change: Comparison, node: Any, columns: list[str]) -> Iterator[str]:
+def raw_foreign_keys(change: Comparison, node: Node, columns: list[str]) -> Iterator[str]:
     """A new `x_id` with nothing else about x, in a folder whose other models give `x_id` a companion."""
     folder, known = posixpath.dirname(path_of(node)), change.lineage.catalog.columns
     siblings = {

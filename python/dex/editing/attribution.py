@@ -4,9 +4,11 @@ from dex.dbt_bridge.failures import StatementError
 from dex.dbt_bridge.queries import describe
 from dex.editing.measured import Planned
 from dex.editing.refusals import lost_columns
-from dex.editing.states import Comparison, downstream, path_of
+from dex.editing.states import Comparison
 from dex.envelope import Json
 from dex.errors import DexError
+from dex.operations.calls import fetch_rows
+from dex.project.graph import downstream, path_of
 from dex.sql.changes import row_changes
 from dex.sql.tree import Unknown
 
@@ -71,7 +73,7 @@ def count(change: Comparison, sql: str) -> tuple[int | None, str | None]:
     change.session.progress("Measuring each change")
     try:
         with change.session.scanning():
-            return int(change.session.call("fetch_rows", sql=f"select count(*) from (\n{sql}\n) as t")[0][0]), None
+            return int(fetch_rows(change.session, f"select count(*) from (\n{sql}\n) as t")[0][0]), None
     except StatementError as error:
         return None, f"On its own it does not run: {error.cause}"
 

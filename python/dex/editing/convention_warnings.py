@@ -6,10 +6,11 @@ from typing import Any
 
 import yaml
 
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.editing.paths import YAML
 from dex.editing.store import Change
-from dex.operations.baseline import job_options
+from dex.operations.calls import job_options
 from dex.project.conventions.problems import open_survey, problems
 from dex.project.conventions.subject import Subject
 
@@ -21,7 +22,7 @@ def convention_warnings(session: Session, changes: Sequence[Change]) -> list[str
     paths = {one.path for one in changes}
     entries = {(one.path, name) for one in changes if one.path.endswith(YAML) for name in changed_entries(one)}
 
-    def is_touched(node: Any) -> bool:
+    def is_touched(node: Node) -> bool:
         path, patch = (
             one.replace("\\", "/") for one in (node.original_file_path, getattr(node, "patch_path", None) or "")
         )

@@ -1,15 +1,15 @@
 """Writing a declaration: its descriptions, the tests that it implies, and `config.meta.dex`."""
 
 import re
-from typing import Any
 
 from dex.base.yaml_nodes import Key
+from dex.dbt_bridge.nodes import Graph, Node
 from dex.editing.draft import Draft, as_text
 from dex.editing.model_yaml import ModelYaml, has_dbt_utils
 from dex.editing.paths import resource_folders
 from dex.editing.payload import Column, Declaration
-from dex.editing.states import reference
 from dex.envelope import Json
+from dex.project.graph import reference
 from dex.project.privacy import is_guess, is_private
 from dex.sql.names import sql_name
 
@@ -17,7 +17,7 @@ NEVER_NULL = re.compile(r"(?i)never( null)?|not[ _]null")
 
 
 def write_declaration(
-    draft: Draft, manifest: Any, node: Any, declaration: Declaration, columns: dict[str, Json]
+    draft: Draft, manifest: Graph, node: Node, declaration: Declaration, columns: dict[str, Json]
 ) -> None:
     """`columns` are the planned relation's, with their flags."""
     model = ModelYaml(draft, node)

@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
+from dex.dbt_bridge.nodes import Graph, Node
 from dex.editing.measured import Planned
 from dex.editing.payload import Declaration
 from dex.editing.states import Comparison
 from dex.envelope import Json
 from dex.errors import DexError
 from dex.operations.jobs import run_batch
-from dex.project.lineage import relation_key
+from dex.project.graph import relation_key
 from dex.project.privacy import is_private
 
 MEANING = ("grain", "population", "assumptions")
 
 
-def find_model(manifest: Any, name: str) -> Any:
+def find_model(manifest: Graph, name: str) -> Any:
     found = [
         node
         for node in manifest.nodes.values()
@@ -87,7 +88,7 @@ def drafted(change: Comparison, planned: Planned, id: str) -> Json:
     return draft
 
 
-def declared(node: Any) -> Json:
+def declared(node: Node) -> Json:
     own = node.config.meta.get("dex") or {}
     columns = {
         name: {

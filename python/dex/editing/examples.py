@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 
 from dex.base.yaml_nodes import Row
 from dex.dbt_bridge.compiler import ModelCompiler, own_sql
 from dex.dbt_bridge.drivers import Rows
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.editing.draft import as_text
-from dex.editing.states import reference
 from dex.editing.synthetic_rows import Hints, expected_value, fixture_sql
 from dex.envelope import Json
+from dex.operations.survey import Survey
+from dex.project.graph import reference
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import dialect_of, resolve
 from dex.sql.ties import with_ties_broken
@@ -25,12 +26,12 @@ Given = dict[str, list[Json]]
 class Input:
     """`is_stored` is false where dbt has no relation to take the types from."""
 
-    node: Any
+    node: Node
     columns: list[Json]
     is_stored: bool
 
 
-def inputs_of(session: Session, survey: Json, node: Any) -> list[Input]:
+def inputs_of(session: Session, survey: Survey, node: Node) -> list[Input]:
     inputs = []
     for id in (id for id in dict.fromkeys(node.depends_on.nodes) if id in survey["nodes"]):
         parent, known = session.manifest.expect(id), survey["nodes"][id]
@@ -48,7 +49,7 @@ def inputs_of(session: Session, survey: Json, node: Any) -> list[Input]:
 class Example:
     """A compiled model that reads one CTE for each parent. Raises `Unknown` if its SQL cannot be followed."""
 
-    def __init__(self, session: Session, node: Any, inputs: list[Input]) -> None:
+    def __init__(self, session: Session, node: Node, inputs: list[Input]) -> None:
         self.session, self.node, self.dialect = session, node, dialect_of(session.connector)
         self.sql, self.inputs = own_sql(node), dict[str, Input]()
         for number, one in enumerate(inputs):

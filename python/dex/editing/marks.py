@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from dex.editing.files import File, words
 from dex.editing.reading import CompiledProject, Statement
-from dex.editing.states import path_of
+from dex.project.graph import path_of
 from dex.sql.select_lists import Span
 
 MARK = re.compile(r"_dexmark(\d+)_")

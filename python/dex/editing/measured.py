@@ -9,8 +9,9 @@ from dex.editing.payload import Declaration
 from dex.editing.states import Comparison
 from dex.envelope import Json
 from dex.errors import DexError
+from dex.operations.calls import publish_profiles
 from dex.operations.jobs import run_job
-from dex.project.lineage import relation_key
+from dex.project.graph import relation_key
 from dex.project.privacy import Flags
 from dex.sql.tree import Unknown
 
@@ -53,7 +54,7 @@ class Planned:
         survey["stages"].remove("list_view_columns")
         if measured:
             run_job(session, change.job)
-        self.profiles = {measured[one["identifier"]]: one for one in session.call("publish_profiles", survey=survey)}
+        self.profiles = {measured[one["identifier"]]: one for one in publish_profiles(session, survey)}
         for id in set(measured.values()) - self.profiles.keys():
             self.reasons[id] = f"The warehouse refused its SQL: {self.relations[id]['unreadable']}"
 

@@ -4,26 +4,27 @@ import posixpath
 from typing import Any
 
 from dex.base.yaml_nodes import Key
+from dex.dbt_bridge.nodes import Graph, Node
 from dex.editing.draft import Draft, as_text
-from dex.editing.states import path_of, yaml_path_of
 from dex.envelope import Json
+from dex.project.graph import path_of, yaml_path_of
 from dex.sql.names import is_plain
 
 TEST_KEYS = ("tests", "data_tests")
 
 
-def yaml_file_for(node: Any) -> str:
+def yaml_file_for(node: Node) -> str:
     return yaml_path_of(node) or posixpath.splitext(path_of(node))[0] + ".yml"
 
 
-def has_dbt_utils(manifest: Any) -> bool:
+def has_dbt_utils(manifest: Graph) -> bool:
     return any(macro.package_name == "dbt_utils" for macro in manifest.macros.values())
 
 
 class ModelYaml:
     """`keys` lead to the model's entry, or to its version's. An entry that is missing is added."""
 
-    def __init__(self, draft: Draft, node: Any) -> None:
+    def __init__(self, draft: Draft, node: Node) -> None:
         self.draft, self.path = draft, yaml_file_for(node)
         self.keys = self._shared = draft.entry(self.path, ["models"], node.name)
         if node.version is not None:

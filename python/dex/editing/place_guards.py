@@ -9,13 +9,15 @@ from sqlglot import exp
 from dex.commands.refactor.column_items import by_position
 from dex.commands.refactor.names import column_askers
 from dex.commands.refactor.rename_guards import refreshes
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.queries import describe
 from dex.editing.draft import Draft
 from dex.editing.files import Files
 from dex.editing.reading import CompiledProject
 from dex.editing.refusals import refuse_what_cannot_run
-from dex.editing.states import Comparison, downstream, path_of
+from dex.editing.states import Comparison
 from dex.errors import DexError, refusal
+from dex.project.graph import downstream, path_of
 from dex.sql.tree import Unknown
 
 
@@ -67,7 +69,7 @@ def gainers(reading: CompiledProject, draft: Draft, targets: dict[str, list[Any]
     return gained
 
 
-def flaws(reading: CompiledProject, node: Any, column: str) -> set[str]:
+def flaws(reading: CompiledProject, node: Node, column: str) -> set[str]:
     found = {f"would break, as {one.trouble}" for one in reading.statements(node) if one.trouble}
     for tree in (one.tree for one in reading.statements(node) if one.tree):
         for query in tree.root.walk():
@@ -81,7 +83,7 @@ def flaws(reading: CompiledProject, node: Any, column: str) -> set[str]:
     return found
 
 
-def meanings(reading: CompiledProject, node: Any, column: str) -> Counter[tuple[str, ...]]:
+def meanings(reading: CompiledProject, node: Node, column: str) -> Counter[tuple[str, ...]]:
     """For each mention of the name in a node's SQL, the sources that it is read from."""
     return Counter(
         tuple(field.source.alias if field.source else "" for field in tree.bindings.get(id(one), []))

@@ -7,13 +7,14 @@ from typing import Any
 
 import dex.cost.gate  # noqa: F401 (it lets compiling read rows, once that is confirmed)
 from dex.dbt_bridge.compiler import ModelCompiler, NotCompiled
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.editing.files import Files
-from dex.editing.states import path_of, seed_header
 from dex.envelope import Json
 from dex.errors import DexError
-from dex.operations.baseline import job_options
-from dex.project.lineage import Lineage, catalog_of, relation_key
+from dex.operations.calls import job_options, open_profile
+from dex.project.graph import path_of, relation_key, seed_header
+from dex.project.lineage import Lineage, catalog_of
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import dialect_of, resolve
 from dex.sql.tree import Tree, Unknown
@@ -23,7 +24,7 @@ from dex.sql.tree import Tree, Unknown
 class Statement:
     """What a node compiles to. Without a `tree`, `trouble` says why."""
 
-    node: Any
+    node: Node
     is_increment: bool
     sql: str
     tree: Tree | None = None
@@ -31,7 +32,7 @@ class Statement:
     is_yaml: bool = False
 
 
-def key_of(node: Any) -> str:
+def key_of(node: Node) -> str:
     """The catalog's key for the name by which other nodes read this one."""
     return (
         f"__dbt__cte__{node.identifier}".lower() if getattr(node, "is_ephemeral_model", False) else relation_key(node)
@@ -45,7 +46,7 @@ def built_relations(session: Session) -> dict[str, Json]:
     except DexError:
         session.disconnect()
         return {}
-    job = session.call("open_profile", options=job_options(session.project, (), (), scan=True))
+    job = open_profile(session, job_options(session.project, (), (), scan=True))
     return dict(job["surveys"][0]["relations"])
 
 
@@ -69,18 +70,18 @@ class CompiledProject:
     def _lineage(self) -> Lineage:
         return Lineage(self.session, self.catalog)
 
-    def columns(self, node: Any) -> list[str] | None:
+    def columns(self, node: Node) -> list[str] | None:
         self._learn([node.unique_id])
         return self.catalog.columns.get(key_of(node))
 
-    def has(self, node: Any, column: str) -> bool:
+    def has(self, node: Node, column: str) -> bool:
         return column.lower() in map(str.lower, self.columns(node) or ())
 
-    def children(self, node: Any) -> list[Any]:
+    def children(self, node: Node) -> list[Any]:
         nodes = self.manifest.nodes
         return [nodes[id] for id in self.manifest.child_map.get(node.unique_id, []) if id in nodes]
 
-    def statements(self, node: Any) -> list[Statement]:
+    def statements(self, node: Node) -> list[Statement]:
         """A full build's SQL, and then an incremental run's."""
         if node.unique_id not in self._statements:
             kinds = (False, True) if node.config.materialized == "incremental" else (False,)
@@ -88,13 +89,13 @@ class CompiledProject:
             self._statements[node.unique_id] = [self._compiled(node, kind) for kind in kinds]
         return self._statements[node.unique_id]
 
-    def resolved(self, node: Any, sql: str, is_increment: bool = False) -> Statement:
+    def resolved(self, node: Node, sql: str, is_increment: bool = False) -> Statement:
         try:
             return Statement(node, is_increment, sql, resolve(sql, self.dialect, self.catalog))
         except Unknown as unknown:
             return Statement(node, is_increment, sql, trouble=str(unknown))
 
-    def _compiled(self, node: Any, is_increment: bool) -> Statement:
+    def _compiled(self, node: Node, is_increment: bool) -> Statement:
         if getattr(node, "language", None) != "sql":
             return Statement(node, is_increment, "", trouble="it is a Python model")
         sql = self.compiler.render(node, is_incremental=is_increment)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from dex.dbt_bridge.queries import describe
 from dex.editing.shipped_macros import missing_macros
-from dex.editing.states import Comparison, downstream, path_of, yaml_path_of
+from dex.editing.states import Comparison
 from dex.envelope import Json
 from dex.errors import DexError
-from dex.project.lineage import relation_key
+from dex.project.graph import downstream, path_of, relation_key, yaml_path_of
 from dex.sql.resolve import resolve
 from dex.sql.tree import MissingColumn, Unknown
 

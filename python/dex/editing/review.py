@@ -21,6 +21,7 @@ from dex.editing.store import new_plan
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.operations.baseline import keep_gitignore
+from dex.operations.calls import empty_envelope
 
 
 def draft_of(project: Project, edits: Sequence[Edit]) -> Draft:
@@ -74,7 +75,7 @@ def review(
         declared = declarations.declared(nodes[id])
         missing = declarations.missing(declared, list(planned.relations[id]["columns"]))
         meanings[change.survey["nodes"][id]["name"]] = {"drafted": drafts[id], "declared": declared, "missing": missing}
-    envelope = Envelope(**session.call("empty_envelope"))
+    envelope = empty_envelope(session)
     envelope.warnings = [
         *fanouts(attribution),
         *doubts,

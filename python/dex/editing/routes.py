@@ -9,11 +9,12 @@ from typing import Any
 from sqlglot import exp
 
 from dex.commands.refactor.names import asks_for_columns
+from dex.dbt_bridge.nodes import Node
 from dex.editing.draft import Draft, as_text
 from dex.editing.files import File
 from dex.editing.marks import file_of, marks_of
 from dex.editing.reading import CompiledProject, Statement, key_of
-from dex.editing.states import path_of
+from dex.project.graph import path_of
 from dex.sql.names import sql_name
 from dex.sql.rows import driving_source, is_grouped
 from dex.sql.select_lists import item_span, masked, with_item
@@ -51,7 +52,7 @@ def write_additions(draft: Draft, additions: Iterable[Addition]) -> None:
         grown[path, one.end] += len(longer) - len(text)
 
 
-def readable(reading: CompiledProject, node: Any) -> tuple[Statement, Tree]:
+def readable(reading: CompiledProject, node: Node) -> tuple[Statement, Tree]:
     if (
         path_of(node) not in reading.files.own
         or node.package_name in reading.files.packages
@@ -64,7 +65,7 @@ def readable(reading: CompiledProject, node: Any) -> tuple[Statement, Tree]:
     return statement, statement.tree
 
 
-def define(reading: CompiledProject, node: Any, column: str, text: str, expression: exp.Expr) -> Addition:
+def define(reading: CompiledProject, node: Node, column: str, text: str, expression: exp.Expr) -> Addition:
     """Adds the expression to the model's last select list, in terms of what that list can see."""
     statement, tree = readable(reading, node)
     if not isinstance(tree.root.node, exp.Select):
@@ -133,7 +134,7 @@ class Router:
         }
         self._routes: dict[str, Route | Blocked] = {origin.unique_id: Route((origin.name,))}
 
-    def to(self, node: Any) -> Route:
+    def to(self, node: Node) -> Route:
         if node.unique_id not in self._routes:
             try:
                 statement, tree = readable(self.reading, node)

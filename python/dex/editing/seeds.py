@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from typing import Any
 
-from dex.editing.states import Comparison, path_of, seed_header
+from dex.dbt_bridge.nodes import Node
+from dex.editing.states import Comparison
 from dex.errors import DexError
+from dex.project.graph import path_of, seed_header
 from dex.project.privacy import is_cleared
 
 
@@ -17,7 +18,7 @@ def refuse_bad_seeds(change: Comparison) -> None:
             refuse_personal_data(change, node, text)
 
 
-def refuse_misreading(node: Any, text: str) -> None:
+def refuse_misreading(node: Node, text: str) -> None:
     """dbt takes the first line for the header, and splits it only at the seed's own delimiter."""
     header, place = seed_header(text, node.config.delimiter), f"{path_of(node)}:1:"
     if len(header) == 1 and (other := re.search(r"[;\t|,]", header[0])):
@@ -27,7 +28,7 @@ def refuse_misreading(node: Any, text: str) -> None:
         raise DexError("request", f"{place} the first line must name every column, with no title above it.")
 
 
-def refuse_personal_data(change: Comparison, node: Any, text: str) -> None:
+def refuse_personal_data(change: Comparison, node: Node, text: str) -> None:
     identifier = f"{node.database}.{node.schema}.{node.alias}"
     for name in seed_header(text, node.config.delimiter):
         column = {"name": name.strip(), "family": "text"}

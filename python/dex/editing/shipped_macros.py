@@ -2,10 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from dex.base.files import read_mapping
 from dex.base.location import PROJECT_FILE
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.workspace import bundled_package, installed_packages
 from dex.editing.states import Comparison
 from dex.envelope import Envelope
@@ -30,7 +30,7 @@ def standalone(name: str) -> str:
     return shipped()[name].read_text(encoding="utf-8").replace(", 'dex')", ")")
 
 
-def missing_macros(change: Comparison, node: Any) -> list[str]:
+def missing_macros(change: Comparison, node: Node) -> list[str]:
     """dex's own workspace always has the package, so a call that works there may fail in the project."""
     root, manifest = change.draft.root, change.after.manifest
     installed = "dex" in installed_packages(root, read_mapping(root / PROJECT_FILE))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dex.dbt_bridge.session import Session
 from dex.editing.draft import Draft, as_text
 from dex.envelope import Json
-from dex.project.lineage import relation_key
+from dex.project.graph import relation_key
 from dex.sql.names import is_plain
 
 

@@ -1,21 +1,21 @@
 """The project as it is, and as a draft would leave it."""
 
-import csv
-import io
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from dex.base.files import read_exactly
 from dex.base.location import PROJECT_FILE
 from dex.dbt_bridge.failures import ParseError
+from dex.dbt_bridge.nodes import Graph, Node
 from dex.dbt_bridge.session import Session
 from dex.editing.draft import Draft
 from dex.envelope import Json
 from dex.errors import DexError
-from dex.operations.baseline import job_options
-from dex.project.lineage import Lineage, catalog_of, relation_key
+from dex.operations.calls import job_options, open_profile
+from dex.operations.survey import Job, Survey
+from dex.project.graph import downstream, path_of, relation_key, seed_header, yaml_path_of
+from dex.project.lineage import Lineage, catalog_of
 from dex.sql.analysis import Analysis
 from dex.sql.rewrite import reading_instead
 from dex.sql.tree import Unknown
@@ -25,7 +25,7 @@ from dex.sql.tree import Unknown
 class State:
     """One parse, with the SQL and the analysis of each model that the draft can affect."""
 
-    manifest: Any
+    manifest: Graph
     analyses: dict[str, Analysis] = field(default_factory=dict)
     sql: dict[str, str] = field(default_factory=dict)
 
@@ -46,7 +46,7 @@ class Comparison:
         if parses_now and draft.files:
             lay_over(session, draft)
             self.job = self._open_job()
-        self.survey: Json = self.job["surveys"][0]
+        self.survey: Survey = self.job["surveys"][0]
         self.after = self._state(touched(session.manifest, draft, also) | set(self.before.analyses))
         nodes = self.after.manifest.nodes
         self.edited = [
@@ -86,7 +86,7 @@ class Comparison:
             or any(self._changes(one) for one in parents if one in self.after.analyses)
         )
 
-    def _is_written(self, node: Any) -> bool:
+    def _is_written(self, node: Node) -> bool:
         path = path_of(node)
         return path in self.draft.files and self.draft.files[path] != read_exactly(self.draft.root / path)
 
@@ -94,7 +94,7 @@ class Comparison:
         if self.has_warehouse:
             self.session.connect()
         options = job_options(self.session.project, (), (), scan=True) | {"no_warehouse": not self.has_warehouse}
-        job: Json = self.session.call("open_profile", options=options)
+        job: Job = open_profile(self.session, options)
         return job
 
     def _state(self, ids: set[str]) -> State:
@@ -150,19 +150,7 @@ def located(error: ParseError, draft: Draft) -> DexError:
     return DexError("request", f"{place}The plan would leave a project that does not parse. {error.cause}")
 
 
-def path_of(node: Any) -> str:
-    return str(node.original_file_path).replace("\\", "/")
-
-
-def yaml_path_of(node: Any) -> str | None:
-    return str(node.patch_path).partition("://")[2].replace("\\", "/") if node.patch_path else None
-
-
-def seed_header(text: str, delimiter: str = ",") -> list[str]:
-    return next(csv.reader(io.StringIO(text.removeprefix("\ufeff"), newline=""), delimiter=delimiter), [])
-
-
-def touched(manifest: Any, draft: Draft, names: list[str]) -> set[str]:
+def touched(manifest: Graph, draft: Draft, names: list[str]) -> set[str]:
     """The nodes that the draft's files define, configure or supply with a macro or a source."""
     files = draft.files
     macros = {id for id, macro in manifest.macros.items() if path_of(macro) in files}
@@ -179,25 +167,9 @@ def touched(manifest: Any, draft: Draft, names: list[str]) -> set[str]:
     }
 
 
-def downstream(manifest: Any, ids: set[str]) -> set[str]:
-    manifest.build_parent_and_child_maps()
-    queue, seen = list(ids), set(ids)
-    for id in queue:
-        children = set(manifest.child_map.get(id, [])) - seen
-        seen |= children
-        queue += children
-    return seen
-
-
-def with_unbuilt_parents(manifest: Any, ids: set[str], known: dict[str, list[str]]) -> set[str]:
+def with_unbuilt_parents(manifest: Graph, ids: set[str], known: dict[str, list[str]]) -> set[str]:
     queue = [id for id in ids if id.startswith(("model.", "snapshot."))]
     for id in queue:
         parents = [one for one in manifest.nodes[id].depends_on.nodes if one.startswith("model.") and one not in queue]
         queue += [one for one in parents if relation_key(manifest.nodes[one]) not in known]
     return set(queue)
-
-
-def reference(node: Any) -> str:
-    if node.resource_type == "source":
-        return f"source('{node.source_name}', '{node.name}')"
-    return f"ref('{node.name}'" + (f", v={node.version!r})" if getattr(node, "version", None) else ")")

@@ -8,11 +8,12 @@ from dex.dbt_bridge.session import Session
 from dex.envelope import Json
 from dex.operations.parallel import side_by_side
 from dex.operations.reuse import Reuse
+from dex.operations.survey import Job, Survey
 
 LIGHT_ROWS = 1_000_000
 
 
-def run_job(session: Session, job: Json, after: Callable[[Json, str], None] | None = None) -> None:
+def run_job(session: Session, job: Job, after: Callable[[Json, str], None] | None = None) -> None:
     """`after` is told of each stage that has run."""
     stages = [(survey, stage) for survey in job["surveys"] for stage in survey["stages"]]
     reuse = Reuse(session)
@@ -34,7 +35,7 @@ def run_job(session: Session, job: Json, after: Callable[[Json, str], None] | No
     reuse.save()
 
 
-def run_batch(session: Session, survey: Json, probes: list[Json]) -> None:
+def run_batch(session: Session, survey: Survey, probes: list[Json]) -> None:
     """Runs the probes as one statement. If that fails, halves it until the probes at fault stand alone."""
     try:
         with session.scanning():
@@ -53,5 +54,5 @@ def run_batch(session: Session, survey: Json, probes: list[Json]) -> None:
                 run_batch(session, survey, readable)
 
 
-def already_failed(survey: Json, probe: Json) -> bool:
+def already_failed(survey: Survey, probe: Json) -> bool:
     return len(probe["reads"]) == 1 and bool(survey["relations"][probe["reads"][0]]["unreadable"])

@@ -12,6 +12,7 @@ from dbt_common.exceptions import DbtBaseException
 from dex.dbt_bridge.queries import rows_of
 from dex.dbt_bridge.session import Session
 from dex.errors import DexError
+from dex.operations.calls import fetch_rows
 
 MOST_THREADS = 4
 Answer = Future[list[tuple[Any, ...]] | None]
@@ -27,7 +28,7 @@ def side_by_side(session: Session) -> Iterator[Callable[[str], Answer]]:
         return None
 
     setup = session.call("metadata_sql")
-    for (name,) in session.call("fetch_rows", sql=setup["slow_planners"]):
+    for (name,) in fetch_rows(session, setup["slow_planners"]):
         with contextlib.suppress(DexError):  # A profile may lock the configuration.
             session.call("execute_sql", sql=setup["planners_off"] % name)
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))

@@ -9,6 +9,7 @@ from dex.cost.gate import account_of, admit
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
 from dex.operations.reuse import Reuse
+from dex.operations.survey import Job, Survey
 
 # The stages that can be listed before anything is measured. Each also stands for the later ones that follow from it.
 LEADING_STAGES = {
@@ -20,7 +21,7 @@ LEADING_STAGES = {
 }
 
 
-def stage_lines(session: Session, survey: Json, stages: list[str]) -> Iterator[Line]:
+def stage_lines(session: Session, survey: Survey, stages: list[str]) -> Iterator[Line]:
     """One line for each relation. Listing probes marks a survey, so a copy is listed."""
     shared = {
         id(survey[key]): survey[key]
@@ -42,7 +43,7 @@ def stage_lines(session: Session, survey: Json, stages: list[str]) -> Iterator[L
                 )
 
 
-def job_lines(session: Session, job: Json) -> Iterator[Line]:
+def job_lines(session: Session, job: Job) -> Iterator[Line]:
     for survey in job["surveys"]:
         yield from stage_lines(session, survey, survey["stages"])
 

@@ -10,6 +10,8 @@ from dex.dbt_bridge.drivers import bigquery_marker
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
 from dex.errors import DexError
+from dex.operations.calls import fetch_rows
+from dex.operations.survey import Survey
 
 MOST_KEPT = 50_000
 
@@ -32,7 +34,7 @@ class Reuse:
     def _markers(self) -> dict[str, str]:
         sql = self.session.call("metadata_sql").get("markers")
         with contextlib.suppress(DexError):
-            rows = self.session.call("fetch_rows", sql=sql) if sql else []
+            rows = fetch_rows(self.session, sql) if sql else []
             return {".".join(filter(None, row[:3])): str(row[3]) for row in rows}
         return {}
 
@@ -45,16 +47,16 @@ class Reuse:
             self._looked_up[identifier] = bigquery_marker(self.session.adapter.connections, identifier)
         return self._looked_up.get(identifier) or self._markers.get(identifier)
 
-    def _key(self, survey: Json, probe: Json) -> str | None:
+    def _key(self, survey: Survey, probe: Json) -> str | None:
         markers = [self._marker(survey["relations"][one]) for one in probe["reads"]]
         target = self.session.adapter.config.credentials.hashed_unique_field()
         return digest(json.dumps([target, markers, probe["sql"]])) if markers and all(markers) else None
 
-    def unknown(self, survey: Json, probes: list[Json]) -> list[Json]:
+    def unknown(self, survey: Survey, probes: list[Json]) -> list[Json]:
         """The probes that would have to run."""
         return [one for one in probes if not (key := self._key(survey, one)) or key not in self._stored]
 
-    def fill(self, survey: Json, probes: list[Json]) -> list[Json]:
+    def fill(self, survey: Survey, probes: list[Json]) -> list[Json]:
         """Answers what it can, and returns the rest."""
         left = []
         for probe in probes:

@@ -2,10 +2,10 @@
 
 import copy
 from collections.abc import Iterator
-from typing import Any
 
 from dex.cost.estimates import Line, overhead, price
 from dex.dbt_bridge.compiler import ModelCompiler
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 
 ROW_COUNTS = "(row counts)"
@@ -31,7 +31,7 @@ class Pricer:
         self.session, self.compiler = session, ModelCompiler(session)
         self._reads: dict[str, float] = {}
 
-    def line(self, node: Any, full_refresh: bool) -> Line:
+    def line(self, node: Node, full_refresh: bool) -> Line:
         if node.config.materialized == "view" and self.compiler.checksum(node) is None:
             # A view costs nothing to make, but its Jinja may read rows. Compiling shows those reads to the gate.
             self.compiler.compile(node)
@@ -44,18 +44,18 @@ class Pricer:
         # A batch's filter is added only as it runs.
         return Line(node.name, amount, upper_bound=is_increment and node.config.incremental_strategy == "microbatch")
 
-    def select(self, node: Any) -> float:
+    def select(self, node: Node) -> float:
         """Running all of a model's SELECT. The node is untouched."""
         return self._own(copy.deepcopy(node), whole=True) or self._inputs(node)
 
-    def read(self, node: Any) -> float:
+    def read(self, node: Node) -> float:
         """Reading all of a relation, or all that it would be built from."""
         if node.unique_id not in self._reads:
             whole = price(self.session, f"select * from {node.relation_name}") if node.relation_name else None
             self._reads[node.unique_id] = self._inputs(node) if whole is None else whole
         return self._reads[node.unique_id]
 
-    def _own(self, node: Any, whole: bool) -> float | None:
+    def _own(self, node: Node, whole: bool) -> float | None:
         """Unless `whole`, dbt compiles an incremental model that exists to what its next run would read."""
         if getattr(node, "language", None) != "sql":
             return None
@@ -64,7 +64,7 @@ class Pricer:
         sql = self.compiler.compile(node)
         return price(self.session, sql) if isinstance(sql, str) else None
 
-    def _inputs(self, node: Any) -> float:
+    def _inputs(self, node: Node) -> float:
         manifest = self.session.manifest
         parents = [manifest.nodes.get(id) or manifest.sources.get(id) for id in getattr(node, "depends_on_nodes", [])]
         return sum(self.read(one) for one in parents if one) or overhead(self.session.connector)

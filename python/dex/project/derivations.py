@@ -2,14 +2,16 @@
 
 import re
 from functools import cached_property
-from typing import Any
 
 from sqlglot import exp
 
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
 from dex.errors import DexError
-from dex.project.lineage import Lineage, catalog_of, relation_key
+from dex.operations.survey import Survey
+from dex.project.graph import relation_key
+from dex.project.lineage import Lineage, catalog_of
 from dex.sql.analysis import Analysis, analyse
 from dex.sql.catalog import Catalog
 from dex.sql.parsing import parse
@@ -23,7 +25,7 @@ class Derivations:
     `relations` grows by those that SQL names outside the survey's schemas.
     """
 
-    def __init__(self, session: Session, survey: Json) -> None:
+    def __init__(self, session: Session, survey: Survey) -> None:
         self.session = session
         self.survey = survey
         self.relations: dict[str, Json] = {identifier.lower(): one for identifier, one in survey["relations"].items()}
@@ -124,7 +126,7 @@ class Derivations:
         except Unknown as unknown:
             return {"unknown": str(unknown)}
 
-    def _stored_parents(self, node: Any) -> set[str]:
+    def _stored_parents(self, node: Node) -> set[str]:
         manifest, found = self.session.manifest, set()
         for id in node.depends_on.nodes:
             parent = manifest.nodes.get(id) or manifest.sources.get(id)

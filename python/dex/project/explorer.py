@@ -11,9 +11,11 @@ from dex.cost.estimates import Line, priced
 from dex.cost.gate import admit
 from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Json
-from dex.operations.baseline import job_options, keep_gitignore
+from dex.operations.baseline import keep_gitignore
+from dex.operations.calls import fetch_rows, job_options, open_profile, publish_profiles
 from dex.operations.jobs import run_job
 from dex.operations.pricing import stage_lines
+from dex.operations.survey import Survey
 from dex.project.privacy import Flags, is_cleared, is_private
 
 # The cache is saved after about this much work, which is all that an interruption can lose.
@@ -30,13 +32,13 @@ class Explorer:
         memory = session.call("metadata_sql").get("memory")
         credentials = session.adapter.config.credentials
         if memory and "memory_limit" not in (credentials.settings or {}) | (credentials.config_options or {}):
-            session.call("fetch_rows", sql=memory % f"'{config.duckdb.memory_limit}'")
+            fetch_rows(session, memory % f"'{config.duckdb.memory_limit}'")
 
         options = job_options(self.project, objects, (), scan=True) | {
             "allowed": config.allowed_schemas(session.connector)
         }
-        self.job = session.call("open_profile", options=options)
-        self.survey: Json = self.job["surveys"][0]
+        self.job = open_profile(session, options)
+        self.survey: Survey = self.job["surveys"][0]
         self.relations: dict[str, Json] = self.survey["relations"]
         selected, excluded = self.survey["selected"], self.survey["excluded"]
         self.in_scope = [one for one in self.relations if (selected is None or one in selected) and one not in excluded]
@@ -91,7 +93,7 @@ class Explorer:
 
         for group in self._groups(stale):
             self.run(stages, group)
-            datasets = self.session.call("publish_profiles", survey=self.survey)
+            datasets = publish_profiles(self.session, self.survey)
             self.cache.datasets |= {one["identifier"]: one for one in datasets}
             self.counts["profiled"] += len(datasets)
             self.save()

@@ -6,6 +6,7 @@ from typing import Any
 
 from dex.base.files import read_mapping
 from dex.base.location import PROJECT_FILE
+from dex.dbt_bridge.nodes import Graph, Node
 from dex.dbt_bridge.session import Session
 from dex.dbt_bridge.workspace import PACKAGES
 from dex.envelope import Json
@@ -14,7 +15,7 @@ from dex.envelope import Json
 IDENTITY = ("materialized", "database", "schema", "alias", "unique_key", "incremental_strategy")
 
 
-def originals(manifest: Any, name: str, package: str | None = None) -> list[Any]:
+def originals(manifest: Graph, name: str, package: str | None = None) -> list[Any]:
     nodes = [*manifest.nodes.values(), *(one for some in manifest.disabled.values() for one in some)]
     return [
         one
@@ -30,7 +31,7 @@ def package_folder(session: Session, name: str) -> Path:
     return next(one.parent for one in files if read_mapping(one).get("name") == name)
 
 
-def yaml_entry(session: Session, node: Any) -> Json:
+def yaml_entry(session: Session, node: Node) -> Json:
     """From the package's own files, since a disabled node has lost its columns."""
     folder = package_folder(session, node.package_name)
     for models in read_mapping(folder / PROJECT_FILE).get("model-paths") or ["models"]:
@@ -41,7 +42,7 @@ def yaml_entry(session: Session, node: Any) -> Json:
     return {}
 
 
-def identity_of(node: Any) -> Json:
+def identity_of(node: Node) -> Json:
     parents = [*(one.name for one in node.refs), *(".".join(one) for one in node.sources)]
     return {key: value for key in IDENTITY if (value := node.config.get(key))} | {"parents": sorted(set(parents))}
 
@@ -52,7 +53,7 @@ def without_words(value: Any) -> Any:
     return list(map(without_words, value)) if isinstance(value, list) else value
 
 
-def present_stamp(session: Session, fork: Any, original: Any) -> Json:
+def present_stamp(session: Session, fork: Node, original: Node) -> Json:
     contract = json.dumps(
         [without_words(yaml_entry(session, original)), identity_of(original)], sort_keys=True, default=str
     )
@@ -66,7 +67,7 @@ def present_stamp(session: Session, fork: Any, original: Any) -> Json:
     }
 
 
-def stamp_on(node: Any) -> Json | None:
+def stamp_on(node: Node) -> Json | None:
     own = node.config.meta.get("dex") if node.resource_type == "model" else None
     stamp = own.get("fork") if isinstance(own, dict) else None
     return stamp if isinstance(stamp, dict) else None

@@ -12,6 +12,7 @@ from sqlglot import exp
 from dex.dbt_bridge.queries import select
 from dex.envelope import Json
 from dex.errors import DexError
+from dex.operations.calls import fetch_rows
 from dex.project.explorer import Explorer
 from dex.sql import firewall
 from dex.sql.resolve import dialect_of
@@ -24,7 +25,7 @@ class Gate:
     def __init__(self, explorer: Explorer) -> None:
         self.explorer, self.session = explorer, explorer.session
         sql = self.session.call("metadata_sql").get("functions")
-        self.functions = {row[0].lower() for row in self.session.call("fetch_rows", sql=sql)} if sql else set()
+        self.functions = {row[0].lower() for row in fetch_rows(self.session, sql)} if sql else set()
         self.profiled: set[str] = set()
 
     def may_run(self, statements: Sequence[str]) -> bool:

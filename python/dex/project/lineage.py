@@ -6,14 +6,16 @@ from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import dex.sql
 from dex.base.files import write_atomically
 from dex.dbt_bridge.compiler import ModelCompiler, NotCompiled, digest
 from dex.dbt_bridge.failures import ParseError
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
+from dex.project.graph import relation_key
 from dex.sql.analysis import Analysis, analyse
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import dialect_of, resolve
@@ -37,10 +39,6 @@ def catalog_of(session: Session, *states: Mapping[str, Json]) -> Catalog:
             known = catalog.columns.get(identifier.lower(), [])
             catalog.columns[identifier.lower()] = list(dict.fromkeys([*known, *relation["columns"]]))
     return catalog
-
-
-def relation_key(node: Any) -> str:
-    return ".".join(part for part in (node.database, node.schema, node.identifier) if part).lower()
 
 
 class Lineage:
@@ -81,7 +79,7 @@ class Lineage:
             write_atomically(self._path, json.dumps({self._version: kept}))
         return found
 
-    def sql(self, node: Any) -> str | NotCompiled:
+    def sql(self, node: Node) -> str | NotCompiled:
         entry, checksum = self._entries.get(node.unique_id, {}), self.compiler.checksum(node)
         if checksum and entry.get("checksum") == checksum:
             return str(entry["sql"])
@@ -93,7 +91,7 @@ class Lineage:
             }
         return sql
 
-    def _analyse(self, node: Any) -> Analysis:
+    def _analyse(self, node: Node) -> Analysis:
         if node.language != "sql":
             return {"unknown": "it is a Python model"}
         sql = self.sql(node)

@@ -2,10 +2,11 @@
 
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
+from dex.operations.survey import Survey
 from dex.project.lineage import Lineage, catalog_of
 
 
-def add_lineage(session: Session, survey: Json, found: list[Json]) -> None:
+def add_lineage(session: Session, survey: Survey, found: list[Json]) -> None:
     """Reads only the models below a column that has a finding, so a clean check reads none."""
     survey["found"] = found
     analyses = survey.setdefault("analyses", {})

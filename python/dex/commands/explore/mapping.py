@@ -8,6 +8,7 @@ from dex.commands.explore.relationships import find_relationships
 from dex.dbt_bridge.session import open_session
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
+from dex.operations.calls import empty_envelope, fetch_rows
 from dex.project.explorer import Explorer, exploring
 from dex.sql.resolve import dialect_of
 
@@ -16,8 +17,8 @@ def connect_test(project: Project) -> Envelope:
     with open_session(project) as session:
         session.connect()
         sql = session.call("metadata_sql")
-        [[version]] = session.call("fetch_rows", sql=sql.get("version", "select null"))
-        envelope = Envelope(**session.call("empty_envelope"))
+        [[version]] = fetch_rows(session, sql.get("version", "select null"))
+        envelope = empty_envelope(session)
         envelope.data = {
             "connector": session.connector,
             "dialect": dialect_of(session.connector),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dex.base.location import Project
 from dex.dbt_bridge.session import open_session
 from dex.envelope import Envelope, Severity
-from dex.operations.baseline import job_options
+from dex.operations.calls import job_options
 from dex.project.conventions.problems import open_survey, problems
 from dex.project.conventions.subject import Subject
 

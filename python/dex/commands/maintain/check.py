@@ -6,7 +6,8 @@ from dex.base.location import Project
 from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
-from dex.operations.baseline import job_options, stored_baseline
+from dex.operations.baseline import stored_baseline
+from dex.operations.calls import job_options
 from dex.operations.jobs import run_job
 from dex.operations.pricing import open_gated
 from dex.project.privacy import guard_findings

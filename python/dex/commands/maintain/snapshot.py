@@ -8,9 +8,11 @@ from dex.base.location import Project
 from dex.cost.estimates import Line
 from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Json
-from dex.operations.baseline import BASELINE_PATH, job_options, keep_gitignore, stored_baseline
+from dex.operations.baseline import BASELINE_PATH, keep_gitignore, stored_baseline
+from dex.operations.calls import job_options
 from dex.operations.jobs import run_job
 from dex.operations.pricing import job_lines, open_gated
+from dex.operations.survey import Job, Survey
 from dex.project.privacy import Flags
 from dex.project.semantic_layers.documents import layer_options
 
@@ -33,7 +35,7 @@ def snapshot(
             session.connect()
 
         def open_job(given: Json) -> Json:
-            job: Json = session.call(
+            job: Job = session.call(
                 "open_snapshot", options=given | {"verified_joins": verified_joins(project)}, old=old
             )
             return job
@@ -65,17 +67,17 @@ def verified_joins(project: Project) -> list[Json]:
     return [{ours: edge[theirs] for ours, theirs in names.items()} for edge in edges if edge["verified"]]
 
 
-def lines_with_screening(session: Session, job: Json) -> Iterator[Line]:
+def lines_with_screening(session: Session, job: Job) -> Iterator[Line]:
     yield from job_lines(session, job)
     survey = job["surveys"][-1]
     yield from Flags(session, survey).screening_lines(to_be_measured(session, survey))
 
 
-def to_be_measured(session: Session, survey: Json) -> list[str]:
+def to_be_measured(session: Session, survey: Survey) -> list[str]:
     return [one["identifier"] for one in session.call("readable_relations", survey=survey)]
 
 
-def measure(session: Session, job: Json) -> None:
+def measure(session: Session, job: Job) -> None:
     """Runs the job with its flags settled first, so that nothing is measured or reviewed that would tell a value."""
     *reviews, survey = job["surveys"]
     session.call("read_metadata", survey=survey)

@@ -10,7 +10,7 @@ from dex.base.location import PROJECT_FILE, Project, from_environment
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Severity
-from dex.operations.baseline import job_options
+from dex.operations.calls import job_options
 from dex.project.verification import does_not_compile, sweep
 
 

@@ -18,6 +18,7 @@ from dex.commands.mart.request import Feed, Request, Wanted
 from dex.commands.mart.sources import stage
 from dex.commands.mart.sql import AUDIT, Writer
 from dex.commands.mart.tables import Catalogue, Table
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session, open_session
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
@@ -28,12 +29,11 @@ from dex.editing.payload import Column, Declaration
 from dex.editing.reading import CompiledProject
 from dex.editing.review import review
 from dex.editing.routes import Addition, write_additions
-from dex.editing.states import path_of
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
-from dex.operations.baseline import job_options
+from dex.operations.calls import empty_envelope, job_options, open_profile
 from dex.project.conventions.layers import by_folder, by_name
-from dex.project.lineage import relation_key
+from dex.project.graph import path_of, relation_key
 from dex.sql.resolve import dialect_of
 
 
@@ -48,9 +48,7 @@ class Planner:
         self.dialect, self.draft = dialect_of(session.connector), Draft(session.project.root)
         self.expressions = read_expressions(request.outputs, self.dialect)
         session.connect()
-        self.survey = session.call("open_profile", options=job_options(session.project, (), (), scan=True))["surveys"][
-            0
-        ]
+        self.survey = open_profile(session, job_options(session.project, (), (), scan=True))["surveys"][0]
         self.catalogue = Catalogue(session, self.survey)
         self.fields: dict[tuple[str, str], Json] = {}
         self.stated: list[Declaration] = []
@@ -81,7 +79,7 @@ class Planner:
         return self._new_model(request, anchor, why_not)
 
     def _hard_gap(self, finder: Finder, missing: list[Mention]) -> Envelope:
-        envelope = Envelope(**self.session.call("empty_envelope"))
+        envelope = empty_envelope(self.session)
         envelope.data = {
             "decision": "hard_gap",
             "reason": f"No model and no raw table has {' or '.join(f'`{one}`' for one in missing)}.",
@@ -107,7 +105,7 @@ class Planner:
             and one.get("model")
         ]
 
-    def _in_place(self, node: Any) -> Envelope:
+    def _in_place(self, node: Node) -> Envelope:
         grain, keys = {one.name for one in self.request.grain}, self.catalogue.by_key[relation_key(node)].keys
         if grain and keys and grain not in [{one.name.lower() for one in key} for key in keys]:
             now = ", ".join(one.name for one in keys[0])
@@ -132,7 +130,7 @@ class Planner:
         )
         return self._review("change_in_place", reason, f"Add {', '.join(self.added)} to {node.name}", [])
 
-    def _beside(self, node: Any) -> Request:
+    def _beside(self, node: Node) -> Request:
         """The request for a new model at the grain of the one that could not take the columns."""
         table = self.catalogue.by_key[relation_key(node)]
         if not (self.request.grain or table.keys):

@@ -8,15 +8,18 @@ from dex.base.files import read_mapping
 from dex.base.location import PROJECT_FILE, Project
 from dex.commands.mart.sql import config_call
 from dex.dbt_bridge.compiler import ModelCompiler
+from dex.dbt_bridge.nodes import Graph, Node
 from dex.dbt_bridge.session import Session, open_session
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
 from dex.editing.paths import resource_folders
 from dex.editing.review import store
-from dex.editing.states import lay_over, path_of
+from dex.editing.states import lay_over
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
+from dex.operations.calls import empty_envelope
 from dex.project.forks import identity_of, originals, package_folder, present_stamp, stamp_on
+from dex.project.graph import path_of
 
 
 def fork(project: Project, model: str, reason: str) -> Envelope:
@@ -78,7 +81,7 @@ def refresh_fork(project: Project, model: str) -> Envelope:
 
 
 def planned(session: Session, draft: Draft, name: str, stamp: Json, intent: str, summary: str) -> Envelope:
-    envelope = Envelope(**session.call("empty_envelope"))
+    envelope = empty_envelope(session)
     envelope.data |= {"model": name, "fork": stamp, "summary": summary}
     store(session, envelope, intent, draft)
     return envelope
@@ -92,7 +95,7 @@ def lost_settings(before: Json, after: Json) -> Json:
     return {key.replace("-", "_"): value for key, value in lost.items()}
 
 
-def find_original(manifest: Any, model: str) -> Any:
+def find_original(manifest: Graph, model: str) -> Any:
     package, _, name = model.rpartition(".")
     if any(
         id.startswith(f"model.{manifest.metadata.project_name}.") and one.name == name
@@ -117,7 +120,7 @@ def find_original(manifest: Any, model: str) -> Any:
     return found[0]
 
 
-def own_code(session: Session, original: Any, code: str) -> str:
+def own_code(session: Session, original: Node, code: str) -> str:
     """Outside its package, a model must say whose macros it calls."""
     macros = [session.manifest.macros[id] for id in original.depends_on.macros]
     names = [re.escape(one.name) for one in macros if one.package_name == original.package_name]
@@ -129,7 +132,7 @@ def own_code(session: Session, original: Any, code: str) -> str:
     )
 
 
-def carry_variables(session: Session, draft: Draft, original: Any) -> None:
+def carry_variables(session: Session, draft: Draft, original: Node) -> None:
     """A package's variables are its own. Those that the model reads are given to the project too."""
     package, own = original.package_name, str(session.manifest.metadata.project_name)
     theirs = read_mapping(package_folder(session, package) / PROJECT_FILE).get("vars") or {}

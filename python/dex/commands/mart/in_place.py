@@ -21,12 +21,13 @@ from dex.commands.mart.expressions import (
 )
 from dex.commands.mart.paths import Ambiguous
 from dex.commands.mart.tables import Catalogue, Column
+from dex.dbt_bridge.nodes import Node
 from dex.editing.draft import Draft
 from dex.editing.place_guards import gainers
 from dex.editing.reading import CompiledProject
 from dex.editing.routes import Addition, Blocked, addition, define, qualifier, readable
 from dex.errors import DexError
-from dex.project.lineage import relation_key
+from dex.project.graph import relation_key
 from dex.sql.parsing import parse
 from dex.sql.rows import Step, driving_relation, driving_source, is_grouped, steps
 from dex.sql.tree import Field, Query, Source, copies, named, origins
@@ -37,7 +38,7 @@ class NotSupplied(Exception):
 
 
 class InPlace:
-    def __init__(self, reading: CompiledProject, catalogue: Catalogue, node: Any) -> None:
+    def __init__(self, reading: CompiledProject, catalogue: Catalogue, node: Node) -> None:
         self.reading, self.catalogue, self.node = reading, catalogue, node
         self.found: dict[Mention, str] = {}
         try:

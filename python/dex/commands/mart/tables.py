@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 
 from dex.base.cache import read_cache
 from dex.commands.mart.evidence import read_evidence
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.editing.staging import staged_names
-from dex.editing.states import reference
 from dex.envelope import Json
+from dex.operations.survey import Survey
 from dex.project.conventions.layers import layer_of
-from dex.project.lineage import Lineage, catalog_of, relation_key
+from dex.project.graph import reference, relation_key
+from dex.project.lineage import Lineage, catalog_of
 from dex.sql.analysis import Analysis
 from dex.sql.tree import Origin
 
@@ -39,7 +40,7 @@ class Table:
 
     name: str
     layer: str
-    node: Any = None
+    node: Node = None
     relation: Json | None = None
     columns: dict[str, Column] = field(default_factory=dict)
     keys: list[tuple[Column, ...]] = field(default_factory=list)
@@ -61,7 +62,7 @@ class Table:
 class Catalogue:
     """`tables` are the models, and a staging model for each raw table that has none."""
 
-    def __init__(self, session: Session, survey: Json) -> None:
+    def __init__(self, session: Session, survey: Survey) -> None:
         self.session, self.survey = session, survey
         self.by_key: dict[str, Table] = {}
         self.unread: dict[str, str] = {}
@@ -96,7 +97,7 @@ class Catalogue:
         node = self.session.manifest.nodes.get(id) or self.session.manifest.sources.get(id)
         return relation_key(node) if node else ""
 
-    def _may_be_read(self, node: Any) -> bool:
+    def _may_be_read(self, node: Node) -> bool:
         return node.access != "private" and (node.version is None or node.is_latest_version)
 
     def _add_raw_tables(self) -> None:
@@ -126,7 +127,7 @@ class Catalogue:
             for key in [*proven, *self._declared[identifier.lower()]]:
                 table.add_key(key)
 
-    def _add_model(self, node: Any, analysis: Analysis) -> None:
+    def _add_model(self, node: Node, analysis: Analysis) -> None:
         key, identifier = relation_key(node), self.survey["nodes"][node.unique_id]["identifier"]
         built = self.survey["relations"].get(identifier, {}).get("columns", {})
         families = {name.lower(): one["family"] for name, one in built.items()}

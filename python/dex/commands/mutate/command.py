@@ -11,7 +11,7 @@ from dex.commands.mutate.subjects import Model, Subjects, note_reads, write_sql
 from dex.cost.estimates import Line
 from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Json
-from dex.operations.baseline import job_options
+from dex.operations.calls import job_options, require_dev_target
 from dex.operations.pricing import open_gated
 from dex.operations.trials import TrialRunner
 from dex.project.build_price import Pricer
@@ -36,7 +36,7 @@ def mutate(project: Project, asked: Mutation) -> Envelope:
         key: getattr(asked, key) for key in ("max_mutants", "downstream", "check_equivalence", "show_sql")
     }
     with open_session(project) as session:
-        session.call("require_dev_target")
+        require_dev_target(session)
         session.connect()
         job = open_gated(
             session, "mutate", options, lambda given: session.call("open_mutation", options=given), mutation_lines

@@ -9,9 +9,9 @@ from dex.commands.mutate.subjects import Model
 from dex.dbt_bridge.session import Session
 from dex.editing.draft import as_text
 from dex.editing.model_yaml import has_dbt_utils
-from dex.editing.states import reference
 from dex.envelope import Json
-from dex.project.lineage import relation_key
+from dex.operations.survey import Survey
+from dex.project.graph import reference, relation_key
 from dex.sql.analysis import analyse
 from dex.sql.names import is_plain, sql_name
 from dex.sql.rows import steps
@@ -21,7 +21,7 @@ from dex.sql.tree import Tree, copies, named
 class Invariants:
     """Each is only a candidate until it has passed on the model."""
 
-    def __init__(self, session: Session, survey: Json, model: Model, tree: Tree) -> None:
+    def __init__(self, session: Session, survey: Survey, model: Model, tree: Tree) -> None:
         self.session, self.declared, self.model, self.tree = session, survey["declared"], model, tree
         self.columns: dict[str, Json] = model.subject["baseline"]["columns"]
         self.analysis = analyse(tree, list(self.columns))

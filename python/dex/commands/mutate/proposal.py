@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from dex.dbt_bridge.nodes import Node
 from dex.editing.draft import Draft
 from dex.editing.model_yaml import ModelYaml, yaml_file_for
 from dex.editing.paths import resource_folders
@@ -25,7 +26,7 @@ class Proposal:
     sql: str = ""
     kills: list[str] = field(default_factory=list)
 
-    def write(self, draft: Draft, node: Any) -> str:
+    def write(self, draft: Draft, node: Node) -> str:
         """Returns the file's path."""
         if self.kind == "singular":
             path = f"{resource_folders(draft.root, 'test')[0]}/{self.name}.sql"

@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from dex.base.files import read_text
 from dex.dbt_bridge.compiler import ModelCompiler, NotCompiled, own_sql
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.dbt_bridge.unit_tests import compile_unit_test
 from dex.editing.examples import reading
@@ -23,7 +24,7 @@ from dex.sql.tree import Unknown, origins
 class Model:
     """`subject` is the macros' record. `seconds` is how long one of its mutants may take."""
 
-    node: Any
+    node: Node
     subject: Json
     mutable: Mutable | None = None
     seconds: float = 0
@@ -112,7 +113,7 @@ class Subjects:
         reason = f"It does not compile: {failure.message}"
         self.session.call("exclude_test", subject=subject, test={"name": name}, status="error", reason=reason)
 
-    def _source(self, node: Any) -> str:
+    def _source(self, node: Node) -> str:
         """dbt keeps a file without the blank lines at its start, which would shift every line number."""
         own = node.package_name == self.session.manifest.metadata.project_name
         folder = (

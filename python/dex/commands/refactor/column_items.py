@@ -3,15 +3,15 @@
 import csv
 import io
 import re
-from typing import Any
 
 from sqlglot import exp
 
 from dex.commands.refactor.columns import Trace
 from dex.commands.refactor.targets import Target
+from dex.dbt_bridge.nodes import Node
 from dex.editing.marks import file_of, marks_of
 from dex.editing.reading import CompiledProject
-from dex.editing.states import path_of
+from dex.project.graph import path_of
 from dex.sql.resolve import aggregates_in
 from dex.sql.select_lists import item_span, masked, without_item
 from dex.sql.tree import Field, Query, Tree, copies
@@ -103,7 +103,7 @@ def is_read(tree: Tree, one: Field, cut: list[Field]) -> bool:
     return any(one in copies(field) for field in reads)
 
 
-def seed_without(text: str, node: Any, word: str) -> str:
+def seed_without(text: str, node: Node, word: str) -> str:
     body = text.removeprefix("\ufeff")
     rows = list(csv.reader(io.StringIO(body, newline=""), delimiter=node.config.delimiter))
     position = [name.lower() for name in rows[0]].index(word.lower())

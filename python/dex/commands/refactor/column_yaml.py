@@ -10,7 +10,7 @@ from dex.commands.refactor.columns import Trace, header_sites
 from dex.commands.refactor.names import prose
 from dex.editing.files import File, Files, Passage, Site, words
 from dex.editing.model_yaml import TEST_KEYS
-from dex.editing.states import path_of
+from dex.project.graph import path_of
 from dex.sql.select_lists import Span
 
 Keys = tuple[Key, ...]

@@ -10,11 +10,12 @@ from sqlglot import exp
 
 from dex.commands.refactor.names import asks_for_columns, column_askers, macros_of
 from dex.commands.refactor.targets import Target, all_nodes
+from dex.dbt_bridge.nodes import Node
 from dex.editing.files import Site
 from dex.editing.marks import code_span, file_of, marks_of, mentions
 from dex.editing.reading import CompiledProject, Statement, key_of
-from dex.editing.states import downstream, path_of
 from dex.errors import DexError
+from dex.project.graph import downstream, path_of
 from dex.sql.tokens import SourceMap, Tokens
 from dex.sql.tree import Field, Tree, named
 
@@ -78,7 +79,7 @@ def trace_column(reading: CompiledProject, target: Target, outermost: bool = Fal
     return trace
 
 
-def visit(reading: CompiledProject, trace: Trace, node: Any, is_home: bool) -> None:
+def visit(reading: CompiledProject, trace: Trace, node: Node, is_home: bool) -> None:
     if node.resource_type == "seed":
         file = reading.files.get(path_of(node), node.package_name)
         trace.sites += [Site(file, span, "seed_header", owned=True) for span in header_sites(trace.word, file.text)]
@@ -128,7 +129,7 @@ def in_comment(text: str, position: int) -> bool:
     return "--" in text[text.rfind("\n", 0, position) + 1 : position]
 
 
-def ignores(reading: CompiledProject, trace: Trace, node: Any) -> bool:
+def ignores(reading: CompiledProject, trace: Trace, node: Node) -> bool:
     """Whether an unreadable model that never spells the name was built without the column."""
     built = reading.catalog.columns.get(key_of(node))
     return built is not None and trace.word.lower() not in map(str.lower, built)

@@ -6,15 +6,16 @@ from typing import Any
 
 from dex.base.location import PROJECT_FILE
 from dex.commands.refactor.targets import Target, find_target, project_name
+from dex.dbt_bridge.nodes import Graph, Node
 from dex.editing.files import SELECTORS, Files, Passage, Site, in_order, words
 from dex.editing.model_yaml import TEST_KEYS
-from dex.editing.states import path_of
 from dex.editing.templates import Argument, Call
+from dex.project.graph import path_of
 
 LOOKUPS = ("ref", "source", "builtins.ref", "builtins.source")
 
 
-def name_sites(manifest: Any, files: Files, target: Target) -> list[Site]:
+def name_sites(manifest: Graph, files: Files, target: Target) -> list[Site]:
     passages = files.passages(target.word.removeprefix("test_"))
     if target.kind == "var":
         sites = [site for one in passages for site in var_sites(one, target, [project_name(manifest), *files.packages])]
@@ -39,7 +40,7 @@ def prose(passage: Passage, word: str) -> Iterator[Site]:
                 yield passage.site(span, "docs_block", becomes=None, owned=True)
 
 
-def naming(manifest: Any, call: Call, target: Target) -> Argument | None:
+def naming(manifest: Graph, call: Call, target: Target) -> Argument | None:
     """The argument of a `ref` or a `source` that may give the target's name."""
     given, node = call.arguments, target.nodes[0]
     if call.name not in LOOKUPS or call.name.endswith("source") != (target.kind == "source") or not given:
@@ -54,7 +55,7 @@ def naming(manifest: Any, call: Call, target: Target) -> Argument | None:
     return given[0] if nearest and nearest.package == target.package else None
 
 
-def relation_sites(manifest: Any, passage: Passage, target: Target) -> Iterator[Site]:
+def relation_sites(manifest: Graph, passage: Passage, target: Target) -> Iterator[Site]:
     file, keys, word = passage.file, passage.keys, target.word
     for call in passage.template.calls:
         if (argument := naming(manifest, call, target)) and argument.value == word:
@@ -117,7 +118,7 @@ def hard_coded(passage: Passage, target: Target) -> Iterator[Site]:
             yield passage.site((start, end), "relation_name", doubt="it names the relation without `ref`")
 
 
-def computed_lookups(manifest: Any, files: Files, target: Target, known: list[Site]) -> Iterator[Site]:
+def computed_lookups(manifest: Graph, files: Files, target: Target, known: list[Site]) -> Iterator[Site]:
     """Where a name is computed, the manifest says whether it came to this one. A literal may then spell it."""
     spelt = {site.file for site in known if site.form.endswith("_call")}
     for node in manifest.nodes.values():
@@ -145,7 +146,7 @@ def computed_lookups(manifest: Any, files: Files, target: Target, known: list[Si
             yield Site(file, (start, start), "computed_call", doubt=f"{node.name} reads it by a name that is computed")
 
 
-def macros_of(manifest: Any, node: Any) -> list[Any]:
+def macros_of(manifest: Graph, node: Node) -> list[Any]:
     """The macros that a node calls, at any depth."""
     ids = list(node.depends_on.macros)
     for id in ids:
@@ -153,13 +154,13 @@ def macros_of(manifest: Any, node: Any) -> list[Any]:
     return [manifest.macros[id] for id in ids]
 
 
-def asks_for_columns(manifest: Any, node: Any) -> bool:
+def asks_for_columns(manifest: Graph, node: Node) -> bool:
     """Whether a node's select lists may follow the warehouse, as those of `dbt_utils.star` do."""
     texts = [getattr(one, "macro_sql", None) or one.raw_code for one in [node, *macros_of(manifest, node)]]
     return any("get_columns_in_relation" in text for text in texts)
 
 
-def column_askers(manifest: Any, files: Files, node: Any) -> list[Site]:
+def column_askers(manifest: Graph, files: Files, node: Node) -> list[Site]:
     """The calls in a node's file that ask the warehouse for a relation's columns."""
     askers = {"get_columns_in_relation"} | {
         one.name for one in macros_of(manifest, node) if asks_for_columns(manifest, one)
@@ -172,7 +173,7 @@ def column_askers(manifest: Any, files: Files, node: Any) -> list[Site]:
     ]
 
 
-def macro_sites(manifest: Any, passage: Passage, target: Target) -> Iterator[Site]:
+def macro_sites(manifest: Graph, passage: Passage, target: Target) -> Iterator[Site]:
     file, keys, word = passage.file, passage.keys, target.word
     package, members = target.nodes[0].package_name, {node.name for node in target.nodes}
     # A bare name means the file's own package first, and the project's second.

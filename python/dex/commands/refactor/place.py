@@ -7,6 +7,7 @@ from typing import Any
 from sqlglot import exp
 
 from dex.base.location import Project
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import open_session
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
@@ -15,9 +16,10 @@ from dex.editing.place_guards import checked
 from dex.editing.reading import CompiledProject, built_relations
 from dex.editing.review import store
 from dex.editing.routes import Addition, Blocked, Router, define, write_additions
-from dex.editing.states import downstream, path_of
 from dex.envelope import Envelope
 from dex.errors import DexError
+from dex.operations.calls import empty_envelope
+from dex.project.graph import downstream, path_of
 from dex.sql.names import is_plain
 from dex.sql.parsing import one_expression
 from dex.sql.resolve import aggregates_in
@@ -63,7 +65,7 @@ def place(project: Project, column: str, targets: Sequence[str], expr: str, expl
                 raise DexError("request", f"Neither the targets nor a model above them has a column `{name}`.")
         if not in_ancestor(reading, placement, nodes):
             per_target(reading, placement, nodes)
-        envelope = Envelope(**session.call("empty_envelope"))
+        envelope = empty_envelope(session)
         envelope.data |= {"plan_id": None, "paths": []}
         if lacking := [node.name for node in nodes if node.name not in placement.chains]:
             envelope.warnings.append(f"No plan was stored, since {', '.join(lacking)} cannot get the column.")
@@ -103,7 +105,7 @@ def row_expression(text: str, dialect: str) -> exp.Expr:
     return found
 
 
-def lineage(reading: CompiledProject, node: Any) -> set[str]:
+def lineage(reading: CompiledProject, node: Node) -> set[str]:
     """The model and those above it."""
     ids = [node.unique_id]
     for id in ids:
@@ -160,7 +162,7 @@ def per_target(reading: CompiledProject, placement: Placement, targets: list[Any
         routers.append(Router(reading, node, downstream(reading.manifest, {node.unique_id}), placement.column))
 
 
-def free_routes(routers: list[Router], node: Any) -> Iterator[list[str]]:
+def free_routes(routers: list[Router], node: Node) -> Iterator[list[str]]:
     for router in routers:
         try:
             route = router.to(node)

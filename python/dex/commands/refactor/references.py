@@ -15,6 +15,7 @@ from dex.editing.files import Files, Site, in_order
 from dex.editing.reading import CompiledProject, built_relations
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
+from dex.operations.calls import empty_envelope
 
 MOST_OCCURRENCES = 200
 
@@ -29,7 +30,7 @@ def references(project: Project, names: Sequence[str], kind: str | None, full: b
             session, Files(Draft(project.root)), built_relations(session) if kind in (None, "column") else None
         )
         found = [one for name in dict.fromkeys(names) for one in meanings(reading, name, kind)]
-        envelope = Envelope(**session.call("empty_envelope"))
+        envelope = empty_envelope(session)
     doubts = [listing(site) | {"name": target.name} for target, sites in found for site in sites if site.doubt]
     targets = [summary(target, sites, None if full else MOST_OCCURRENCES) for target, sites in found]
     envelope.data |= {

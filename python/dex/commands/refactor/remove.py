@@ -23,9 +23,11 @@ from dex.editing.payload import Edit
 from dex.editing.reading import CompiledProject, built_relations
 from dex.editing.refusals import refuse_breakage
 from dex.editing.review import draft_of, store
-from dex.editing.states import Comparison, located, path_of, yaml_path_of
+from dex.editing.states import Comparison, located
 from dex.envelope import Envelope
 from dex.errors import DexError, refusal
+from dex.operations.calls import empty_envelope
+from dex.project.graph import path_of, yaml_path_of
 from dex.sql.select_lists import Span
 
 # Mentions that go on working without the definition.
@@ -101,7 +103,7 @@ def remove(project: Project, kind: str, name: str, edits: Sequence[Edit] = ()) -
             if asks_for_columns(session.manifest, session.manifest.nodes[id]):
                 del change.after.analyses[id]
         refuse_breakage(change)
-        envelope = Envelope(**session.call("empty_envelope"))
+        envelope = empty_envelope(session)
         envelope.warnings = warnings
         store(session, envelope, f"Remove the {kind} {name}", draft)
     envelope.data |= {"kind": kind, "name": name, "sites": [listing(site) for site in sites]}

@@ -19,10 +19,11 @@ from dex.editing.files import Files, Site, in_order, rewrite
 from dex.editing.payload import Edit
 from dex.editing.reading import CompiledProject, built_relations
 from dex.editing.review import draft_of, store
-from dex.editing.states import lay_over, path_of, touched, yaml_path_of
+from dex.editing.states import lay_over, touched
 from dex.envelope import Envelope
 from dex.errors import DexError, refusal
-from dex.project.lineage import relation_key
+from dex.operations.calls import empty_envelope
+from dex.project.graph import path_of, relation_key, yaml_path_of
 
 ADVICE = "Mend these, or give those files as they should end up with --edits-file."
 
@@ -59,7 +60,7 @@ def rename(project: Project, kind: str, old: str, new: str, edits: Sequence[Edit
         if problems := list(differences(before, after, reading, renaming, given)):
             raise refusal(opening, problems, ADVICE)
 
-        envelope = Envelope(**session.call("empty_envelope"))
+        envelope = empty_envelope(session)
         envelope.warnings = warnings
         store(session, envelope, f"Rename the {kind} {old} to {new}", draft)
     changed = [listing(site) for site in sites if site.becomes or site.form in ("semantic_name", "definition")]

@@ -11,10 +11,10 @@ from typing import Any
 from sqlglot import exp
 
 from dex.commands.refactor.names import asks_for_columns
+from dex.dbt_bridge.nodes import Node
 from dex.editing.files import words
 from dex.editing.reading import CompiledProject, Statement, key_of
-from dex.editing.states import path_of, yaml_path_of
-from dex.project.lineage import relation_key
+from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.names import sql_name
 from dex.sql.tree import Field, Tree
 
@@ -47,7 +47,7 @@ class Version:
     statements: dict[tuple[str, ...], Statement] = field(default_factory=dict)
 
 
-def identity(node: Any, renaming: Renaming) -> str:
+def identity(node: Node, renaming: Renaming) -> str:
     """The same for a node before and after. A generic test's id holds its arguments, so it goes by its subject."""
     test = getattr(node, "test_metadata", None)
     return renaming.blur(f"{test.name} on {node.file_key_name}" if test else node.unique_id)
@@ -70,13 +70,13 @@ def version_of(reading: CompiledProject, renaming: Renaming, compiled: set[str])
     return version
 
 
-def facts_of(node: Any) -> list[Any]:
+def facts_of(node: Node) -> list[Any]:
     config = {key: value for key, value in node.config.to_dict().items() if key not in ("alias", "column_types")}
     facts = [config, list(getattr(node, "depends_on_nodes", [])), list(getattr(node, "columns", []))]
     return [*facts, relation_key(node) if node.resource_type == "source" else None]
 
 
-def statements_of(reading: CompiledProject, node: Any) -> Iterator[Statement]:
+def statements_of(reading: CompiledProject, node: Node) -> Iterator[Statement]:
     """A node's SQL, and a SELECT for each column that its YAML needs."""
 
     def reads(expression: str, relation: Any) -> Statement:
@@ -160,7 +160,7 @@ def differences(
 ) -> Iterator[str]:
     """`given` are the files that the user wrote, which may differ so long as dex can still read them."""
 
-    def place(node: Any, path: str | None = None) -> str:
+    def place(node: Node, path: str | None = None) -> str:
         path, draft = path or path_of(node), reading.files.draft
         name = getattr(node, "file_key_name", None) or node.name
         spelt = [word for word in (renaming.old, renaming.new) if word.lower() in (draft.text(path) or "").lower()]

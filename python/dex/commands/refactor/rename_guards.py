@@ -7,15 +7,15 @@ from typing import Any
 from dex.commands.refactor.columns import Trace
 from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.targets import RELATIONS, Target, all_nodes, find_target
+from dex.dbt_bridge.nodes import Node
 from dex.editing.files import Site
 from dex.editing.reading import CompiledProject
-from dex.editing.states import path_of, yaml_path_of
 from dex.errors import DexError
-from dex.project.lineage import relation_key
+from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.names import is_plain
 
 
-def moved_key(node: Any, new: str) -> str:
+def moved_key(node: Node, new: str) -> str:
     """The key of a node's relation once the node has a new name."""
     if node.config.alias or node.resource_type == "snapshot":
         return relation_key(node)

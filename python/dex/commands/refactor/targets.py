@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
+from dex.dbt_bridge.nodes import Graph
 from dex.errors import DexError
 
 RELATIONS = ("model", "seed", "snapshot")
@@ -29,11 +30,11 @@ class Target:
         return {node.unique_id for node in self.nodes}
 
 
-def project_name(manifest: Any) -> str:
+def project_name(manifest: Graph) -> str:
     return str(manifest.metadata.project_name)
 
 
-def all_nodes(manifest: Any) -> list[Any]:
+def all_nodes(manifest: Graph) -> list[Any]:
     """Nodes and sources, switched on or off."""
     return [
         *manifest.nodes.values(),
@@ -42,7 +43,7 @@ def all_nodes(manifest: Any) -> list[Any]:
     ]
 
 
-def find_target(manifest: Any, kind: str, name: str) -> Target | None:
+def find_target(manifest: Graph, kind: str, name: str) -> Target | None:
     if kind == "var":
         return Target(kind, name, name)
     if kind == "column":
@@ -72,7 +73,9 @@ def find_target(manifest: Any, kind: str, name: str) -> Target | None:
     return None
 
 
-def owned(manifest: Any, kind: str, name: str, word: str, nodes: list[Any], table: str | None = None) -> Target | None:
+def owned(
+    manifest: Graph, kind: str, name: str, word: str, nodes: list[Any], table: str | None = None
+) -> Target | None:
     """The project's own nodes hide a package's."""
     if not nodes:
         return None
@@ -92,7 +95,7 @@ def family(macro: Target, pool: list[Any]) -> Target:
     return macro
 
 
-def require_target(manifest: Any, kind: str, name: str) -> Target:
+def require_target(manifest: Graph, kind: str, name: str) -> Target:
     if kind not in KINDS:
         raise DexError("request", f"`{kind}` is not a kind. Give one of {', '.join(KINDS)}.")
     if target := find_target(manifest, kind, name):

@@ -22,6 +22,7 @@ from dex.editing.review import draft_of, store
 from dex.editing.states import Comparison, located
 from dex.envelope import Envelope, Json
 from dex.errors import DexError, refusal
+from dex.operations.calls import empty_envelope, require_dev_target
 from dex.project.explorer import Explorer
 from dex.project.guarded_query import Gate
 
@@ -56,7 +57,7 @@ def plan_dbt(
         problems = [*missing_columns(change, changed), *unrenderable(draft, after, changed, earlier, now)]
         if problems:
             raise refusal("The semantic layer would not work, so no plan was stored:", problems)
-        envelope = Envelope(**session.call("empty_envelope"))
+        envelope = empty_envelope(session)
         moved = [
             name
             for name, sql in now.items()
@@ -147,7 +148,7 @@ def metric_values(
     reason, gate = None if has_warehouse else "The database does not exist yet.", None
     if names and has_warehouse:
         try:
-            session.call("require_dev_target")
+            require_dev_target(session)
             gate = Gate(Explorer(session, ()))
             statements = [
                 one for name in names[:MOST_MEASURED] for one in (earlier.get(name), now[name]) if isinstance(one, str)

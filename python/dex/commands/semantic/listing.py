@@ -10,6 +10,7 @@ from dex.commands.semantic.declared import dropped_by_dbt
 from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
+from dex.operations.calls import empty_envelope
 from dex.project.semantic_layers.documents import read_layer
 from dex.project.semantic_layers.neutral import Layer
 
@@ -21,7 +22,7 @@ def list_semantic(
 ) -> Envelope:
     vendor = project.config.semantic.chosen
     with open_session(project) as session:
-        envelope = Envelope(**session.call("empty_envelope"))
+        envelope = empty_envelope(session)
         data = dbt_listing(session) if vendor == "dbt" else native_listing(read_layer(project, vendor))
         envelope.warnings += dropped_by_dbt(project) if vendor == "dbt" else []
     require_known("metric", metrics, [one["name"] for one in data["metrics"]])

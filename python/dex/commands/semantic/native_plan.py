@@ -17,7 +17,7 @@ from dex.editing.payload import Edit
 from dex.editing.review import store
 from dex.envelope import Envelope, Json
 from dex.errors import DexError, refusal
-from dex.operations.baseline import job_options
+from dex.operations.calls import empty_envelope, job_options
 from dex.project.semantic_layers.documents import SETTINGS, documents_of, for_macros, listed_paths, read_layer
 from dex.project.semantic_layers.neutral import Layer
 
@@ -44,7 +44,7 @@ def plan_native(project: Project, vendor: str, verb: str, intent: str, edits: Se
         ]
         if problems:
             raise refusal(f"The {vendor} layer would not work, so no plan was stored:", [text for _, text in problems])
-        envelope = Envelope(**session.call("empty_envelope"))
+        envelope = empty_envelope(session)
         store(session, envelope, intent or intent_of(changes), draft)
     envelope.data |= published(changes) | {"vendor": vendor, "notes": list(dict.fromkeys(notes)), "metric_values": []}
     return envelope

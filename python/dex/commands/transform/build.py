@@ -13,7 +13,7 @@ from dex.dbt_bridge.workspace import missing_package_count
 from dex.editing.declarations import decisions
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
-from dex.operations.baseline import job_options
+from dex.operations.calls import empty_envelope, job_options, require_dev_target
 from dex.project.build_price import build_lines
 from dex.project.verification import sweep
 
@@ -41,9 +41,9 @@ def build(project: Project, request: Build) -> Envelope:
     if request.install_deps and missing_package_count(project.root):
         deps(project)
     with open_session(project) as session:
-        session.call("require_dev_target")
+        require_dev_target(session)
         require_database(session)
-        envelope = Envelope(**session.call("empty_envelope"))
+        envelope = empty_envelope(session)
         envelope.data = {"target": envelope.connection["target"]["name"], "success": False, "nodes": [], "counts": {}}
         lines = partial(build_lines, session, request.selection, request.full_refresh, request.verify)
         if not admit(session, "build", lines, can_stop=False):

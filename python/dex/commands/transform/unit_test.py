@@ -1,10 +1,9 @@
 """`dex transform test --scaffold`: a unit test with made-up rows, which expects what the model does today."""
 
-from typing import Any
-
 from dex.base.location import Project
 from dex.dbt_bridge.compiler import ModelCompiler
 from dex.dbt_bridge.failures import one_line
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.queries import select
 from dex.dbt_bridge.session import Session, open_session
 from dex.editing.declarations import find_model
@@ -16,7 +15,7 @@ from dex.editing.states import lay_over
 from dex.editing.synthetic_rows import family_of, nth_value, suits
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
-from dex.operations.baseline import job_options
+from dex.operations.calls import job_options, require_dev_target
 from dex.sql.tree import Unknown
 
 ROWS = 2
@@ -24,7 +23,7 @@ ROWS = 2
 
 def scaffold_unit_test(project: Project, model: str) -> Envelope:
     with open_session(project) as session:
-        session.call("require_dev_target")
+        require_dev_target(session)
         session.connect()
         node = find_model(session.manifest, model)
         example = example_of(session, node)
@@ -55,7 +54,7 @@ def scaffold_unit_test(project: Project, model: str) -> Envelope:
         return envelope
 
 
-def example_of(session: Session, node: Any) -> Example:
+def example_of(session: Session, node: Node) -> Example:
     survey = session.call("open_survey", options=job_options(session.project, (), (), scan=False), baseline={})
     node.config.full_refresh = True
     try:

@@ -6,10 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from dex.dbt_bridge.compiler import ModelCompiler
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
-from dex.envelope import Json, Severity
+from dex.envelope import Severity
+from dex.operations.survey import Survey
 from dex.project.conventions.layers import layer_of
-from dex.project.lineage import Lineage, catalog_of, relation_key
+from dex.project.graph import relation_key
+from dex.project.lineage import Lineage, catalog_of
 from dex.project.privacy import flag_without_a_scan, is_private
 from dex.sql.resolve import resolve
 from dex.sql.tree import Tree, Unknown
@@ -33,26 +36,26 @@ class Rule:
 
 
 class Subject:
-    def __init__(self, session: Session, survey: Json) -> None:
+    def __init__(self, session: Session, survey: Survey) -> None:
         self.session, self.survey, self.manifest = session, survey, session.manifest
         self.layers = session.project.config.conventions.layers
         self._trees: dict[str, Tree | None] = {}
 
-    def layer(self, node: Any) -> str:
+    def layer(self, node: Node) -> str:
         return layer_of(self.layers, node)
 
-    def parents(self, node: Any, kind: str) -> list[Any]:
+    def parents(self, node: Node, kind: str) -> list[Any]:
         every = self.manifest.sources if kind == "source" else self.manifest.nodes
         return [every[id] for id in dict.fromkeys(node.depends_on.nodes) if id.startswith(f"{kind}.")]
 
-    def is_own(self, node: Any) -> bool:
+    def is_own(self, node: Node) -> bool:
         return bool(node.package_name == self.manifest.metadata.project_name)
 
     @cached_property
     def _lineage(self) -> Lineage:
         return Lineage(self.session, catalog_of(self.session, self.survey["relations"]))
 
-    def columns(self, node: Any) -> list[str]:
+    def columns(self, node: Node) -> list[str]:
         """As the model's SQL gives them, or else as it was built."""
         ids = [node.unique_id]
         for id in ids:
@@ -63,7 +66,7 @@ class Subject:
             self.survey["suppressed"][f"the columns of {node.name}"] = f"Unknown, because {analysis['unknown']}."
         return known or []
 
-    def tree(self, node: Any) -> Tree | None:
+    def tree(self, node: Node) -> Tree | None:
         if node.unique_id not in self._trees:
             self.columns(node)
             sql = ModelCompiler(self.session).render(node) if node.language == "sql" else None
@@ -76,7 +79,7 @@ class Subject:
                 self.survey["suppressed"][f"the SQL of {node.name}"] = f"Unknown, because {unknown}."
         return self._trees[node.unique_id]
 
-    def private_columns(self, node: Any) -> dict[str, str]:
+    def private_columns(self, node: Node) -> dict[str, str]:
         """The category of each flagged column, in the model as its files stand, built or not."""
         self.columns(node)
         relations = dict(self.survey["relations"])

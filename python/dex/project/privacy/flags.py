@@ -8,6 +8,7 @@ from dex.cost.estimates import Line, priced
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
 from dex.operations.jobs import run_job
+from dex.operations.survey import Survey
 from dex.project.derivations import Derivations
 from dex.project.privacy.memory import Memory, place_of
 from dex.project.privacy.origins import Origins
@@ -22,7 +23,7 @@ KEPT_PROBES = "probes.json"
 class Flags:
     """Sets `pii` and `cleared` on a survey's columns, whatever the survey selects or excludes."""
 
-    def __init__(self, session: Session, survey: Json) -> None:
+    def __init__(self, session: Session, survey: Survey) -> None:
         self.session, self.survey = session, survey
         self.derivations = Derivations(session, survey)
         self._relations = self.derivations.relations
@@ -75,7 +76,7 @@ class Flags:
         for probe in self.session.call("list_shape_screens", survey=self._screening(list(identifiers))):
             yield priced(self.session, probe["reads"][0], self.session.call("batch_sql", probes=[probe]))
 
-    def after_stage(self, survey: Json, stage: str) -> None:
+    def after_stage(self, survey: Survey, stage: str) -> None:
         """For `run_job`: passes flags by shape downstream, before any category or range is kept."""
         if survey is self.survey and stage == "list_column_statistics":
             self.session.call("flag_measured", survey=survey)
@@ -216,11 +217,11 @@ class Flags:
         return self.survey | scope | {"relations": relations}
 
 
-def flag_without_a_scan(session: Session, survey: Json, identifiers: Iterable[str]) -> None:
+def flag_without_a_scan(session: Session, survey: Survey, identifiers: Iterable[str]) -> None:
     Flags(session, survey).settle(identifiers)
 
 
-def guard_findings(session: Session, survey: Json, found: list[Json]) -> bool:
+def guard_findings(session: Session, survey: Survey, found: list[Json]) -> bool:
     """Settles the flags of the relations that have findings, and says whether those must be judged again."""
     identifiers = {one["identifier"] for one in found} & survey["relations"].keys()
     if identifiers:

@@ -9,7 +9,7 @@ from dex.dbt_bridge.session import open_session
 from dex.editing.review import review
 from dex.envelope import Envelope
 from dex.errors import DexError
-from dex.operations.baseline import job_options
+from dex.operations.calls import job_options
 
 KEPT_FROM_THE_CHECK = ("complete", "unfinished", "coverage", "suppressed", "axes_run", "offer")
 

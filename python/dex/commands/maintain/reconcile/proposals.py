@@ -9,9 +9,11 @@ from dex.commands.maintain.reconcile.splices import Model, Unplaceable, add_item
 from dex.dbt_bridge.session import Session
 from dex.editing.draft import Draft, as_text
 from dex.editing.model_yaml import add_test
-from dex.editing.states import lay_over, path_of, yaml_path_of
+from dex.editing.states import lay_over
 from dex.envelope import Finding, Json
-from dex.project.lineage import Lineage, catalog_of, relation_key
+from dex.operations.survey import Survey
+from dex.project.graph import path_of, relation_key, yaml_path_of
+from dex.project.lineage import Lineage, catalog_of
 from dex.sql.resolve import resolve
 from dex.sql.tree import Unknown
 
@@ -29,7 +31,7 @@ DECISIONS = {
 
 
 class Proposer:
-    def __init__(self, session: Session, survey: Json) -> None:
+    def __init__(self, session: Session, survey: Survey) -> None:
         self.session, self.survey = session, survey
         self.draft = Draft(session.project.root)
         self.parsed: dict[str, str | None] = {}

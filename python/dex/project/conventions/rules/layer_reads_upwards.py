@@ -1,13 +1,13 @@
 """A model reads its own layer, or a lower one. A package's models are below all of the project's."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from dex.dbt_bridge.nodes import Node
 from dex.project.conventions.layers import LAYERS
 from dex.project.conventions.subject import Problem, Rule, Subject
 
 
-def check(subject: Subject, node: Any) -> Iterator[Problem]:
+def check(subject: Subject, node: Node) -> Iterator[Problem]:
     own = subject.layer(node)
     for parent in filter(subject.is_own, subject.parents(node, "model")):
         if LAYERS.index(theirs := subject.layer(parent)) > LAYERS.index(own):

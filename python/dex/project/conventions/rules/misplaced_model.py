@@ -1,14 +1,14 @@
 """A model's folder and its name tell the same layer."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from dex.dbt_bridge.nodes import Node
 from dex.project.conventions.layers import by_folder, by_name
 from dex.project.conventions.subject import Problem, Rule, Subject
 from dex.project.forks import stamp_on
 
 
-def check(subject: Subject, node: Any) -> Iterator[Problem]:
+def check(subject: Subject, node: Node) -> Iterator[Problem]:
     if stamp_on(node):
         return  # A fork must keep its original's name.
     folder, named = by_folder(subject.layers, node), by_name(subject.layers, node.name)

@@ -1,12 +1,12 @@
 """Each model says what it holds."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from dex.dbt_bridge.nodes import Node
 from dex.project.conventions.subject import Problem, Rule, Subject
 
 
-def check(subject: Subject, node: Any) -> Iterator[Problem]:
+def check(subject: Subject, node: Node) -> Iterator[Problem]:
     if not node.description.strip():
         yield Problem(f"{node.name} has no description.")
 

@@ -1,12 +1,12 @@
 """A flagged column reaches an exposure only if the exposure says so."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from dex.dbt_bridge.nodes import Node
 from dex.project.conventions.subject import Problem, Rule, Subject
 
 
-def check(subject: Subject, node: Any) -> Iterator[Problem]:
+def check(subject: Subject, node: Node) -> Iterator[Problem]:
     exposures = [one for one in subject.manifest.exposures.values() if node.unique_id in one.depends_on.nodes]
     for column, category in (subject.private_columns(node) if exposures else {}).items():
         for exposure in exposures:

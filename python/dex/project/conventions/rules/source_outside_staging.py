@@ -1,12 +1,12 @@
 """Only staging models call `source()`."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from dex.dbt_bridge.nodes import Node
 from dex.project.conventions.subject import Problem, Rule, Subject
 
 
-def check(subject: Subject, node: Any) -> Iterator[Problem]:
+def check(subject: Subject, node: Node) -> Iterator[Problem]:
     for source in subject.parents(node, "source") if subject.layer(node) != "staging" else []:
         name = f"{source.source_name}.{source.name}"
         yield Problem(f"{node.name} reads the source {name}, which only a staging model should.", about=name)

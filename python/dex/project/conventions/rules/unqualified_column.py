@@ -1,14 +1,14 @@
 """Each column that is read names the table that it comes from."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from sqlglot import exp
 
+from dex.dbt_bridge.nodes import Node
 from dex.project.conventions.subject import Problem, Rule, Subject
 
 
-def check(subject: Subject, node: Any) -> Iterator[Problem]:
+def check(subject: Subject, node: Node) -> Iterator[Problem]:
     tree = subject.tree(node)
     bare = {
         one.name

@@ -1,12 +1,12 @@
 """Each stored model has a key that a test or a constraint holds unique."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from dex.dbt_bridge.nodes import Node
 from dex.project.conventions.subject import Problem, Rule, Subject
 
 
-def check(subject: Subject, node: Any) -> Iterator[Problem]:
+def check(subject: Subject, node: Node) -> Iterator[Problem]:
     ways = {one["by"] for one in subject.survey["declared"]["grains"] if one["node"] == node.unique_id}
     if node.is_ephemeral_model or any(way.endswith(("test", "constraint")) for way in ways):
         return

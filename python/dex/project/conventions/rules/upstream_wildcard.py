@@ -1,14 +1,14 @@
 """No `*` reads a stored relation, so a column that is added above goes no further unasked."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from sqlglot import exp
 
+from dex.dbt_bridge.nodes import Node
 from dex.project.conventions.subject import Problem, Rule, Subject
 
 
-def check(subject: Subject, node: Any) -> Iterator[Problem]:
+def check(subject: Subject, node: Node) -> Iterator[Problem]:
     tree = subject.tree(node)
     starred = {
         source.node.name.removeprefix("__dbt__cte__")
