@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test test-exhaustive lint test-dbt-1.12 test-install test-engine bench
+.PHONY: demo docs test test-exhaustive lint test-dbt-1.12 test-install test-engine bench
 
 demo: .venv/installed
 	$(BIN)/dex demo "$$(mktemp -d)/dex-demo" --format text
@@ -12,6 +12,9 @@ test: .venv/installed
 
 test-exhaustive: .venv/installed
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m exhaustive
+
+docs: .venv/installed
+	DEX_WRITE_DOCS=1 $(BIN)/pytest -q tests/test_findings_page.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,3 +1,19 @@
+{% macro categories_rule() %}
+  {{ return({
+    'axis': 'values',
+    'judges': ['category_drift'],
+    'findings': {
+      'category_set_changed': {
+        'example': '`status` lost one value and gained one',
+        'severity': 'Medium: filters and `case` branches miss the new label. Low when new rows merely lack a usual one',
+        'advice': 'Update the filters and `case` branches that name its values.',
+        'about_column': true,
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Values axis: categories that were added, lost or relabelled. #}
 {% macro category_drift(survey) %}
   {% set found = [] %}

@@ -1,3 +1,37 @@
+{% macro columns_rule() %}
+  {{ return({
+    'axis': 'schema',
+    'judges': ['column_drift'],
+    'findings': {
+      'column_added': {
+        'example': '`raw.orders` gains `coupon`',
+        'severity': 'Low. `select *` passes it on',
+        'advice': 'Use it, or accept it.',
+        'about_column': true,
+      },
+      'column_dropped': {
+        'example': '`raw.orders` loses `status`',
+        'severity': 'High if a model names it, medium if one may depend on it',
+        'advice': 'Restore it, or take it out of its readers.',
+        'about_column': true,
+      },
+      'column_retyped': {
+        'example': '`amount` goes from integer to text',
+        'severity': 'Low if widened, medium if narrowed, high if a reader meets another kind of value',
+        'advice': 'Cast it in staging.',
+        'about_column': true,
+      },
+      'nullability_changed': {
+        'example': '`customer_id` now accepts nulls',
+        'severity': 'Medium: a guarantee is gone. Low the other way',
+        'advice': 'Add a `not_null` test.',
+        'about_column': true,
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Schema axis: columns that came, went, were renamed or retyped, or changed their nullability. #}
 {% macro column_drift(survey) %}
   {% set found = [] %}

@@ -1,3 +1,12 @@
+{% macro first_rows_rule() %}
+  {{ return({
+    'axis': 'values',
+    'judges': ['first_rows_drift'],
+    'findings': {},
+  }) }}
+{% endmacro %}
+
+
 {# Values axis: a relation that was empty at the baseline has no values to compare with. Its keys can still be null. #}
 {% macro first_rows_drift(survey) %}
   {% set found = [] %}

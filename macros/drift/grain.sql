@@ -1,3 +1,33 @@
+{% macro grain_rule() %}
+  {{ return({
+    'axis': 'grain',
+    'judges': ['key_drift', 'join_drift'],
+    'findings': {
+      'key_lost_uniqueness': {
+        'example': '`sku` was unique, and has 3 duplicates',
+        'severity': 'High at any size: every join to it multiplies rows',
+        'advice': 'Remove the duplicates at their source.',
+      },
+      'declared_grain_not_unique': {
+        'example': 'A `unique` test or a primary entity that did not hold at the baseline either',
+        'severity': 'High, or medium if the test only warns',
+        'advice': 'Mend the data or the declaration.',
+      },
+      'join_cardinality_exceeded': {
+        'example': 'A join turns 6,000 rows into 6,750',
+        'severity': 'Sums are inflated. High from `fanout_high`',
+        'advice': 'Make the parent\'s key unique.',
+      },
+      'join_orphans_increased': {
+        'example': '10% of orders find no customer',
+        'severity': 'An inner join drops them. High from `orphans_high`',
+        'advice': 'Load the missing parents.',
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Grain axis: a proven key with duplicates, and a declared grain that does not hold. #}
 {% macro key_drift(survey) %}
   {% set found = [] %}

@@ -1,3 +1,19 @@
+{% macro history_rule() %}
+  {{ return({
+    'axis': 'volume',
+    'judges': ['history_drift', 'gap_drift'],
+    'findings': {
+      'history_changed': {
+        'example': 'Seven settled days lost 699 rows',
+        'severity': 'Medium: past figures moved. Low for a rolling window',
+        'advice': 'Look for a backfill or a purge.',
+        'shows_values': true,
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Volume axis: periods that had settled at the baseline, and now hold another number of rows. #}
 {% macro history_drift(survey) %}
   {% set found = [] %}

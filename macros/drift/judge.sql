@@ -6,20 +6,7 @@
 
 {# The findings of every axis, as the rules make them. #}
 {% macro drift_findings(survey) %}
-  {% set found = [] %}
-  {% for axis, rules in [
-    ['schema', ['relation_drift', 'column_drift', 'model_drift']],
-    ['volume', ['row_count_drift', 'freshness_drift', 'history_drift', 'gap_drift']],
-    ['grain', ['key_drift', 'join_drift']],
-    ['values', ['value_drift', 'category_drift', 'first_rows_drift']],
-    ['semantic', ['definition_drift', 'reference_drift', 'dimension_drift', 'declaration_drift']],
-  ] if axis in survey.axes %}
-    {% for rule in rules %}
-      {% for finding in dex[rule](survey) if dex.in_scope(survey, finding.subject) %}
-        {% do found.append(dict(finding, axis=axis)) %}
-      {% endfor %}
-    {% endfor %}
-  {% endfor %}
+  {% set found = dex.apply_rules(survey, survey.axes) %}
 
   {# On any axis, a relation that has stopped answering is news. #}
   {% for identifier, relation in survey.relations.items() if relation.unreadable and not relation.unpaid and dex.in_scope(survey, identifier) %}

@@ -1,3 +1,34 @@
+{% macro models_rule() %}
+  {{ return({
+    'axis': 'schema',
+    'judges': ['model_drift'],
+    'findings': {
+      'model_added': {
+        'example': 'A new model file',
+        'severity': 'Low',
+        'advice': 'Accept it with `dex maintain snapshot --project-only`.',
+      },
+      'model_removed': {
+        'example': 'A model was deleted or disabled',
+        'severity': 'Low',
+        'advice': 'Accept it with `dex maintain snapshot --project-only`.',
+      },
+      'model_changed': {
+        'example': 'Its SQL, its config, a macro that it calls or a var that it reads changed. Comments and layout'
+          ~ ' do not count',
+        'severity': 'Low, until it changes the rows',
+        'advice': 'Read its effects.',
+      },
+      'test_removed': {
+        'example': '`unique(order_id)` was deleted or disabled',
+        'severity': 'Low. A fault that it caught would now pass',
+        'advice': 'Restore it.',
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Schema axis: models that came, went or changed, and tests that were removed. #}
 {% macro model_drift(survey) %}
   {% set before, now, found = survey.baseline.nodes, dex.fingerprint_nodes(survey.nodes), [] %}

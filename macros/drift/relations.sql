@@ -1,3 +1,50 @@
+{% macro relations_rule() %}
+  {{ return({
+    'axis': 'schema',
+    'judges': ['relation_drift'],
+    'findings': {
+      'table_added': {
+        'example': 'A loader creates `raw.refunds`',
+        'severity': 'Low. There may be data that you want',
+        'advice': 'Declare it as a source, or accept it.',
+      },
+      'table_dropped': {
+        'example': '`analytics.orders` is gone',
+        'severity': 'High if a node owns it: its readers fail',
+        'advice': 'Rebuild or restore it.',
+      },
+      'possible_rename': {
+        'example': '`country` is gone, and `country_code` has its position, type and statistics; or a table with '
+          ~ 'the same columns and rows has a new name',
+        'severity': 'Readers use the old name',
+        'advice': 'Alias it back, or update the source\'s `identifier`.',
+        'about_column': true,
+      },
+      'dangling_source': {
+        'example': 'A source names a table that does not exist',
+        'severity': 'High if it is read or was there at the baseline',
+        'advice': 'Correct or remove the source.',
+      },
+      'orphan_relation': {
+        'example': 'A deleted model\'s table is still there',
+        'severity': 'Low. People may query it as it goes stale',
+        'advice': 'Drop it.',
+      },
+      'relation_unreadable': {
+        'example': 'A view reads a dropped column, or a cast in it now fails',
+        'severity': 'High: every query on it fails',
+        'advice': 'Mend the view or its input.',
+      },
+      'relation_type_changed': {
+        'example': 'A view became a table',
+        'severity': 'Low. It no longer follows its inputs between builds',
+        'advice': 'Check `materialized`.',
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Schema axis: relations that came, went, were renamed or changed kind, and those nobody accounts for. #}
 {% macro relation_drift(survey) %}
   {% set before, now, found = survey.baseline.relations, survey.relations, [] %}

@@ -1,3 +1,39 @@
+{% macro definitions_rule() %}
+  {{ return({
+    'axis': 'semantic',
+    'judges': ['definition_drift', 'declaration_drift'],
+    'findings': {
+      'definition_added': {
+        'example': 'A new metric',
+        'severity': 'Low',
+        'advice': 'Accept it.',
+      },
+      'definition_removed': {
+        'example': 'A dimension was deleted',
+        'severity': 'Medium: queries that name it fail',
+        'advice': 'Restore it, or tell its users.',
+      },
+      'definition_changed': {
+        'example': '`revenue` changed its filter. Labels and descriptions do not count',
+        'severity': 'Medium: the same name gives another number',
+        'advice': 'Review the field and the metrics reached.',
+      },
+      'broken_relationship': {
+        'example': 'No semantic model has `customer` as its key any more, or a native relationship lost a dataset '
+          ~ 'or a column',
+        'severity': 'High: joins on it fail',
+        'advice': 'Restore what it joins on.',
+      },
+      'declaration_changed': {
+        'example': 'A model\'s declared grain, population filter, role, unit or assumption changed',
+        'severity': 'Medium: its meaning moved. Low when it only declares more',
+        'advice': 'Tell its users.',
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Semantic axis: definitions that came, went or changed. #}
 {% macro definition_drift(survey) %}
   {% set before, now, found = survey.baseline.definitions, survey.definitions, [] %}

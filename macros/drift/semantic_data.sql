@@ -1,3 +1,23 @@
+{% macro semantic_data_rule() %}
+  {{ return({
+    'axis': 'semantic',
+    'judges': ['reference_drift', 'dimension_drift'],
+    'findings': {
+      'dangling_reference': {
+        'example': 'A measure reads a column that does not exist',
+        'severity': 'High: its metrics fail, though `dbt build` passes',
+        'advice': 'Correct the expression.',
+      },
+      'dimension_cardinality_changed': {
+        'example': '`country` gained a value',
+        'severity': 'Medium: breakdowns and filters shift',
+        'advice': 'Check the filters that name its values.',
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Semantic axis: definitions that name a relation, a column or a dimension that does not exist. #}
 {% macro reference_drift(survey) %}
   {% set found = [] %}

@@ -1,3 +1,26 @@
+{% macro values_rule() %}
+  {{ return({
+    'axis': 'values',
+    'judges': ['value_drift'],
+    'findings': {
+      'null_rate_changed': {
+        'example': '`email` is 100% null, or blank, in the 120 rows that arrived',
+        'severity': 'Medium; high if the whole column is null; low if nulls fell',
+        'advice': 'Check the loader\'s field mapping.',
+        'about_column': true,
+      },
+      'value_scale_changed': {
+        'example': '`amount_cents` is about 100 times smaller, or has turned zero or negative',
+        'severity': 'Medium: a unit or a sign probably changed',
+        'advice': 'Convert the rows, or the model.',
+        'about_column': true,
+        'shows_values': true,
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Values axis: null rates and scale, over all rows and over the newest ones alone. #}
 {% macro value_drift(survey) %}
   {% set found = [] %}

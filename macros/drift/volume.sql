@@ -1,3 +1,26 @@
+{% macro volume_rule() %}
+  {{ return({
+    'axis': 'volume',
+    'judges': ['row_count_drift', 'freshness_drift'],
+    'findings': {
+      'row_count_changed': {
+        'example': 'Rows fell from 12,000 to 5,000',
+        'severity': 'High from half, medium from a tenth. A doubling that time does not explain is medium; growth '
+          ~ 'is low',
+        'advice': 'Look for a partial or repeated load.',
+      },
+      'stale_data': {
+        'example': 'A table that was fresh has had no row for days, its newest row is older than it was, or it '
+          ~ 'skipped a week',
+        'severity': 'Medium: reports show old numbers',
+        'advice': 'Check the loader.',
+        'shows_values': true,
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Volume axis: row counts that fell, grew or spiked. #}
 {% macro row_count_drift(survey) %}
   {% set found = [] %}

@@ -26,20 +26,6 @@
 {% endmacro %}
 
 
-{% macro verify_findings(survey) %}
-  {% set found = [] %}
-  {% for rule in [
-    'result_findings', 'missing_relations', 'dangling_sources', 'unreadable_relations', 'declared_column_findings',
-    'broken_grains', 'relationship_findings', 'row_count_findings', 'model_join_findings', 'meaning_findings', 'fork_findings',
-  ] %}
-    {% for finding in dex[rule](survey) if dex.in_scope(survey, finding.subject) %}
-      {% do found.append(dict(finding, axis='verify')) %}
-    {% endfor %}
-  {% endfor %}
-  {{ return(found) }}
-{% endmacro %}
-
-
 {# The envelope of a verification whose statements have run. #}
 {% macro judge_verify(job) %}
   {% set survey, scope = job.surveys[0], [] %}

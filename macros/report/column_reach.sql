@@ -5,9 +5,9 @@
   {% for id in start %}
     {% do touched.update({id: columns | map('lower') | list}) %}
   {% endfor %}
-  {% set queue = start | list %}
+  {% set queue, has_columns = start | list, ['model', 'snapshot', 'source'] %}
   {% for id in queue %}
-    {% for child in survey.nodes[id].children if child not in start and survey.nodes[child].kind in ['model', 'snapshot', 'source'] %}
+    {% for child in survey.nodes[id].children if child not in start and survey.nodes[child].kind in has_columns %}
       {% set now = dex.touched_columns(survey, survey.nodes[child], touched, unknown) %}
       {% if now is not none and now != touched.get(child) %}
         {% do touched.update({child: now}) %}
@@ -61,8 +61,10 @@
 
 
 {% macro any_touched(origins, stored) %}
-  {% for relation, column in origins if relation in stored and (stored[relation] is sameas true or column in stored[relation]) %}
-    {{ return(true) }}
+  {% for relation, column in origins if relation in stored %}
+    {% if stored[relation] is sameas true or column in stored[relation] %}
+      {{ return(true) }}
+    {% endif %}
   {% endfor %}
   {{ return(false) }}
 {% endmacro %}

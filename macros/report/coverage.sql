@@ -39,7 +39,8 @@
   {% set checked = {} %}
   {% for identifier, relation in survey.relations.items() if not survey.unscanned_axes %}
     {% set was_read = not relation.unreadable and not relation.skipped %}
-    {% do checked.setdefault(identifier) if was_read and identifier not in survey.suppressed %}
+    {% set is_listed = identifier in survey.suppressed or 'values of ' ~ identifier in survey.suppressed %}
+    {% do checked.setdefault(identifier) if was_read and not is_listed %}
   {% endfor %}
   {% set joins = survey.baseline.joins if 'grain' in survey.axes + survey.unscanned_axes else {} %}
   {{ return(dex.coverage([

@@ -9,50 +9,78 @@
   symptom=none, variant=none, subject=none, node=none, columns=none, parent=none, also=none, metrics=none
 ) %}
   {{ return({
-    'code': code, 'severity': severity, 'identifier': identifier, 'column': column, 'detail': detail, 'exact': exact, 'data': data,
-    'symptom': symptom or code, 'variant': variant, 'subject': subject or identifier, 'node': node,
-    'columns': columns or ([column] if column else []), 'parent': parent, 'also': also or [], 'metrics': metrics,
+    'code': code,
+    'severity': severity,
+    'identifier': identifier,
+    'column': column,
+    'detail': detail,
+    'exact': exact,
+    'data': data,
+    'symptom': symptom or code,
+    'variant': variant,
+    'subject': subject or identifier,
+    'node': node,
+    'columns': columns or ([column] if column else []),
+    'parent': parent,
+    'also': also or [],
+    'metrics': metrics,
   }) }}
 {% endmacro %}
 
 
-{# {findings, accepted}: findings as published, each effect under its cause, worst first. #}
+{# {findings, accepted}: findings as published, each effect under its cause, worst and widest first. #}
 {% macro report_findings(survey, found) %}
-  {% set reasons, report = {}, {'findings': [], 'accepted': []} %}
+  {% set reasons = {} %}
   {% for entry in survey.settings.accepted %}
     {% do reasons.update({entry.id: entry.reason}) %}
   {% endfor %}
   {% for finding in found %}
     {% set node = survey.nodes.get(finding.node) or survey.owners.get(finding.identifier) %}
-    {% do finding.update({'id': dex.finding_id(finding, finding.severity), 'node': node.id if node else finding.node}) %}
+    {% do finding.update({'id': dex.finding_id(finding, finding.severity)}) %}
+    {% do finding.update({'node': node.id}) if node %}
   {% endfor %}
 
-  {% set ranked, levels, starts = [], dex.severities(), {} %}
+  {% set ranked, accepted, starts = [], [], {} %}
   {% for cause, effects in dex.group_findings(survey, found) if found %}
-    {# A cause is as severe as the worst thing that it caused. #}
-    {% set worst = levels | select('in', [cause.severity] + effects | rejectattr('id', 'in', reasons) | map(attribute='severity') | list) | first %}
-    {% set group = dex.publish_finding(survey, dict(cause, severity=worst, id=dex.finding_id(cause, worst))) %}
-    {% for effect in effects %}
-      {% set published = dex.publish_finding(survey, effect) %}
-      {% do report.accepted.append(dict(published, reason=reasons[effect.id])) if effect.id in reasons else group.effects.append(published) %}
-    {% endfor %}
+    {% set group = dex.publish_group(survey, cause, effects, reasons, accepted) %}
     {% if group.id in reasons %}
-      {% do report.accepted.append(dict(group, reason=reasons[group.id])) %}
+      {% do accepted.append(dict(group, reason=reasons[group.id])) %}
     {% else %}
+      {% set level = dex.severities().index(group.severity) %}
       {% set reach = (group.impacted_models + group.impacted_metrics + group.impacted_exposures) | length %}
       {% do starts.update({group.id: dex.starting_nodes(survey, cause)}) %}
-      {% do ranked.append([levels.index(worst), -reach, group.identifier, group.id, loop.index, group]) %}
+      {% do ranked.append([level, -reach, group.identifier, group.id, loop.index, group]) %}
     {% endif %}
   {% endfor %}
-  {% do report.findings.extend(ranked | sort | map('last')) %}
+
+  {% set report = {'findings': ranked | sort | map('last') | list, 'accepted': accepted} %}
   {% do report.update({'graph': dex.graph_below(survey, starts)}) if survey.illustrate %}
   {{ return(report) }}
 {% endmacro %}
 
 
+{# A cause with its effects, as severe as the worst of them. An effect that has a reason goes to `accepted`. #}
+{% macro publish_group(survey, cause, effects, reasons, accepted) %}
+  {% set standing = effects | rejectattr('id', 'in', reasons) | list %}
+  {% set present = ([cause] + standing) | map(attribute='severity') | list %}
+  {% set worst = dex.severities() | select('in', present) | first %}
+  {% set group = dex.publish_finding(survey, dict(cause, severity=worst, id=dex.finding_id(cause, worst))) %}
+  {% for effect in effects %}
+    {% set published = dex.publish_finding(survey, effect) %}
+    {% if effect.id in reasons %}
+      {% do accepted.append(dict(published, reason=reasons[effect.id])) %}
+    {% else %}
+      {% do group.effects.append(published) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(group) }}
+{% endmacro %}
+
+
 {# Severity is part of an id, so that an accepted finding comes back when it does more harm. #}
 {% macro finding_id(finding, severity) %}
-  {{ return(finding.code ~ '-' ~ dex.digest(tojson([finding.identifier, finding.column, finding.variant, severity], sort_keys=true))[:8]) }}
+  {% set identity = tojson([finding.identifier, finding.column, finding.variant, severity], sort_keys=true) %}
+  {{ return(finding.code ~ '-' ~ dex.digest(identity)[:8]) }}
 {% endmacro %}
 
 
@@ -62,14 +90,15 @@
 
 
 {% macro publish_finding(survey, finding) %}
-  {% set published = {} %}
+  {% set kind, published = dex.kind_of(survey, finding), {} %}
   {% for key in ['id', 'axis', 'code', 'severity', 'identifier', 'column', 'detail', 'exact', 'data'] %}
     {% do published.update({key: finding[key]}) %}
   {% endfor %}
-  {% if survey.values_free and finding.code in ['stale_data', 'history_changed', 'value_scale_changed'] %}
-    {% do published.update({'detail': 'The details for ' ~ finding.column ~ ' hold values, and are withheld.', 'data': {}}) %}
+  {% if survey.values_free and kind.shows_values %}
+    {% set detail = 'The details for ' ~ finding.column ~ ' hold values, and are withheld.' %}
+    {% do published.update({'detail': detail, 'data': {}}) %}
   {% endif %}
-  {{ return(dict(published, effects=[], **dex.impact_of(survey, finding))) }}
+  {{ return(dict(published, advice=kind.get('advice'), effects=[], **dex.impact_of(survey, finding))) }}
 {% endmacro %}
 
 

@@ -1,9 +1,14 @@
 {# The names of the models, metrics and exposures that a finding reaches. #}
 {% macro impact_of(survey, finding) %}
   {% set start = dex.starting_nodes(survey, finding) %}
-  {% set by_column = 'analyses' in survey and dex.is_about_values(finding) %}
-  {% set reach = dex.column_reach(survey, start, finding.columns) if by_column
-    else {'ids': dex.reachable(survey.nodes, start, 'children') if finding.metrics is none else [], 'metrics': finding.metrics or [], 'unknown': {}} %}
+  {% set by_column = 'analyses' in survey and dex.is_about_values(survey, finding) %}
+  {% if by_column %}
+    {% set reach = dex.column_reach(survey, start, finding.columns) %}
+  {% elif finding.metrics is none %}
+    {% set reach = {'ids': dex.reachable(survey.nodes, start, 'children'), 'metrics': [], 'unknown': {}} %}
+  {% else %}
+    {% set reach = {'ids': [], 'metrics': finding.metrics, 'unknown': {}} %}
+  {% endif %}
 
   {% set names, metrics = {'model': [], 'metric': reach.metrics | list, 'exposure': []}, [] %}
   {% for name in reach.metrics if 'metric.' ~ name in survey.definitions %}
@@ -24,18 +29,15 @@
 
 
 {# Whether a finding concerns only what its columns hold. A lost key or a lost day touches whole rows. #}
-{% macro is_about_values(finding) %}
-  {{ return(finding.columns | length > 0 and finding.code in [
-    'column_added', 'column_dropped', 'column_retyped', 'nullability_changed', 'possible_rename', 'null_rate_changed', 'value_scale_changed',
-    'category_set_changed', 'column_missing', 'column_type_mismatch', 'fully_null_column', 'aggregate_inflated',
-  ]) }}
+{% macro is_about_values(survey, finding) %}
+  {{ return(finding.columns | length > 0 and dex.kind_of(survey, finding).get('about_column', false)) }}
 {% endmacro %}
 
 
 {# The models whose SQL the dex command must read to tell what these findings reach. #}
 {% macro models_below_columns(survey, found) %}
   {% set start = [] %}
-  {% for finding in found if dex.is_about_values(finding) %}
+  {% for finding in found if dex.is_about_values(survey, finding) %}
     {% do start.extend(survey.claims.get(finding.identifier, []) | map(attribute='id')) %}
   {% endfor %}
   {{ return(dex.reachable(survey.nodes, start, 'children') | list) }}
@@ -49,21 +51,33 @@
     {% set node = survey.nodes[id] %}
     {% do names.get('model' if node.kind == 'snapshot' else node.kind, []).append(node.name) %}
   {% endfor %}
-  {{ return({'downstream_models': names.model | sort, 'metrics': names.metric | sort, 'exposures': names.exposure | sort}) }}
+  {{ return({
+    'downstream_models': names.model | sort,
+    'metrics': names.metric | sort,
+    'exposures': names.exposure | sort,
+  }) }}
 {% endmacro %}
 
 
 {% macro starting_nodes(survey, finding) %}
-  {{ return(([finding.node] if finding.node in survey.nodes else []) + survey.claims.get(finding.identifier, []) | map(attribute='id') | list) }}
+  {% set own = [finding.node] if finding.node in survey.nodes else [] %}
+  {{ return(own + survey.claims.get(finding.identifier, []) | map(attribute='id') | list) }}
 {% endmacro %}
 
 
 {# For a drawing: `starts` has the nodes where each finding begins, and `nodes` those and all below them. #}
 {% macro graph_below(survey, starts) %}
-  {% set nodes, below = {}, dex.reachable(survey.nodes, starts.values() | sum(start=[]) | unique | list, 'children') %}
+  {% set first = starts.values() | sum(start=[]) | unique | list %}
+  {% set below = dex.reachable(survey.nodes, first, 'children') %}
+  {% set nodes = {} %}
   {% for id in below %}
     {% set node = survey.nodes[id] %}
-    {% do nodes.update({id: {'name': node.name, 'kind': node.kind, 'identifier': node.identifier, 'parents': node.parents | select('in', below) | list}}) %}
+    {% do nodes.update({id: {
+      'name': node.name,
+      'kind': node.kind,
+      'identifier': node.identifier,
+      'parents': node.parents | select('in', below) | list,
+    }}) %}
   {% endfor %}
   {{ return({'starts': starts, 'nodes': nodes}) }}
 {% endmacro %}

@@ -17,9 +17,11 @@
 
 
 {% macro check_text(data) %}
-  {% set scope = ' since the baseline of ' ~ data.baseline.snapshot_created_at[:16] | replace('T', ' ') ~ ' UTC (' ~ data.axes_run | join(', ') ~ ')' %}
-  {% set headline = 'Nothing was checked' if not data.axes_run else (dex.tally(data.findings) if data.findings else dex.all_clear('No drift', data)) ~ scope %}
-  {{ return(['', headline ~ '.'] + dex.coverage_text(data) + dex.findings_text(data.findings)) }}
+  {% set taken = data.baseline.snapshot_created_at[:16] | replace('T', ' ') %}
+  {% set outcome = dex.tally(data.findings) if data.findings else dex.all_clear('No drift', data) %}
+  {% set headline = outcome ~ ' since the baseline of ' ~ taken ~ ' UTC (' ~ data.axes_run | join(', ') ~ ').' %}
+  {% set opening = ['', headline if data.axes_run else 'Nothing was checked.'] %}
+  {{ return(opening + dex.coverage_text(data) + dex.findings_text(data.findings)) }}
 {% endmacro %}
 
 
@@ -39,12 +41,17 @@
   {% if not data.snapshot_path %}
     {{ return(['', 'No baseline was written. ' ~ data.offer.hint]) }}
   {% endif %}
-  {% set lines = ['', 'Wrote ' ~ data.snapshot_path ~ ': ' ~ [
-    dex.counted(data.baseline.dataset_count, 'relation'), dex.counted(data.baseline.relationship_count, 'join'),
-    dex.counted(data.transform_layer.model_count, 'model'), dex.counted(data.semantic_layer.metric_count, 'metric') if data.semantic_layer,
-  ] | select | join(', ') ~ '. Commit it like a lockfile.'] + dex.coverage_text(data) %}
+  {% set held = [
+    dex.counted(data.baseline.dataset_count, 'relation'),
+    dex.counted(data.baseline.relationship_count, 'join'),
+    dex.counted(data.transform_layer.model_count, 'model'),
+  ] %}
+  {% do held.append(dex.counted(data.semantic_layer.metric_count, 'metric')) if data.semantic_layer %}
+  {% set lines = ['', 'Wrote ' ~ data.snapshot_path ~ ': ' ~ held | join(', ') ~ '. Commit it like a lockfile.'] %}
+  {% do lines.extend(dex.coverage_text(data)) %}
   {% if data.accepted_drift %}
-    {% do lines.extend(['', 'It accepts ' ~ dex.tally(data.accepted_drift) ~ '.'] + dex.findings_text(data.accepted_drift)) %}
+    {% do lines.extend(['', 'It accepts ' ~ dex.tally(data.accepted_drift) ~ '.']) %}
+    {% do lines.extend(dex.findings_text(data.accepted_drift)) %}
   {% endif %}
   {{ return(lines) }}
 {% endmacro %}
@@ -61,36 +68,50 @@
 
 
 {% macro findings_text(findings) %}
-  {% set lines, margin = [], ' ' * 8 %}
+  {% set most_listed, margin = 5, ' ' * 8 %}
+  {% set lines = [] %}
   {% for finding in findings %}
+    {% set effects = [] %}
+    {% for effect in finding.effects %}
+      {% do effects.append(effect.code ~ ' on ' ~ effect.identifier ~ (' (' ~ effect.column ~ ')' if effect.column)) %}
+    {% endfor %}
+    {% set hidden = effects[most_listed:] | length %}
+    {% set facts = {
+      'models': dex.listed(finding.impacted_models, most_listed),
+      'metrics': dex.listed(finding.impacted_metrics, most_listed),
+      'exposures': dex.listed(finding.impacted_exposures, most_listed),
+      'effects': (effects[:most_listed] + (['and ' ~ hidden ~ ' more'] if hidden else [])) | join('\n'),
+      'to do': finding.advice,
+      'id': finding.id,
+    } %}
+
     {% do lines.extend(['', (finding.severity | upper).ljust(8) ~ finding.code ~ '  ' ~ finding.identifier]) %}
     {% do lines.append(margin ~ finding.detail | wordwrap(92, false, '\n' ~ margin, false)) %}
-    {% for kind in ['models', 'metrics', 'exposures'] if finding['impacted_' ~ kind] %}
-      {% do lines.append(margin ~ (kind ~ ':').ljust(11) ~ dex.listed(finding['impacted_' ~ kind], 5)) %}
+    {% for label, text in facts.items() if text %}
+      {% do lines.append(margin ~ (label ~ ':').ljust(11) ~ text | indent(margin | length + 11)) %}
     {% endfor %}
-    {% for effect in finding.effects[:5] %}
-      {% do lines.append(margin ~ ('effects:' if loop.first else '').ljust(11) ~ effect.code ~ ' on ' ~ effect.identifier ~ (' (' ~ effect.column ~ ')' if effect.column)) %}
-    {% endfor %}
-    {% do lines.append(margin ~ ' ' * 11 ~ 'and ' ~ (finding.effects | length - 5) ~ ' more') if finding.effects | length > 5 %}
-    {% do lines.append(margin ~ 'id:'.ljust(11) ~ finding.id) %}
   {% endfor %}
   {{ return(lines) }}
 {% endmacro %}
 
 
 {% macro notes_text(envelope) %}
-  {% set lines, by_reason = [], {} %}
+  {% set by_reason = {} %}
   {% for what, why in envelope.data.suppressed.items() %}
     {% do by_reason.setdefault(why, []).append(what) %}
   {% endfor %}
+
+  {% set lines = ['', 'Not checked:'] if by_reason else [] %}
   {% for why, names in by_reason.items() %}
-    {% do lines.extend((['', 'Not checked:'] if loop.first else []) + ['  ' ~ dex.listed(names) ~ ': ' ~ why]) %}
+    {% do lines.append('  ' ~ dex.listed(names) ~ ': ' ~ why) %}
   {% endfor %}
+  {% do lines.extend(['', 'Accepted:']) if envelope.data.accepted %}
   {% for finding in envelope.data.accepted %}
-    {% do lines.extend((['', 'Accepted:'] if loop.first else []) + ['  ' ~ finding.code ~ ' on ' ~ finding.identifier ~ ': ' ~ finding.reason]) %}
+    {% do lines.append('  ' ~ finding.code ~ ' on ' ~ finding.identifier ~ ': ' ~ finding.reason) %}
   {% endfor %}
+  {% do lines.append('') if envelope.warnings %}
   {% for warning in envelope.warnings %}
-    {% do lines.extend(([''] if loop.first else []) + ['Warning: ' ~ warning]) %}
+    {% do lines.append('Warning: ' ~ warning) %}
   {% endfor %}
   {{ return(lines + ['']) }}
 {% endmacro %}

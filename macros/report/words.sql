@@ -23,8 +23,12 @@
 
 
 {% macro duration(hours) %}
-  {% set amount, unit = [hours / 24, 'day'] if hours >= 48 else [hours, 'hour'] if hours >= 2 else [hours * 60, 'minute'] %}
-  {{ return(dex.counted(amount | round | int, unit)) }}
+  {% if hours >= 48 %}
+    {{ return(dex.counted((hours / 24) | round | int, 'day')) }}
+  {% elif hours >= 2 %}
+    {{ return(dex.counted(hours | round | int, 'hour')) }}
+  {% endif %}
+  {{ return(dex.counted((hours * 60) | round | int, 'minute')) }}
 {% endmacro %}
 
 

@@ -1,3 +1,35 @@
+{% macro joins_rule() %}
+  {{ return({
+    'axis': 'verify',
+    'judges': ['model_join_findings'],
+    'findings': {
+      'row_loss': {
+        'example': 'An inner join keeps 80 of 100 rows',
+        'severity': 'High from half, low under `orphans_medium`',
+        'advice': 'Use a left join, or declare it with `meta.dex.allow_row_loss`.',
+      },
+      'row_fanout': {
+        'example': 'A join turns 100 rows into 200',
+        'severity': 'High from `fanout_high`, else medium',
+        'advice': 'Aggregate the other side first, or declare it with `meta.dex.allow_fanout`.',
+      },
+      'aggregate_inflated': {
+        'example': '`sum(orders.total)` after a join to items counts each order twice',
+        'severity': 'High: the row count looks right and the total is wrong. Low for a looked-up price, rate or weight',
+        'advice': 'Aggregate before joining.',
+        'about_column': true,
+      },
+      'fully_null_column': {
+        'example': 'A left join\'s condition is never true',
+        'severity': 'Medium',
+        'advice': 'Check the condition.',
+        'about_column': true,
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# What each join does to a model's rows. python/dex/sql/join_counts.py explains the counts.
    A join that was not measured, or not wholly judged, is listed under its label. #}
 {% macro model_join_findings(survey) %}
@@ -45,15 +77,22 @@
 {% macro join_finding(survey, join, code, severity, detail, data, column=none) %}
   {% set node = survey.nodes[join.node] %}
   {% set parent = dex.driving_parent(survey, node) %}
+  {% set context = {
+    'joins': [join.title ~ " to '" ~ join.other ~ "'"],
+    'join_keys': [join.condition],
+    'driving_parent': survey.owners[parent].name if parent in survey.owners else parent,
+    'driving_parent_relation': parent,
+    'row_count': survey.relations.get(node.identifier, {}).get('rows'),
+    'parent_row_count': survey.relations.get(parent, {}).get('rows'),
+  } %}
   {{ return([dex.finding(
-    code, severity, node.identifier or node.name, detail, dict(
-      data,
-      joins=[join.title ~ " to '" ~ join.other ~ "'"], join_keys=[join.condition],
-      driving_parent=survey.owners[parent].name if parent in survey.owners else parent, driving_parent_relation=parent,
-      row_count=survey.relations.get(node.identifier, {}).get('rows'), parent_row_count=survey.relations.get(parent, {}).get('rows'),
-    ),
-    column=column or join['keys'] | join(', ') or none, columns=[column] if column else join['keys'] + join.feeds,
-    subject=node.id, node=node.id, parent=join.parent if code != 'fully_null_column' else none, variant=[join.other, join.condition, data.get('aggregate')],
+    code, severity, node.identifier or node.name, detail, dict(data, **context),
+    column=column or join['keys'] | join(', ') or none,
+    columns=[column] if column else join['keys'] + join.feeds,
+    subject=node.id,
+    node=node.id,
+    parent=join.parent if code != 'fully_null_column' else none,
+    variant=[join.other, join.condition, data.get('aggregate')],
   )]) }}
 {% endmacro %}
 
@@ -76,34 +115,44 @@
   {% if join.seeks_unmatched or not rows.keyed or not rows.others or dex.is_allowed(survey, join, 'allow_row_loss') %}
     {{ return([]) }}
   {% elif not rows.matched %}
-    {{ return(dex.join_finding(
-      survey, join, 'join_zero_overlap', 'high', join.words ~ ' matches none of ' ~ dex.counted(rows.keyed, 'row') ~ ', though the other side has ' ~ dex.counted(rows.others) ~ '.',
-      {'rows_before': rows.before, 'other_rows': rows.others},
-    )) }}
-  {% elif rows.matched < rows.keyed and rows.get('keys', rows.keyed) < rows.keyed and rows.pairs == rows.matched %}
-    {% set orphans = rows.keyed - rows.matched %}
-    {% set severity = dex.orphan_severity(survey, survey.nodes[join.node].identifier, orphans / rows.keyed) %}
-    {{ return(dex.join_finding(
-      survey, join, 'join_orphans', 'low' if severity == 'high' else severity,
-      join.words ~ ' finds no match for ' ~ dex.counted(orphans) ~ ' of ' ~ dex.counted(rows.keyed, 'row') ~ ' (' ~ dex.percent(orphans / rows.keyed) ~ ').',
-      {'rows_before': rows.keyed, 'orphans': orphans},
-    )) }}
+    {% set detail = join.words ~ ' matches none of ' ~ dex.counted(rows.keyed, 'row')
+      ~ ', though the other side has ' ~ dex.counted(rows.others) ~ '.' %}
+    {% set data = {'rows_before': rows.before, 'other_rows': rows.others} %}
+    {{ return(dex.join_finding(survey, join, 'join_zero_overlap', 'high', detail, data)) }}
   {% endif %}
-  {{ return([]) }}
+
+  {% set orphans = rows.keyed - rows.matched %}
+  {% set is_lookup = rows.get('keys', rows.keyed) < rows.keyed and rows.pairs == rows.matched %}
+  {% if orphans <= 0 or not is_lookup %}
+    {{ return([]) }}
+  {% endif %}
+  {% set share = orphans / rows.keyed %}
+  {% set severity = dex.orphan_severity(survey, survey.nodes[join.node].identifier, share) %}
+  {% set detail = join.words ~ ' finds no match for ' ~ dex.counted(orphans) ~ ' of ' ~ dex.counted(rows.keyed, 'row')
+    ~ ' (' ~ dex.percent(share) ~ ').' %}
+  {% set data = {'rows_before': rows.keyed, 'orphans': orphans} %}
+  {{ return(dex.join_finding(survey, join, 'join_orphans', 'low' if severity == 'high' else severity, detail, data)) }}
 {% endmacro %}
 
 
 {% macro lost_rows(survey, join) %}
   {% set before, after, settings = join.rows.before, join.rows.matched, survey.nodes[join.node].settings %}
-  {% if join.kind != 'inner' or after == before or dex.why_loss_is_unjudged(join) or dex.is_allowed(survey, join, 'allow_row_loss') %}
+  {% set drops_rows = join.kind == 'inner' and after != before %}
+  {% if not drops_rows or dex.why_loss_is_unjudged(join) or dex.is_allowed(survey, join, 'allow_row_loss') %}
     {{ return([]) }}
   {% endif %}
   {% set share = 1 - after / before %}
-  {{ return(dex.join_finding(
-    survey, join, 'row_loss', 'low' if join.may_be_meant else 'high' if share >= settings.rows_fall_high else 'medium' if share >= settings.orphans_medium else 'low',
-    join.words ~ ' keeps ' ~ dex.counted(after) ~ ' of ' ~ dex.counted(before, 'row') ~ ', and drops ' ~ dex.percent(share) ~ '.',
-    {'rows_before': before, 'rows_after': after, 'change_fraction': -share | round(4)},
-  )) }}
+  {% if join.may_be_meant %}
+    {% set severity = 'low' %}
+  {% elif share >= settings.rows_fall_high %}
+    {% set severity = 'high' %}
+  {% else %}
+    {% set severity = 'medium' if share >= settings.orphans_medium else 'low' %}
+  {% endif %}
+  {% set detail = join.words ~ ' keeps ' ~ dex.counted(after) ~ ' of ' ~ dex.counted(before, 'row')
+    ~ ', and drops ' ~ dex.percent(share) ~ '.' %}
+  {% set data = {'rows_before': before, 'rows_after': after, 'change_fraction': -share | round(4)} %}
+  {{ return(dex.join_finding(survey, join, 'row_loss', severity, detail, data)) }}
 {% endmacro %}
 
 
@@ -137,11 +186,16 @@
   {% endif %}
   {% set before = join.rows.pairs - extra if join.kind == 'inner' else join.rows.before %}
   {% set factor = 1 + extra / before %}
-  {{ return(dex.join_finding(
-    survey, join, 'row_fanout', 'high' if factor >= node.settings.fanout_high else 'medium',
-    join.words ~ ' turns ' ~ dex.counted(before, 'row') ~ ' into ' ~ dex.counted(before + extra) ~ ' (' ~ dex.times(factor) ~ ').',
-    {'rows_before': before, 'rows_after': before + extra, 'factor': factor | round(4), 'change_fraction': (factor - 1) | round(4)},
-  )) }}
+  {% set severity = 'high' if factor >= node.settings.fanout_high else 'medium' %}
+  {% set detail = join.words ~ ' turns ' ~ dex.counted(before, 'row') ~ ' into ' ~ dex.counted(before + extra)
+    ~ ' (' ~ dex.times(factor) ~ ').' %}
+  {% set data = {
+    'rows_before': before,
+    'rows_after': before + extra,
+    'factor': factor | round(4),
+    'change_fraction': (factor - 1) | round(4),
+  } %}
+  {{ return(dex.join_finding(survey, join, 'row_fanout', severity, detail, data)) }}
 {% endmacro %}
 
 
@@ -161,12 +215,19 @@
     {% set before, after = join.rows['once_' ~ loop.index0], join.rows['summed_' ~ loop.index0] %}
     {% set once_a_group = join.rows['grouped_' ~ loop.index0] == after %}
     {% if aggregate.additive and dex.counts_rows_twice(join, loop.index0) %}
-      {% set per_unit = aggregate.side == 'other' and modules.re.search('(^|_)(price|unit|rate|weight)(_|$)', dex.name_words(aggregate.inputs | join('_'))) %}
+      {% set words = dex.name_words(aggregate.inputs | join('_')) %}
+      {% set per_unit = aggregate.side == 'other' and modules.re.search('(^|_)(price|unit|rate|weight)(_|$)', words) %}
+      {% set severity = 'low' if per_unit or once_a_group else 'high' %}
+      {% set detail = aggregate.sql ~ ' counts rows ' ~ dex.times(after / before) ~ ' over. ' ~ join.words
+        ~ ' first turns the ' ~ dex.counted(before, 'row') ~ ' that it reads into ' ~ dex.counted(after) ~ '.' %}
+      {% set data = {
+        'aggregate': aggregate.sql,
+        'rows_before': before,
+        'rows_after': after,
+        'factor': (after / before) | round(4),
+      } %}
       {% do found.extend(dex.join_finding(
-        survey, join, 'aggregate_inflated', 'low' if per_unit or once_a_group else 'high',
-        aggregate.sql ~ ' counts rows ' ~ dex.times(after / before) ~ ' over. ' ~ join.words ~ ' first turns the ' ~ dex.counted(before, 'row')
-          ~ ' that it reads into ' ~ dex.counted(after) ~ '.',
-        {'aggregate': aggregate.sql, 'rows_before': before, 'rows_after': after, 'factor': (after / before) | round(4)}, column=aggregate.column,
+        survey, join, 'aggregate_inflated', severity, detail, data, column=aggregate.column,
       )) %}
     {% endif %}
   {% endfor %}
@@ -176,14 +237,14 @@
 
 {% macro null_columns(survey, join) %}
   {% set found, relation = [], survey.relations.get(survey.nodes[join.node].identifier) %}
-  {% for name in join.feeds if relation and relation.rows and join.kind != 'inner' and not join.seeks_unmatched and not dex.is_allowed(survey, join, 'allow_row_loss') %}
+  {% set may_miss = join.seeks_unmatched or dex.is_allowed(survey, join, 'allow_row_loss') %}
+  {% for name in join.feeds if relation and relation.rows and join.kind != 'inner' and not may_miss %}
     {% set column = dex.find_column(relation, name) %}
     {% if column and column.nulls == relation.rows %}
-      {% do found.extend(dex.join_finding(
-        survey, join, 'fully_null_column', 'low' if join.rows.matched else 'medium',
-        column.name ~ ' is null in all ' ~ dex.counted(relation.rows, 'row') ~ '. ' ~ join.words ~ (' brings it no value.' if join.rows.matched else ' matches nothing.'),
-        {}, column=column.name,
-      )) %}
+      {% set severity = 'low' if join.rows.matched else 'medium' %}
+      {% set detail = column.name ~ ' is null in all ' ~ dex.counted(relation.rows, 'row') ~ '. '
+        ~ join.words ~ (' brings it no value.' if join.rows.matched else ' matches nothing.') %}
+      {% do found.extend(dex.join_finding(survey, join, 'fully_null_column', severity, detail, {}, column.name)) %}
     {% endif %}
   {% endfor %}
   {{ return(found) }}

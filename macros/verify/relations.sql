@@ -1,14 +1,49 @@
-{# Marks as `unbuilt`, and leaves unscanned, what the last run did not build and all that depends on it. #}
+{% macro built_relations_rule() %}
+  {{ return({
+    'axis': 'verify',
+    'judges': ['missing_relations', 'dangling_sources', 'unreadable_relations'],
+    'findings': {
+      'no_relation': {
+        'example': 'A model was never built',
+        'severity': 'High',
+        'advice': 'Build it.',
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
+{% macro missing_relations(survey) %}
+  {% set found = [] %}
+  {% for identifier, node in survey.owners.items() if node.kind != 'source' and identifier not in survey.relations %}
+    {% set detail = 'The ' ~ node.kind ~ ' ' ~ node.name ~ ' has no relation in the warehouse.' %}
+    {% do found.append(dex.finding('no_relation', 'high', identifier, detail, {'node': node.id}, subject=node.id)) %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{% macro unreadable_relations(survey) %}
+  {% set found = [] %}
+  {% for identifier, relation in survey.relations.items() if relation.unreadable and not relation.unpaid %}
+    {% do found.append(dex.unreadable_finding(survey, relation)) if identifier in survey.owners %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{# Marks as `unbuilt`, and leaves unscanned, what the last run did not build and all that depends on it. Each is
+   put down to the cause that is furthest upstream. #}
 {% macro skip_unbuilt(survey) %}
   {% set unbuilt = {} %}
   {% for id, node in survey.nodes.items() %}
-    {% set status = survey.results.get(id, {}).status %}
-    {% set state = 'failed' if status == 'error' else 'was skipped' if status == 'skipped'
-      else 'has no relation' if node.identifier and node.identifier not in survey.relations else none %}
+    {% set state = dex.why_unbuilt(survey, node) %}
     {% for below, distance in (dex.reachable(survey.nodes, [id], 'children') if state else {}).items() %}
-      {% do unbuilt.update({below: [unbuilt.get(below, [-1]), [distance, node.name ~ ' ' ~ state]] | max}) %}
+      {% set cause = [distance, node.name ~ ' ' ~ state] %}
+      {% do unbuilt.update({below: [unbuilt.get(below, cause), cause] | max}) %}
     {% endfor %}
   {% endfor %}
+
   {% for id, (_, cause) in unbuilt.items() if survey.nodes[id].kind in ['model', 'snapshot', 'seed'] %}
     {% set node = survey.nodes[id] %}
     {% do survey.relations.get(node.identifier, {}).update({'skipped': true}) %}
@@ -20,21 +55,14 @@
 {% endmacro %}
 
 
-{% macro missing_relations(survey) %}
-  {% set found = [] %}
-  {% for identifier, node in survey.owners.items() if node.kind != 'source' and identifier not in survey.relations %}
-    {% do found.append(dex.finding(
-      'no_relation', 'high', identifier, 'The ' ~ node.kind ~ ' ' ~ node.name ~ ' has no relation in the warehouse.', {'node': node.id}, subject=node.id,
-    )) %}
-  {% endfor %}
-  {{ return(found) }}
-{% endmacro %}
-
-
-{% macro unreadable_relations(survey) %}
-  {% set found = [] %}
-  {% for identifier, relation in survey.relations.items() if relation.unreadable and not relation.unpaid and identifier in survey.owners %}
-    {% do found.append(dex.unreadable_finding(survey, relation)) %}
-  {% endfor %}
-  {{ return(found) }}
+{% macro why_unbuilt(survey, node) %}
+  {% set status = survey.results.get(node.id, {}).status %}
+  {% if status == 'error' %}
+    {{ return('failed') }}
+  {% elif status == 'skipped' %}
+    {{ return('was skipped') }}
+  {% elif node.identifier and node.identifier not in survey.relations %}
+    {{ return('has no relation') }}
+  {% endif %}
+  {{ return(none) }}
 {% endmacro %}

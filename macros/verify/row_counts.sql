@@ -1,48 +1,94 @@
+{% macro row_counts_rule() %}
+  {{ return({
+    'axis': 'verify',
+    'judges': ['row_count_findings'],
+    'findings': {
+      'no_rows': {
+        'example': 'A model is empty',
+        'severity': 'Medium',
+        'advice': 'Check its filters and inputs.',
+      },
+    },
+  }) }}
+{% endmacro %}
+
+
 {# Empty models, and models that should have exactly their one parent's rows and do not. #}
 {% macro row_count_findings(survey) %}
   {% set found = [] %}
-  {% for identifier, node in survey.owners.items() if node.kind == 'model' and survey.relations.get(identifier, {}).rows is number %}
-    {% set rows = survey.relations[identifier].rows %}
-    {% set parent = survey.relations.get(node.mirrors, {}) %}
-    {% if not rows and not node.meta.allow_empty %}
+  {% for identifier, node in survey.owners.items() if node.kind == 'model' %}
+    {% set rows = survey.relations.get(identifier, {}).rows %}
+    {% set parent_rows = survey.relations.get(node.mirrors, {}).rows %}
+    {% if rows == 0 and not node.meta.allow_empty %}
       {% do found.append(dex.finding('no_rows', 'medium', identifier, node.name ~ ' has no rows.', {'row_count': 0})) %}
     {% endif %}
-    {% if parent.rows is number and rows != parent.rows and not node.meta['allow_row_loss' if rows < parent.rows else 'allow_fanout'] %}
-      {% set change = rows / parent.rows - 1 if parent.rows else none %}
-      {# A table lags a source that is still loading, so a small gap is only worth knowing. #}
-      {% set severity = 'high' if change is none or -change >= node.settings.rows_fall_high or change + 1 >= node.settings.fanout_high
-        else 'medium' if change | abs >= node.settings.rows_fall_medium else 'low' %}
-      {% set parent_name = survey.owners[node.mirrors].name %}
-      {% do found.append(dex.finding(
-        'row_loss' if rows < parent.rows else 'row_fanout', severity, identifier,
-        node.name ~ ' has ' ~ dex.counted(rows, 'row') ~ ' and its only parent, ' ~ parent_name ~ ', has ' ~ dex.counted(parent.rows)
-          ~ ', though nothing in its SQL changes their number. It may need a rebuild.',
-        {
-          'driving_parent': parent_name, 'driving_parent_relation': node.mirrors, 'row_count': rows, 'parent_row_count': parent.rows,
-          'change_fraction': change | round(4) if change else none, 'joins': [], 'join_keys': [],
-        },
-      )) %}
+    {% if rows is number and parent_rows is number and rows != parent_rows %}
+      {% set is_allowed = node.meta.allow_row_loss if rows < parent_rows else node.meta.allow_fanout %}
+      {% do found.append(dex.unlike_its_parent(survey, node, rows, parent_rows)) if not is_allowed %}
     {% endif %}
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}
 
 
+{# A table lags a source that is still loading, so a small gap is only worth knowing. #}
+{% macro unlike_its_parent(survey, node, rows, parent_rows) %}
+  {% set settings = node.settings %}
+  {% set change = rows / parent_rows - 1 if parent_rows else none %}
+  {% if change is none or -change >= settings.rows_fall_high or change + 1 >= settings.fanout_high %}
+    {% set severity = 'high' %}
+  {% elif change | abs >= settings.rows_fall_medium %}
+    {% set severity = 'medium' %}
+  {% else %}
+    {% set severity = 'low' %}
+  {% endif %}
+
+  {% set parent = survey.owners[node.mirrors].name %}
+  {% set detail = node.name ~ ' has ' ~ dex.counted(rows, 'row')
+    ~ ' and its only parent, ' ~ parent ~ ', has ' ~ dex.counted(parent_rows)
+    ~ ', though nothing in its SQL changes their number. It may need a rebuild.' %}
+  {% set data = {
+    'driving_parent': parent,
+    'driving_parent_relation': node.mirrors,
+    'row_count': rows,
+    'parent_row_count': parent_rows,
+    'change_fraction': change | round(4) if change else none,
+    'joins': [],
+    'join_keys': [],
+  } %}
+  {{ return(dex.finding('row_loss' if rows < parent_rows else 'row_fanout', severity, node.identifier, detail, data)) }}
+{% endmacro %}
+
+
 {# The relation whose rows a model must have one for one: its only parent, when no word in the model
    or its macros could change their number. Otherwise none. #}
 {% macro mirrored_parent(survey, node, known_macros) %}
-  {% if node.parents | length != 1 or node.raw.language != 'sql' or node.raw.config.materialized not in ['table', 'view']
-    or node.raw.config['post-hook'] %}
+  {% set config = node.raw.config %}
+  {% set is_plain = node.raw.language == 'sql' and config.materialized in ['table', 'view'] %}
+  {% if node.parents | length != 1 or not is_plain or config['post-hook'] %}
     {{ return(none) }}
   {% endif %}
   {% set texts = [node.raw.raw_code] %}
   {% for id in dex.macro_hashes(node.raw.depends_on.macros, known_macros) %}
     {% do texts.append(known_macros[id].text) %}
   {% endfor %}
-  {% set shaping = '\\b(where|join|group|having|distinct|qualify|limit|offset|top|fetch|union|except|intersect|minus|(un)?pivot\\w*|(table)?sample'
-    ~ '|lateral|values|unnest|explode\\w*|flatten|generate_\\w+|\\w+_(each|elements|keys|table|subscripts|matches)\\w*|deduplicate|date_spine|var|env_var'
-    ~ '|(count|sum|min|max|avg|median|list|\\w+_agg|bool_\\w+|any_value) \\()(?!\\w)|\\bfrom (\\{\\{[^}]*\\}\\}|\\w+)( as)?( \\w+)? ,' %}
   {% set code = dex.canonical_code(texts | join('\n')) %}
-  {% set reads_it = modules.re.search('\\bfrom \\{\\{ (ref|source) \\(', code) %}
-  {{ return(survey.nodes[node.parents[0]].identifier if reads_it and not modules.re.search(shaping, code) else none) }}
+  {% set reads_parent = modules.re.search('\\bfrom \\{\\{ (ref|source) \\(', code) %}
+  {% if reads_parent and not modules.re.search(dex.row_shaping_pattern(), code) %}
+    {{ return(survey.nodes[node.parents[0]].identifier) }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+
+{# Matches whatever, in canonical code, may change the number of rows. #}
+{% macro row_shaping_pattern() %}
+  {% set clauses = 'where|join|group|having|distinct|qualify|limit|offset|top|fetch|union|except|intersect|minus'
+    ~ '|(un)?pivot\\w*|(table)?sample|lateral|values' %}
+  {% set row_functions = 'unnest|explode\\w*|flatten|generate_\\w+'
+    ~ '|\\w+_(each|elements|keys|table|subscripts|matches)\\w*' %}
+  {% set jinja = 'deduplicate|date_spine|var|env_var' %}
+  {% set aggregates = '(count|sum|min|max|avg|median|list|\\w+_agg|bool_\\w+|any_value) \\(' %}
+  {% set comma_join = '\\bfrom (\\{\\{[^}]*\\}\\}|\\w+)( as)?( \\w+)? ,' %}
+  {{ return('\\b(' ~ [clauses, row_functions, jinja, aggregates] | join('|') ~ ')(?!\\w)|' ~ comma_join) }}
 {% endmacro %}

@@ -23,6 +23,7 @@ class Finding(TypedDict):
     identifier: str
     column: str | None
     detail: str
+    advice: str | None
     exact: bool
     data: Json
     impacted_models: list[str]

@@ -48,3 +48,5 @@ def described(finding: Finding) -> Iterator[Text]:
         effects[effect["code"]][effect["identifier"].rpartition(".")[2]] = None
     for code, places in effects.items():
         yield Text.assemble(("effect: ", "dim"), f"{code} on {listed(list(places))}")
+    if finding["advice"]:
+        yield Text.assemble(("to do: ", "dim"), finding["advice"])
