@@ -33,6 +33,7 @@ from dex.dbt_bridge.nodes import Graph
 from dex.dbt_bridge.workspace import prepare
 from dex.envelope import Json
 from dex.errors import DexError
+from dex.warehouses import warehouse_named
 
 # The dbt commands that render Jinja, and are not meant to build anything.
 READING_COMMANDS = ("test", "compile", "show")
@@ -51,11 +52,12 @@ class Session:
         self.cache = project.local
         self.progress = project.options.progress
         self.manifest: Graph = self._parse()
+        self.warehouse = warehouse_named(self.connector)
         load_compiled_macros(self.manifest)
         self._connection = contextlib.ExitStack()
         self._named = False
         self.before_closing = contextlib.ExitStack()
-        self.may_scan = self.connector == "duckdb"
+        self.may_scan = self.warehouse.is_free
         self.may_read_to_compile = self.may_scan
         self.skipped_writes: dict[str, set[str]] = {}
         self._second_connection: Any = None

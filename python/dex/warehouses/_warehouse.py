@@ -1,0 +1,184 @@
+"""What Python needs to know of a warehouse. The defaults are portable, and a module overrides what differs.
+
+`connections`, `credentials` and `adapter` are dbt's own objects, which have no types here.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from dex.errors import DexError
+
+Row = tuple[Any, ...]
+"""A driver's own values."""
+
+# Rough speeds of a scan, to turn a plan into seconds. The ledger calibrates the result against what was billed.
+BYTES_A_SECOND = 200e6
+ROWS_A_SECOND = 20e6
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: list[str]
+    types: list[str]
+    rows: list[Row]
+
+
+class Warehouse:
+    """A statement that is None is one that the warehouse does not offer."""
+
+    # Reading and writing its SQL.
+    sqlglot_dialect: str | None = None
+    """Only where it is not the adapter's type."""
+    default_schema = "main"
+    views_bind_in_own_schema = False
+    """Whether a bare name in a view's SQL is first looked for in the view's schema."""
+    upper_cases_names = False
+    """Whether the catalog has in capitals what was written without quotes."""
+    statement_chain: str | None = None
+    """An operator that joins whole statements, as a semicolon does."""
+    safe_functions = ""
+    """Built-ins that compute from their arguments alone, besides the common ones. Each word is a lower-case pattern."""
+    builtin_prefix = ""
+    """A qualifier that a built-in function may be called with."""
+    metricflow: tuple[str, str] | None = None
+    """The engine's name in MetricFlow, and its renderer's module."""
+
+    # Cost.
+    is_free = False
+    """Whether scans need no estimate, confirmation or budget."""
+    unit: Literal["seconds", "bytes"] = "seconds"
+    overhead: float = 0.5
+    """What even the smallest statement costs."""
+    explain_sql: str | None = None
+    """Plans %s without running it. `estimate` reads the result."""
+    cap_sql: str | None = None
+    """Limits every later statement to %(milliseconds)d, or to whole %(seconds)d."""
+
+    # Statements that scan nothing.
+    version_sql: str | None = None
+    functions_sql: str | None = None
+    """Lists the names of the functions that users defined."""
+    read_only_sql: str | None = None
+    """Makes the connection refuse writes."""
+    timeout_sql: str | None = None
+    """Limits the statements of this transaction to %d milliseconds."""
+    memory_sql: str | None = None
+    """Limits an engine that shares dex's process to the literal %s."""
+    sample_sql = "%(select)s limit %(rows)d"
+    """At most %(rows)d rows of %(select)s, and the same ones each time where the warehouse allows."""
+
+    # Running statements.
+    sending_methods: Sequence[str] = ("execute", "add_query")
+    """The methods of dbt's connection manager through which statements leave. The meter and the guard wrap them."""
+    runs_side_by_side = False
+    """Whether small statements are best sent several at once. Only for a warehouse that `is_free`."""
+    slow_planners_sql: str | None = None
+    """Names the optimizers that cost a batch of probes more than they save."""
+    planner_off_sql = ""
+    """Turns off the optimizer %s."""
+
+    # Setting up.
+    profile: Mapping[str, object] | None = None
+    """The connection settings of the target that `transform init` writes."""
+    schema_keys: Sequence[str] = ("schemas",)
+    """The keys of its block in `.dex/config.yml` that list the schemas to explore."""
+    database_keys: Sequence[str] = ()
+    """The keys there that list databases. Only an entry such as `raw.shop` names a schema."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @property
+    def dialect(self) -> str:
+        """sqlglot's name for its SQL, which is empty for standard SQL."""
+        import sqlglot  # Commands that only read the config start faster without it.
+
+        name = self.sqlglot_dialect or self.name
+        return name if sqlglot.Dialect.get(name) else ""
+
+    def quote(self, name: str) -> str:
+        from sqlglot import exp
+
+        return exp.to_identifier(name, quoted=True).sql(self.dialect)
+
+    def limited(self, select: str, rows: int) -> str:
+        return f"select * from (\n{select}\n) as dex_query limit {rows}"
+
+    def sample(self, select: str, rows: int) -> str:
+        return self.sample_sql % {"select": select, "rows": rows}
+
+    def estimate(self, plan: Sequence[Row]) -> float | None:
+        """The seconds that a statement would take, from the rows of `explain_sql`. None if they do not tell."""
+        return None
+
+    def cap(self, seconds: float) -> str | None:
+        """The statement that has the server stop any later one after this long."""
+        largest_integer = 2**31 - 1
+        limits = {"seconds": seconds, "milliseconds": min(seconds * 1000, largest_integer)}
+        return self.cap_sql % limits if self.cap_sql else None
+
+    @property
+    def shortest_cap(self) -> float:
+        """In seconds. A shorter one would be written as 0, which means no limit."""
+        return 1 if "%(seconds)" in (self.cap_sql or "") else 0.001
+
+    def read_only(self, seconds: float) -> list[str]:
+        """The statements that ready a new connection for a user's own SELECT."""
+        statements = [self.read_only_sql] if self.read_only_sql else []
+        if self.timeout_sql:
+            statements.append(self.timeout_sql % max(seconds * 1000, 1))
+        return statements
+
+    def fetch(self, connections: Any, sql: str) -> Rows:
+        """The driver's own values: a macro would get them through agate, which turns floats into decimals."""
+        _, cursor = connections.add_select_query(sql)
+        with connections.exception_handler("fetch"):
+            rows = cursor.fetchall() or []
+        names = [column[0] for column in cursor.description]
+        codes = [column[1] for column in cursor.description]
+        types = [connections.data_type_code_to_name(code) if isinstance(code, int) else code for code in codes]
+        return Rows(names, [str(one) for one in types], [tuple(row) for row in rows])
+
+    def markers_sql(self, adapter: Any) -> str | None:
+        """Lists the database, schema and name of each table, and a text that changes whenever its rows do."""
+        return None
+
+    def marker(self, connections: Any, identifier: str) -> str | None:
+        """That text for one table, where it comes from an API and not from SQL."""
+        return None
+
+    def database_file(self, credentials: Any) -> Path | None:
+        """The file that connecting would open, or create."""
+        return None
+
+    def release(self, connections: Any) -> None:
+        """Lets go of whatever outlasts the closed connections."""
+
+    def connection_problem(self, message: str) -> DexError | None:
+        """Advice for a failure to connect that has a known cure."""
+        return None
+
+
+class BilledByBytes(Warehouse, ABC):
+    """A warehouse that bills what a statement reads, and says beforehand how much that is."""
+
+    unit = "bytes"
+    overhead = 0
+
+    @abstractmethod
+    def dry_run(self, connections: Any, sql: str) -> int:
+        """The most that the statement would be billed."""
+
+    @abstractmethod
+    def cap_bytes(self, connections: Any, most: int | None) -> None:
+        """Limits this thread's next statements. None takes the limit away again."""
+
+    @abstractmethod
+    def billed(self, result: Any) -> int:
+        """From what one of the `sending_methods` returned."""
+
+    @abstractmethod
+    def is_over_cap(self, error: Exception) -> bool: ...

@@ -1,0 +1,12 @@
+"""Presto, which gets the portable defaults, and Trino's functions."""
+
+from dex.warehouses._warehouse import Warehouse
+from dex.warehouses.trino import Trino
+
+
+class Presto(Warehouse):
+    safe_functions = Trino.safe_functions
+    schema_keys = ()
+
+
+WAREHOUSE = Presto
