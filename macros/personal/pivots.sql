@@ -1,21 +1,3 @@
-{# A pivot turns cell values into column names. Where those may be personal, this takes the columns out of
-   `relations`, so that no command can store or print them. With `every_pivot`, it does so whatever the values. #}
-{% macro withhold_value_names(relations, every_pivot=false) %}
-  {% set models = dex.models_below_pivots(every_pivot) %}
-  {% if models %}
-    {% set pivoted, codes = {}, [] %}
-    {% for raw in models %}
-      {% do pivoted.update({dex.identifier_of(raw.database, raw.schema, raw.alias) | lower: true}) %}
-      {% do codes.extend(dex.codes_above(raw) + raw.columns | list) %}
-    {% endfor %}
-    {% do dex.withhold_unwritten_names(relations, pivoted, codes | unique | join(' ')) %}
-  {% endif %}
-  {% for relation in relations.values() if modules.re.search('@|[0-9]{3}', relation.columns | join(' ')) %}
-    {% do dex.withhold_columns(relation, dex.names_of_personal_shape(relation)) %}
-  {% endfor %}
-{% endmacro %}
-
-
 {# Whatever made a table, a column that is named like an email address or a phone number is named after one. #}
 {% macro names_of_personal_shape(relation) %}
   {% set patterns, names = [], [] %}
@@ -27,17 +9,6 @@
     {% do names.append(name) %}
   {% endfor %}
   {{ return(names) }}
-{% endmacro %}
-
-
-{# The same for one relation, from the SQL that made it and the names of its `inputs`' `flagged` columns. #}
-{% macro withhold_traced_pivot(relation, inputs, code, flagged) %}
-  {% set keys = dex.pivot_keys(code) %}
-  {% set is_below = inputs.values() | selectattr('withheld_columns') | list %}
-  {% if is_below or (keys and dex.may_be_personal(keys, [code], flagged)) %}
-    {% set key = relation.identifier | lower %}
-    {% do dex.withhold_unwritten_names(dict(inputs, **{key: relation}), [key], code) %}
-  {% endif %}
 {% endmacro %}
 
 
@@ -54,16 +25,6 @@
       {% do dex.withhold_columns(relation, names) %}
     {% endif %}
   {% endfor %}
-{% endmacro %}
-
-
-{# A query's column names, with those that its `code` does not spell out masked. #}
-{% macro mask_pivoted_names(names, code) %}
-  {% set masked = [] %}
-  {% for name in names %}
-    {% do masked.append(name if dex.mentions(code, name) else '(withheld)') %}
-  {% endfor %}
-  {{ return(masked) }}
 {% endmacro %}
 
 

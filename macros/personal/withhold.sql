@@ -1,29 +1,3 @@
-{# Drops all that would tell a flagged column's values, from a survey and from the baseline that it is held against.
-   A column may have been flagged since that baseline was taken. #}
-{% macro withhold_flagged(survey) %}
-  {% set earlier = survey.baseline.get('relations', {}) %}
-  {% do dex.flag_declared(survey, survey.relations.values() | list) if earlier %}
-  {% do dex.withhold_new_pivoted_names(survey) if earlier and survey.axes is defined %}
-  {% for identifier, relation in survey.relations.items() %}
-    {% set before = earlier.get(identifier) %}
-    {% for column in relation.columns.values() | selectattr('pii') | rejectattr('cleared') %}
-      {% set old = before.columns.get(column.name) if before else none %}
-      {# An operation learns of an override only from the baseline. #}
-      {% if 'cleared' in column or not (old and old.cleared) %}
-        {% do dex.forget_column_values(relation, column) %}
-        {% do old.update({'pii': column.pii, 'cleared': none}) if old %}
-        {% do dex.forget_column_values(before, old) if old %}
-      {% endif %}
-    {% endfor %}
-    {% if relation.withheld_columns %}
-      {% set why = 'Their names are cell values, as after a pivot.' %}
-      {% do survey.suppressed.update({'some columns of ' ~ identifier: why}) %}
-      {% do dex.keep_columns(before, relation.columns) if before %}
-    {% endif %}
-  {% endfor %}
-{% endmacro %}
-
-
 {% macro forget_values(column) %}
   {% for statistic in ['min', 'max', 'negatives', 'nonzero', 'log_mean', 'log_spread', 'categories'] %}
     {% do column.pop(statistic, none) %}

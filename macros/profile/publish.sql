@@ -1,21 +1,3 @@
-{# The profile of each relation in scope that was measured. #}
-{% macro publish_profiles(survey) %}
-  {% set datasets, now = [], dex.utc_now().isoformat() ~ 'Z' %}
-  {% for relation in dex.readable_relations(survey) if relation.rows is number %}
-    {% set keys, columns = dex.profile_keys(relation) | map('last') | list, [] %}
-    {% set declared = dex.declared_grains(survey, relation) | map(attribute='columns') | select('in', keys) | list %}
-    {% for column in relation.columns.values() %}
-      {% do columns.append(dex.publish_column(relation, column)) %}
-    {% endfor %}
-    {% do datasets.append({
-      'identifier': relation.identifier, 'object_type': relation.type, 'row_count': relation.rows, 'rank_score': relation.rank_score, 'profiled_at': now,
-      'grain': (declared + keys) | first or none, 'candidate_keys': keys, 'data_quality': dex.quality_notes(survey, relation, keys), 'columns': columns,
-    }) %}
-  {% endfor %}
-  {{ return(datasets) }}
-{% endmacro %}
-
-
 {% macro publish_column(relation, column) %}
   {% set private = column.pii and not column.cleared %}
   {% set distinct = [column.distinct, relation.rows - column.nulls] | min if column.distinct is number else none %}

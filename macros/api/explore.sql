@@ -1,0 +1,85 @@
+{# A profile's job, over every schema of the project's databases. `options.allowed` narrows that to some schemas.
+   With `options.choose`, which is {everything, top}, the job also says which relations are `chosen` for a map. #}
+{% macro open_profile(options) %}
+  {% set survey = dex.open_survey(dict(options, whole_warehouse=true), {}) %}
+  {% do survey.update({'profiling': true}) %}
+  {% do survey.stages.extend([
+    'list_view_columns', 'list_column_statistics', 'list_exact_counts', 'list_key_pairs', 'list_key_triples',
+  ]) %}
+  {% do dex.read_metadata(survey) if survey.relations %}
+  {% do dex.rank_relations(survey) %}
+  {% set job = {
+    'options': options,
+    'surveys': [survey],
+    'scans': dex.may_scan(survey, options),
+    'offer': {'axes': ['profile'], 'estimate': none, 'hint': dex.how_to_scan(options)},
+  } %}
+  {% if options.choose %}
+    {% do job.update({'chosen': dex.choose_for_profile(survey, options.choose.everything, options.choose.top)}) %}
+  {% endif %}
+  {{ return(job) }}
+{% endmacro %}
+
+
+{# The profile of each relation in scope that was measured. #}
+{% macro publish_profiles(survey) %}
+  {% set datasets = [] %}
+  {% set now = dex.utc_now().isoformat() ~ 'Z' %}
+  {% for relation in dex.readable_relations(survey) if relation.rows is number %}
+    {% set keys = dex.profile_keys(relation) | map('last') | list %}
+    {% set declared = dex.declared_grains(survey, relation) | map(attribute='columns') | select('in', keys) | list %}
+    {% set columns = [] %}
+    {% for column in relation.columns.values() %}
+      {% do columns.append(dex.publish_column(relation, column)) %}
+    {% endfor %}
+    {% do datasets.append({
+      'identifier': relation.identifier,
+      'object_type': relation.type,
+      'row_count': relation.rows,
+      'rank_score': relation.rank_score,
+      'profiled_at': now,
+      'grain': (declared + keys) | first or none,
+      'candidate_keys': keys,
+      'data_quality': dex.quality_notes(survey, relation, keys),
+      'columns': columns,
+    }) %}
+  {% endfor %}
+  {{ return(datasets) }}
+{% endmacro %}
+
+
+{# What the names of `relations` and of their columns say, for a command that writes or guards them.
+   A relation needs only a `name`, and `columns` that have a `name` and a `family`. #}
+{% macro read_names(relations) %}
+  {% set found = [] %}
+  {% for relation in relations %}
+    {% set columns = {} %}
+    {% for name, column in relation.columns.items() %}
+      {% do columns.update({name: {
+        'words': dex.name_words(name),
+        'pii': dex.personal_by_name(relation, column),
+        'could_be_personal': dex.could_be_personal(column),
+      }}) %}
+    {% endfor %}
+    {% do found.append({
+      'words': dex.name_words(relation.name),
+      'schema_words': dex.name_words(relation.schema or ''),
+      'entity': dex.entity_of(relation.name),
+      'columns': columns,
+    }) %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{# {name: column} for a SELECT that is not built yet, from its [name, type] pairs. `kinds` is what is declared of
+   personal data, as {column name: kind}. #}
+{% macro planned_columns(survey, described, kinds) %}
+  {% set rows = [] %}
+  {% for name, type in described %}
+    {% do rows.append([name, type, true]) %}
+  {% endfor %}
+  {% set relation = {'columns': dex.build_columns(survey.dialect, rows)} %}
+  {% do dex.flag_as_declared(relation, kinds) %}
+  {{ return(relation.columns) }}
+{% endmacro %}
