@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
+from dex.editing.compiled_project import CompiledProject, Statement
 from dex.editing.files import File, words
-from dex.editing.reading import CompiledProject, Statement
 from dex.project.graph import path_of
 from dex.sql.select_lists import Span
 

@@ -7,13 +7,13 @@ from typing import Any
 from sqlglot import exp
 
 from dex.commands.refactor.column_items import by_position
-from dex.commands.refactor.names import column_askers
-from dex.commands.refactor.rename_guards import refreshes
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.queries import describe
+from dex.editing.compiled_project import CompiledProject
 from dex.editing.draft import Draft
 from dex.editing.files import Files
-from dex.editing.reading import CompiledProject
+from dex.editing.macro_calls import column_askers
+from dex.editing.refreshes import refreshes
 from dex.editing.refusals import refuse_what_cannot_run
 from dex.editing.states import Comparison
 from dex.errors import DexError, refusal

@@ -8,12 +8,12 @@ from typing import Any
 
 from sqlglot import exp
 
-from dex.commands.refactor.names import asks_for_columns
 from dex.dbt_bridge.nodes import Node
+from dex.editing.compiled_project import CompiledProject, Statement, key_of
 from dex.editing.draft import Draft, as_text
 from dex.editing.files import File
+from dex.editing.macro_calls import asks_for_columns
 from dex.editing.marks import file_of, marks_of
-from dex.editing.reading import CompiledProject, Statement, key_of
 from dex.project.graph import path_of
 from dex.sql.names import sql_name
 from dex.sql.rows import driving_source, is_grouped

@@ -13,6 +13,9 @@ from jinja2.parser import Parser
 
 from dex.sql.select_lists import Span
 
+LINE_OF_TEXT = re.compile(r"\S(?:[^\r\n]*\S)?")
+DBT_LOOKUPS = ("ref", "source", "config", "var", "env_var")
+
 
 @dataclass(frozen=True)
 class Argument:
@@ -56,6 +59,21 @@ class Template:
     blocks: list[Block] = field(default_factory=list)
     strings: list[Span] = field(default_factory=list)
     text: list[Span] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """What writes output: a line of plain text, without the space around it, or a `{{ }}` tag, which `is_jinja`.
+
+    Text put in at `mark_at` comes out just before the piece, and changes no white space.
+    """
+
+    span: Span
+    mark_at: int
+    is_jinja: bool = False
+    in_loop: bool = False
+    macro: str | None = None
+    is_config: bool = False
 
 
 class DbtBlocks(Extension):
@@ -102,6 +120,37 @@ def read_jinja(text: str) -> Template | None:
             template.calls += inner.calls
             template.names += inner.names
     return template
+
+
+def pieces_of(text: str) -> list[Piece]:
+    """In the order of the text. There are none when it is not valid Jinja."""
+    template = read_jinja(text)
+    if template is None:
+        return []
+    pieces, loops, tag_start, previous = [], 0, 0, ""
+    for start, kind, value in placed_tokens(text.replace("\r", " ")):
+        end = start + len(value)
+        if kind == "data":
+            lines = LINE_OF_TEXT.finditer(text, start, end)
+            pieces += [Piece(line.span(), line.start(), in_loop=loops > 0) for line in lines]
+        elif kind == "name" and previous == "block_begin":
+            loops += (value == "for") - (value == "endfor")
+        elif kind == "variable_begin":
+            tag_start = text.index("{{", start)
+        elif kind == "variable_end":
+            pieces.append(tag_piece(text, template, (tag_start, end), loops > 0))
+        if kind != "whitespace":
+            previous = kind
+    return pieces
+
+
+def tag_piece(text: str, template: Template, span: Span, in_loop: bool) -> Piece:
+    start, end = span
+    called = [call.name for call in template.calls if start <= call.start < end]
+    macro = next((name for name in called if name not in DBT_LOOKUPS), None)
+    strips_space = text.startswith("{{-", start)
+    mark_at = len(text[:start].rstrip()) if strips_space else start
+    return Piece(span, mark_at, is_jinja=True, in_loop=in_loop, macro=macro, is_config="config" in called)
 
 
 def placed_tokens(text: str) -> Iterator[tuple[int, str, str]]:

@@ -20,13 +20,13 @@ from dex.commands.mart.sql import AUDIT, Writer
 from dex.commands.mart.tables import Catalogue, Table
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session, open_session
+from dex.editing.compiled_project import CompiledProject
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
 from dex.editing.files import Files
 from dex.editing.model_yaml import has_dbt_utils
 from dex.editing.paths import resource_folders
 from dex.editing.payload import Column, Declaration
-from dex.editing.reading import CompiledProject
 from dex.editing.review import review
 from dex.editing.routes import Addition, write_additions
 from dex.envelope import Envelope, Json

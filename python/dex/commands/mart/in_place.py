@@ -22,9 +22,9 @@ from dex.commands.mart.expressions import (
 from dex.commands.mart.paths import Ambiguous
 from dex.commands.mart.tables import Catalogue, Column
 from dex.dbt_bridge.nodes import Node
+from dex.editing.compiled_project import CompiledProject
 from dex.editing.draft import Draft
 from dex.editing.place_guards import gainers
-from dex.editing.reading import CompiledProject
 from dex.editing.routes import Addition, Blocked, addition, define, qualifier, readable
 from dex.errors import DexError
 from dex.project.graph import relation_key

@@ -9,8 +9,8 @@ from sqlglot import exp
 from dex.commands.refactor.columns import Trace
 from dex.commands.refactor.targets import Target
 from dex.dbt_bridge.nodes import Node
+from dex.editing.compiled_project import CompiledProject
 from dex.editing.marks import file_of, marks_of
-from dex.editing.reading import CompiledProject
 from dex.project.graph import path_of
 from dex.sql.resolve import aggregates_in
 from dex.sql.select_lists import item_span, masked, without_item

@@ -8,12 +8,12 @@ from typing import Any
 
 from sqlglot import exp
 
-from dex.commands.refactor.names import asks_for_columns, column_askers, macros_of
 from dex.commands.refactor.targets import Target, all_nodes
 from dex.dbt_bridge.nodes import Node
+from dex.editing.compiled_project import CompiledProject, Statement, key_of
 from dex.editing.files import Site
+from dex.editing.macro_calls import asks_for_columns, column_askers, macros_of
 from dex.editing.marks import code_span, file_of, marks_of, mentions
-from dex.editing.reading import CompiledProject, Statement, key_of
 from dex.errors import DexError
 from dex.project.graph import downstream, path_of
 from dex.sql.tokens import SourceMap, Tokens

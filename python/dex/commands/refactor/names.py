@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from dex.base.location import PROJECT_FILE
 from dex.commands.refactor.targets import Target, find_target, project_name
-from dex.dbt_bridge.nodes import Graph, Node
+from dex.dbt_bridge.nodes import Graph
 from dex.editing.files import SELECTORS, Files, Passage, Site, in_order, words
+from dex.editing.macro_calls import macros_of
 from dex.editing.model_yaml import TEST_KEYS
 from dex.editing.templates import Argument, Call
 from dex.project.graph import path_of
@@ -144,33 +144,6 @@ def computed_lookups(manifest: Graph, files: Files, target: Target, known: list[
         if not literals and not is_spelt:
             start = next((call.start for call in [*computed, *own.template.calls] if call.name != "config"), 0)
             yield Site(file, (start, start), "computed_call", doubt=f"{node.name} reads it by a name that is computed")
-
-
-def macros_of(manifest: Graph, node: Node) -> list[Any]:
-    """The macros that a node calls, at any depth."""
-    ids = list(node.depends_on.macros)
-    for id in ids:
-        ids += [callee for callee in manifest.macros[id].depends_on.macros if callee not in ids]
-    return [manifest.macros[id] for id in ids]
-
-
-def asks_for_columns(manifest: Graph, node: Node) -> bool:
-    """Whether a node's select lists may follow the warehouse, as those of `dbt_utils.star` do."""
-    texts = [getattr(one, "macro_sql", None) or one.raw_code for one in [node, *macros_of(manifest, node)]]
-    return any("get_columns_in_relation" in text for text in texts)
-
-
-def column_askers(manifest: Graph, files: Files, node: Node) -> list[Site]:
-    """The calls in a node's file that ask the warehouse for a relation's columns."""
-    askers = {"get_columns_in_relation"} | {
-        one.name for one in macros_of(manifest, node) if asks_for_columns(manifest, one)
-    }
-    file = files.get(path_of(node), node.package_name)
-    calls = file.passages[0].template.calls if file.path.endswith(".sql") else []
-    names = [(call.name.rpartition(".")[2], call.start) for call in calls]
-    return [
-        Site(file, (at, at), "star" if name == "star" else "all_columns", None) for name, at in names if name in askers
-    ]
 
 
 def macro_sites(manifest: Graph, passage: Passage, target: Target) -> Iterator[Site]:

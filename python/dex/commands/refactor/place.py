@@ -9,11 +9,11 @@ from sqlglot import exp
 from dex.base.location import Project
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import open_session
+from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
 from dex.editing.files import Files
 from dex.editing.place_guards import checked
-from dex.editing.reading import CompiledProject, built_relations
 from dex.editing.review import store
 from dex.editing.routes import Addition, Blocked, Router, define, write_additions
 from dex.envelope import Envelope

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from dex.commands.refactor.targets import Target
+from dex.editing.compiled_project import CompiledProject, key_of
 from dex.editing.files import Site, words
 from dex.editing.marks import file_of, marks_of
-from dex.editing.reading import CompiledProject, key_of
 from dex.sql.tree import Tree
 
 

@@ -11,16 +11,17 @@ from dex.commands.refactor import rename_guards as guards
 from dex.commands.refactor.column_items import without_column
 from dex.commands.refactor.column_yaml import yaml_sites
 from dex.commands.refactor.columns import trace_column
-from dex.commands.refactor.names import asks_for_columns, name_sites
+from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.references import listing
 from dex.commands.refactor.targets import RELATIONS, Target, require_target
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.session import open_session
+from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft
 from dex.editing.files import File, Files, Site, in_order, rewrite
+from dex.editing.macro_calls import asks_for_columns
 from dex.editing.model_yaml import TEST_KEYS
 from dex.editing.payload import Edit
-from dex.editing.reading import CompiledProject, built_relations
 from dex.editing.refusals import refuse_breakage
 from dex.editing.review import draft_of, store
 from dex.editing.states import Comparison, located

@@ -11,14 +11,14 @@ from dex.commands.refactor.columns import trace_column
 from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.qualifiers import qualifier_sites
 from dex.commands.refactor.references import listing
-from dex.commands.refactor.rename_check import Renaming, as_if_built, differences, identity, version_of
 from dex.commands.refactor.targets import RELATIONS, Target, require_target
 from dex.dbt_bridge.session import open_session
+from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft, as_text
 from dex.editing.files import Files, Site, in_order, rewrite
 from dex.editing.payload import Edit
-from dex.editing.reading import CompiledProject, built_relations
 from dex.editing.review import draft_of, store
+from dex.editing.same_trees import Renaming, as_if_built, differences, identity, version_of
 from dex.editing.states import lay_over, touched
 from dex.envelope import Envelope
 from dex.errors import DexError, refusal

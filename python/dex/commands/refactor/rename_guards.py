@@ -8,8 +8,9 @@ from dex.commands.refactor.columns import Trace
 from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.targets import RELATIONS, Target, all_nodes, find_target
 from dex.dbt_bridge.nodes import Node
+from dex.editing.compiled_project import CompiledProject
 from dex.editing.files import Site
-from dex.editing.reading import CompiledProject
+from dex.editing.refreshes import refreshes
 from dex.errors import DexError
 from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.names import is_plain
@@ -112,13 +113,6 @@ def column_limits(reading: CompiledProject, target: Target, trace: Trace) -> Ite
                 else f"{path_of(node)}:{star}: {node.name} only passes it on with `*`."
                 f" Change it in {having[0] if having else 'the parent'}, or list it here first."
             )
-
-
-def refreshes(nodes: list[Any]) -> Iterator[str]:
-    for node in nodes:
-        if node.config.materialized in ("incremental", "seed"):
-            what = "a seed" if node.resource_type == "seed" else "incremental"
-            yield f"{node.name} is {what}, so it needs `dbt build --full-refresh -s {node.name}+`."
 
 
 def consequences(reading: CompiledProject, target: Target, new: str, carriers: list[Any]) -> Iterator[str]:

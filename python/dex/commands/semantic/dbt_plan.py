@@ -13,10 +13,10 @@ from dex.commands.semantic.time_spine import add_time_spine
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.semantic_manifest import READS_EMBEDDED_FORM
 from dex.dbt_bridge.session import Session, open_session
+from dex.editing.compiled_project import CompiledProject
 from dex.editing.draft import Draft
 from dex.editing.files import Files
 from dex.editing.payload import Edit
-from dex.editing.reading import CompiledProject
 from dex.editing.refusals import refuse_breakage
 from dex.editing.review import draft_of, store
 from dex.editing.states import Comparison, located

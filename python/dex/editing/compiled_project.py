@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import dex.cost.gate  # noqa: F401 (it lets compiling read rows, once that is confirmed)
 from dex.dbt_bridge.compiler import ModelCompiler, NotCompiled
-from dex.dbt_bridge.nodes import Node
+from dex.dbt_bridge.nodes import Node, Resource
 from dex.dbt_bridge.session import Session
-from dex.editing.files import Files
+from dex.editing.files import File, Files
 from dex.envelope import Json
 from dex.errors import DexError
 from dex.operations.calls import job_options, open_profile
@@ -74,10 +73,13 @@ class CompiledProject:
         self._learn([node.unique_id])
         return self.catalog.columns.get(key_of(node))
 
+    def file_of(self, node: Resource) -> File:
+        return self.files.get(path_of(node), node.package_name)
+
     def has(self, node: Node, column: str) -> bool:
         return column.lower() in map(str.lower, self.columns(node) or ())
 
-    def children(self, node: Node) -> list[Any]:
+    def children(self, node: Node) -> list[Node]:
         nodes = self.manifest.nodes
         return [nodes[id] for id in self.manifest.child_map.get(node.unique_id, []) if id in nodes]
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from sqlglot import exp
 
-from dex.commands.refactor.names import asks_for_columns
 from dex.dbt_bridge.nodes import Node
+from dex.editing.compiled_project import CompiledProject, Statement, key_of
 from dex.editing.files import words
-from dex.editing.reading import CompiledProject, Statement, key_of
+from dex.editing.macro_calls import asks_for_columns
 from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.names import sql_name
 from dex.sql.tree import Field, Tree
