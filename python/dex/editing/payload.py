@@ -8,9 +8,9 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from dex.base.files import yaml_problem
+from dex.base.json_or_yaml import parse
 from dex.errors import DexError
 
-MAX_CHARACTERS = 20_000_000
 Shape = TypeVar("Shape", bound=BaseModel)
 Scalar = str | bool | int | float
 

@@ -25,7 +25,7 @@ from dex.project.semantic_layers.neutral import Layer
 def plan_native(project: Project, vendor: str, verb: str, intent: str, edits: Sequence[Edit]) -> Envelope:
     draft = draft_of(project, vendor, edits)
     if vendor == "slayer":
-        ask_slayer(documents_of(project, vendor, draft))
+        ask_slayer(documents_of(project, vendor, draft.files))
     after = read_layer(project, vendor, draft.files)
     try:
         before = read_layer(project, vendor)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
+from dex.base.json_or_yaml import MAX_CHARACTERS, parse
 from dex.base.yaml_edit import REMOVE
 from dex.base.yaml_nodes import Key
 from dex.commands.semantic.changes import Name, spoken
@@ -20,7 +21,7 @@ from dex.commands.semantic.declared import (
 from dex.editing.draft import Draft
 from dex.editing.files import Files
 from dex.editing.paths import inside, require_kind, resource_folders
-from dex.editing.payload import MAX_CHARACTERS, Strict, parse
+from dex.editing.payload import Strict
 from dex.errors import DexError, refusal
 
 

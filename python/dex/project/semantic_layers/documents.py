@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from dex.base.files import read_exactly
+from dex.base.json_or_yaml import parse
 from dex.base.location import Project
-from dex.editing.draft import Draft
-from dex.editing.payload import parse
 from dex.envelope import Json
 from dex.errors import DexError
 from dex.project.semantic_layers import ossie, slayer
@@ -31,21 +31,22 @@ def listed_paths(project: Project, vendor: str) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
-def documents_of(project: Project, vendor: str, draft: Draft) -> dict[str, dict[str, Any]]:
-    """The listed documents that exist."""
-    texts = {
-        path: text.removeprefix("\ufeff")
-        for path in listed_paths(project, vendor)
-        if (text := draft.text(path)) is not None
-    }
-    documents = {path: parse(text, path) for path, text in texts.items()}
-    for path in (path for path, document in documents.items() if not isinstance(document, dict)):
-        raise DexError("request", f"{path} must hold a mapping of keys to values.")
+def documents_of(project: Project, vendor: str, files: Mapping[str, str | None]) -> dict[str, dict[str, Any]]:
+    """The listed documents that exist, once `files` are laid over the project. None there is a deleted file."""
+    documents = {}
+    for path in listed_paths(project, vendor):
+        text = files[path] if path in files else read_exactly(project.root / path)
+        if text is None:
+            continue
+        document = parse(text.removeprefix("\ufeff"), path)
+        if not isinstance(document, dict):
+            raise DexError("request", f"{path} must hold a mapping of keys to values.")
+        documents[path] = document
     return documents
 
 
 def read_layer(project: Project, vendor: str, files: Mapping[str, str | None] | None = None) -> Layer:
-    documents = documents_of(project, vendor, Draft(project.root, dict(files or {})))
+    documents = documents_of(project, vendor, files or {})
     layer = ossie.read(documents) if vendor == "ossie" else slayer.read(documents)
     layer.notes += [
         f"{SETTINGS[vendor]} lists {path}, which does not exist."
