@@ -1,13 +1,9 @@
 """The edits payload."""
 
-import contextlib
-import json
 from typing import Any, Literal, Self, TypeVar
 
-import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from dex.base.files import yaml_problem
 from dex.base.json_or_yaml import parse
 from dex.errors import DexError
 
@@ -99,17 +95,3 @@ def read_as(shape: type[Shape], given: Any, name: str) -> Shape:
         if any(one["type"] == "extra_forbidden" and ")" in str(one["loc"][-1]) for one in error.errors()):
             problems.append("Inside `{…}`, YAML ends a value at a comma, so put the value in quotes.")
         raise DexError("request", f"{name} is not valid. {' '.join(problems)}") from None
-
-
-def parse(text: str, name: str = "The payload") -> Any:
-    if len(text) > MAX_CHARACTERS:
-        raise DexError("request", f"{name} is longer than {MAX_CHARACTERS:,} characters.")
-    try:
-        # YAML is not quite a superset of JSON: it refuses tabs, and splits an escaped surrogate pair.
-        with contextlib.suppress(ValueError):
-            return json.loads(text)
-        return yaml.safe_load(text)
-    except RecursionError:
-        raise DexError("request", f"{name} is nested too deeply.") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise DexError("request", f"{name} is neither JSON nor YAML: {yaml_problem(error)}.") from None
