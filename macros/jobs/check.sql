@@ -1,45 +1,3 @@
-{# A check's job: one survey that measures again what `baseline` holds. `options.called_from_python` says that
-   the caller runs the statements, and can survive one that fails. #}
-{% macro open_check(options, baseline) %}
-  {% do dex.require_same_project(baseline) if not options.project_only %}
-  {% set is_foreign = options.any_target and dex.is_from_another_target(baseline) %}
-  {% do dex.require_same_target(baseline) if not is_foreign %}
-  {% set asked = dex.asked_axes(options) %}
-
-  {% set survey = dex.open_survey(options, {} if is_foreign else baseline) %}
-  {% if is_foreign %}
-    {% do dex.adopt_foreign_baseline(survey, baseline) %}
-    {% set asked = dex.comparable_axes(survey, asked) %}
-  {% endif %}
-
-  {% set scans = not options.project_only and dex.may_scan(survey, options) %}
-  {% set unscanned_axes = [] if scans else asked | reject('in', ['schema', 'semantic']) | list %}
-  {% do survey.update({
-    'axes': asked | reject('in', unscanned_axes) | list,
-    'unscanned_axes': unscanned_axes,
-    'scans': scans,
-    'judge': 'judge_drift',
-  }) %}
-  {% do dex.withhold_flagged(survey) %}
-
-  {% set offer = unscanned_axes | list %}
-  {% if scans %}
-    {% do survey.stages.extend(['list_table_checks', 'list_view_columns', 'list_view_checks', 'list_window_checks']) %}
-    {% do dex.skip_risky_views(survey) if not options.called_from_python %}
-  {% else %}
-    {% do dex.leave_unscanned(survey, options, unscanned_axes) %}
-    {# A rename that goes unrecognised is still reported, as a drop and an addition. #}
-    {% do survey.suppressed.update({'renames': dex.how_to_scan(options)}) if 'schema' in asked %}
-    {% if 'semantic' in asked and survey.definitions.values() | rejectattr('layer') | list %}
-      {% do dex.leave_unscanned(survey, options, ['dimension values']) %}
-      {% do offer.append('semantic') %}
-    {% endif %}
-  {% endif %}
-  {% do dex.note_baseline_gaps(survey) %}
-  {{ return({'options': options, 'surveys': [survey], 'offer': offer}) }}
-{% endmacro %}
-
-
 {% macro asked_axes(options) %}
   {% set all_axes = ['schema', 'volume', 'grain', 'values', 'semantic'] %}
   {% set asked = dex.as_list(options.axes) or all_axes %}
@@ -86,9 +44,7 @@
       'dataset_count': survey.baseline.relations | length,
     },
   }) %}
-  {% if job.offer %}
-    {% do data.update({'offer': {'axes': job.offer, 'estimate': none, 'hint': dex.how_to_scan(job.options)}}) %}
-  {% endif %}
+  {% do data.update({'offer': dex.scan_offer(job.offered_axes, job.options)}) if job.offered_axes %}
   {{ return(dex.envelope(survey, data, 'ok' if survey.axes else 'needs_confirmation')) }}
 {% endmacro %}
 

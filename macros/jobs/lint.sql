@@ -1,24 +1,24 @@
 {# The envelope for the `problems` that the dex command's convention rules found. No problem causes another. #}
-{% macro judge_lint(survey, problems, scope, fail_on) %}
+{% macro judge_lint(job) %}
+  {% set survey = job.surveys[0] %}
   {% set found = [] %}
-  {% for problem in problems %}
+  {% for problem in job.problems %}
     {% set node = survey.nodes[problem.node] %}
-    {% do found.append(dict(dex.finding(
+    {% set finding = dex.finding(
       problem.code, problem.severity, node.identifier or node.name, problem.detail, {'path': problem.path},
       column=problem.column, variant=problem.about, node=node.id,
-    ), axis='convention')) %}
+    ) %}
+    {% do found.append(dict(finding, axis='convention')) %}
   {% endfor %}
-  {% set data = dex.findings_data(dex.report_findings(survey, found), fail_on) %}
-  {% do data.update({'axes_run': ['convention'], 'suppressed': survey.suppressed, 'scope': scope, 'model_count': scope | length}) %}
-  {% do data.update({'coverage': dex.coverage([['model', {'checked': scope | length, 'total': scope | length}]])}) %}
+
+  {% set model_count = job.scope | length %}
+  {% set data = dex.findings_data(dex.report_findings(survey, found), job.options.fail_on) %}
+  {% do data.update({
+    'axes_run': ['convention'],
+    'suppressed': survey.suppressed,
+    'scope': job.scope,
+    'model_count': model_count,
+    'coverage': dex.coverage([['model', {'checked': model_count, 'total': model_count}]]),
+  }) %}
   {{ return(dex.envelope(survey, data)) }}
-{% endmacro %}
-
-
-{% macro models_in_scope(survey) %}
-  {% set ids = [] %}
-  {% for node in survey.nodes.values() if node.kind == 'model' and dex.in_scope(survey, node.id) %}
-    {% do ids.append(node.id) %}
-  {% endfor %}
-  {{ return(ids) }}
 {% endmacro %}

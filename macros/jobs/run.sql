@@ -18,15 +18,18 @@
     {% for finding in (dex[survey.judge](survey).findings if survey.judge else []) if finding.severity != 'low' %}
       {% do log('dex, so far: ' ~ finding.identifier ~ ': ' ~ finding.detail, info=true) %}
     {% endfor %}
-    {% do log('dex: reading the views. If the warehouse refuses one, the dex command names it and finishes the rest.', info=true) %}
+    {% set advice = 'If the warehouse refuses one, the dex command names it and finishes the rest.' %}
+    {% do log('dex: reading the views. ' ~ advice, info=true) %}
   {% endif %}
 {% endmacro %}
 
 
 {# Checks the arguments that every operation shares, and returns them. #}
 {% macro read_options(options) %}
-  {% set switches = dict.fromkeys(['scan', 'update', 'results', 'full', 'check_equivalence', 'show_sql', 'allow_incomplete'], [true, false]) %}
-  {% for name, allowed in dict(switches, format=['text', 'json'], fail_on=['low', 'medium', 'high']).items() %}
+  {% set switches = ['scan', 'update', 'results', 'full', 'check_equivalence', 'show_sql', 'allow_incomplete'] %}
+  {% set choices = dict.fromkeys(switches, [true, false]) %}
+  {% do choices.update({'format': ['text', 'json'], 'fail_on': ['low', 'medium', 'high']}) %}
+  {% for name, allowed in choices.items() %}
     {% if options.get(name) is not none and options[name] not in allowed %}
       {% do dex.refuse('request', '`' ~ name ~ '` must be one of: ' ~ allowed | join(', ') | lower ~ '.') %}
     {% endif %}

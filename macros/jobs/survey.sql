@@ -1,41 +1,11 @@
-{# A survey is one look at the project and its warehouse: what the graph says, what the catalog holds,
-   and, as its stages run, what was measured. Opening one scans nothing. #}
-{% macro open_survey(options, baseline) %}
-  {% set warnings, dialect = [], dex.dialect() %}
-  {% set settings = dex.read_settings(warnings) %}
-  {% set nodes = dex.read_nodes(settings) %}
-  {% set survey = {
-    'settings': settings,
-    'dialect': dialect,
-    'nodes': nodes,
-    'definitions': dex.read_definitions(nodes),
-    'declared': dex.read_declarations(nodes),
-    'baseline': baseline,
-    'salt': baseline.salt or dex.digest('dex:' ~ project_name),
-    'joins': {},
-    'verified_joins': options.verified_joins or [],
-    'values_free': options.values_free or false,
-    'illustrate': options.illustrate or false,
-    'shares_views': options.called_from_python and not dialect.metered,
-    'stages': [],
-    'suppressed': dex.unchecked_here(dialect),
-    'unfinished': [],
-    'warnings': warnings,
-    'reads_layers': options.layers is defined,
-    'layers': {},
-  } %}
-  {% for layer in options.layers or [] %}
-    {% do survey.layers.update({layer.vendor: layer}) %}
-    {% do dex.add_native_layer(survey, layer) %}
-    {% do warnings.extend(layer.problems + layer.notes) %}
-  {% endfor %}
-  {% do survey.update({'relations': baseline.relations if options.project_only else {} if options.no_warehouse else dex.read_catalog(survey.dialect, dex.watched_schemas(survey, options))}) %}
-  {% do dex.match_relations(survey) %}
-  {% do dex.set_scope(survey, options) %}
-  {% for node in nodes.values() if node.external and dex.in_scope(survey, node.id) %}
-    {% do survey.suppressed.update({node.raw.source_name ~ '.' ~ node.name: 'The source is read from outside the warehouse; the models that read it are watched instead.'}) %}
-  {% endfor %}
-  {{ return(survey) }}
+{# {identifier: relation}: from the catalog, unless the options keep the job away from the warehouse. #}
+{% macro surveyed_relations(survey, options) %}
+  {% if options.project_only %}
+    {{ return(survey.baseline.relations) }}
+  {% elif options.no_warehouse %}
+    {{ return({}) }}
+  {% endif %}
+  {{ return(dex.read_catalog(survey.dialect, dex.watched_schemas(survey, options))) }}
 {% endmacro %}
 
 
@@ -43,7 +13,9 @@
    For the whole warehouse, every allowed schema of those databases. #}
 {% macro watched_schemas(survey, options) %}
   {% set schemas = {} %}
-  {% for place in survey.nodes.values() | selectattr('identifier') | map(attribute='raw') | list + survey.baseline.get('relations', {}).values() | list %}
+  {% set used_now = survey.nodes.values() | selectattr('identifier') | map(attribute='raw') | list %}
+  {% set used_before = survey.baseline.get('relations', {}).values() | list %}
+  {% for place in used_now + used_before %}
     {% do schemas.setdefault((place.database, place.schema)) %}
   {% endfor %}
   {% if not options.whole_warehouse %}
@@ -81,25 +53,47 @@
 {% endmacro %}
 
 
+{# Gives the survey `selected` (none for everything) and `excluded`, and lists what is left out. #}
 {% macro set_scope(survey, options) %}
-  {% set select, exclude = dex.as_list(options.select), dex.as_list(options.exclude) %}
-  {% set selected = dex.select_objects(survey, select) if select else dex.with_relations(survey, dict.fromkeys(options.built)) if options.built is defined else none %}
-  {% if options.schemas %}
-    {% set selectors = [] %}
-    {% for schema in options.schemas %}
-      {% do selectors.append('schema:' ~ schema.split('.')[-1]) %}
-    {% endfor %}
-    {% set within = dex.select_objects(survey, selectors) %}
-    {% set selected = within if selected is none else dict.fromkeys(selected | select('in', within)) %}
-  {% endif %}
-
+  {% set selected = dex.selected_objects(survey, options) %}
+  {% set exclude = dex.as_list(options.exclude) %}
   {% set excluded = dex.select_objects(survey, exclude) if exclude else {} %}
-  {% set unwatched = dex.select_objects(survey, dex.as_list(survey.settings.exclude), must_match=false) if survey.settings.exclude else {} %}
+  {% set never_watched = dex.as_list(survey.settings.exclude) %}
+  {% set unwatched = dex.select_objects(survey, never_watched, must_match=false) if never_watched else {} %}
+
   {% for identifier in survey.relations if identifier in excluded or identifier in unwatched %}
-    {% do survey.suppressed.update({identifier: 'It is excluded' ~ (' by vars.dex.exclude.' if identifier in unwatched else '.')}) %}
+    {% set why = 'It is excluded by vars.dex.exclude.' if identifier in unwatched else 'It is excluded.' %}
+    {% do survey.suppressed.update({identifier: why}) %}
   {% endfor %}
   {% do excluded.update(unwatched) %}
-  {% do survey.update({'selected': selected, 'excluded': excluded, 'unwatched': unwatched, 'narrowed': true if selected is not none or exclude else false}) %}
+  {% do survey.update({
+    'selected': selected,
+    'excluded': excluded,
+    'unwatched': unwatched,
+    'narrowed': selected is not none or exclude | length > 0,
+  }) %}
+{% endmacro %}
+
+
+{# What the options select, or what a build has just built, within their schemas. None stands for everything. #}
+{% macro selected_objects(survey, options) %}
+  {% set select = dex.as_list(options.select) %}
+  {% set selected = none %}
+  {% if select %}
+    {% set selected = dex.select_objects(survey, select) %}
+  {% elif options.built is defined %}
+    {% set selected = dex.with_relations(survey, dict.fromkeys(options.built)) %}
+  {% endif %}
+  {% if not options.schemas %}
+    {{ return(selected) }}
+  {% endif %}
+
+  {% set selectors = [] %}
+  {% for schema in options.schemas %}
+    {% do selectors.append('schema:' ~ schema.split('.')[-1]) %}
+  {% endfor %}
+  {% set within = dex.select_objects(survey, selectors) %}
+  {{ return(within if selected is none else dict.fromkeys(selected | select('in', within))) }}
 {% endmacro %}
 
 
@@ -107,7 +101,8 @@
 {% macro readable_relations(survey) %}
   {% set found = [] %}
   {% for identifier, relation in survey.relations.items() if not relation.unreadable and not relation.skipped %}
-    {% do found.append(relation) if (survey.selected is none or identifier in survey.selected) and identifier not in survey.excluded %}
+    {% set is_selected = survey.selected is none or identifier in survey.selected %}
+    {% do found.append(relation) if is_selected and identifier not in survey.excluded %}
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}

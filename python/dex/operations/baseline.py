@@ -1,29 +1,68 @@
-"""What a snapshot and a check share."""
+"""Reading and writing the baseline, in its file or in its table."""
 
 from pathlib import Path
-from typing import cast
+from typing import TypedDict
 
 from dex.base.files import read_text, write_atomically
 from dex.dbt_bridge.session import Session
 from dex.errors import DexError
+from dex.operations.survey import Baseline
 
 BASELINE_PATH = Path(".dex/snapshot.json")
-LARGEST_BASELINE = 200 * 10**6
+MEGABYTE = 10**6
+LARGEST_BASELINE = 200 * MEGABYTE
+
+
+class BaselineStore(TypedDict):
+    """`place` is the file's path or the table's name. `gitignore` has the lines of `.dex/.gitignore`."""
+
+    in_table: bool
+    place: str
+    gitignore: list[str]
+
+
+def baseline_store(session: Session) -> BaselineStore:
+    store: BaselineStore = session.call("baseline_store")
+    return store
 
 
 def keep_gitignore(session: Session) -> None:
-    if not (path := session.project.root / ".dex" / ".gitignore").exists():
-        write_atomically(path, "\n".join(session.call("gitignore_lines")) + "\n")
+    path = session.project.root / ".dex" / ".gitignore"
+    if not path.exists():
+        write_lines(path, baseline_store(session)["gitignore"])
 
 
 def stored_baseline(session: Session) -> str | None:
-    if session.call("stores_in_table"):
+    """The baseline's text, if there is one."""
+    if baseline_store(session)["in_table"]:
         session.connect()
-        return cast(str | None, session.call("read_baseline_table"))
+        text: str | None = session.call("read_baseline_table")
+        return text
+
     path = session.project.root / BASELINE_PATH
-    if path.is_file() and path.stat().st_size > LARGEST_BASELINE:
+    if not path.is_file():
+        return None
+    if path.stat().st_size > LARGEST_BASELINE:
         raise DexError(
             "prerequisite",
-            f"{BASELINE_PATH} is larger than {LARGEST_BASELINE // 10**6} MB. Move it away, and exclude more.",
+            f"{BASELINE_PATH} is larger than {LARGEST_BASELINE // MEGABYTE} MB. Move it away, and exclude more.",
         )
-    return read_text(path) if path.is_file() else None
+    return read_text(path)
+
+
+def parse_baseline(session: Session, text: str, *, allow_damaged: bool = False) -> Baseline:
+    """A damaged baseline is refused, or with `allow_damaged` comes back empty."""
+    baseline: Baseline = session.call("parse_baseline", text=text, if_damaged={} if allow_damaged else None)
+    return baseline
+
+
+def store_baseline(session: Session, lines: list[str]) -> None:
+    keep_gitignore(session)
+    if baseline_store(session)["in_table"]:
+        session.call("write_baseline_table", lines=lines)
+    else:
+        write_lines(session.project.root / BASELINE_PATH, lines)
+
+
+def write_lines(path: Path, lines: list[str]) -> None:
+    write_atomically(path, "\n".join(lines) + "\n")

@@ -41,7 +41,7 @@ def publish_profiles(session: Session, survey: Survey) -> list[Json]:
 
 def empty_envelope(session: Session) -> Envelope:
     """An envelope that names the connection, for a command to fill."""
-    return Envelope(**session.call("empty_envelope"))
+    return Envelope(**session.call("open_envelope"))
 
 
 def require_dev_target(session: Session) -> None:
@@ -51,3 +51,8 @@ def require_dev_target(session: Session) -> None:
 
 def fetch_rows(session: Session, sql: str) -> list[Row]:
     return list(session.call("fetch_rows", sql=sql))
+
+
+def safe_error(session: Session, message: str | None) -> str:
+    """A warehouse's error, without the cell values that it may quote."""
+    return str(session.call("safe_error", message=message))

@@ -31,6 +31,8 @@ class JobOptions(TypedDict, total=False):
     project_only: bool
     no_warehouse: bool
     no_dbt_project: bool
+    whole_warehouse: bool
+    vendor: str
     layers: list[Json]
     verified_joins: list[Json]
     built: list[str]
@@ -55,6 +57,23 @@ class Column(TypedDict):
     exact: NotRequired[bool]
     min: NotRequired[float | str | None]
     max: NotRequired[float | str | None]
+
+    # What a baseline watches, as docs/baseline.md describes it.
+    cardinality: NotRequired[int | None]
+    length: NotRequired[float | None]
+    blanks: NotRequired[int | None]
+    negatives: NotRequired[int | None]
+    nonzero: NotRequired[int | None]
+    log_mean: NotRequired[float | None]
+    log_spread: NotRequired[float | None]
+    categories: NotRequired[Json | None]
+
+    # The same measures over the newest rows, and over those that arrived since the baseline.
+    newest: NotRequired[Json | None]
+    arrived: NotRequired[Json]
+
+    # What a profile saw in the values.
+    content: NotRequired[Json]
 
 
 class Grain(TypedDict):
@@ -82,6 +101,14 @@ class Relation(TypedDict):
     row_estimate: NotRequired[int | None]
     definition: NotRequired[str | None]
     rank_score: NotRequired[float | None]
+    claims: NotRequired[list[Json]]
+
+    # Its rows over time, as docs/baseline.md describes it.
+    clock: NotRequired[Json | None]
+    cursor: NotRequired[Json | None]
+    history: NotRequired[Json | None]
+    newest: NotRequired[Json | None]
+    arrived: NotRequired[Json]
 
 
 class SurveyNode(TypedDict):
@@ -97,6 +124,7 @@ class SurveyNode(TypedDict):
     parents: list[str]
     children: list[str]
     raw: Json
+    mirrors: NotRequired[str | None]
 
 
 class Probe(TypedDict):
@@ -106,9 +134,53 @@ class Probe(TypedDict):
     reads: list[str]
     weight: int
     shares: str | None
-    fields: list[tuple[Json, str, str, str]]
+    fields: list[tuple[Json, str | int, str, str]]
     label: NotRequired[str]
     payload: NotRequired[str]
+
+
+class Finding(TypedDict):
+    """A finding as a rule makes it, before it is grouped under its cause and published as a `dex.envelope.Finding`.
+
+    The comment on the `finding` macro explains the keys. Judging adds the optional ones.
+    """
+
+    axis: str
+    code: str
+    severity: Severity
+    identifier: str
+    column: str | None
+    detail: str
+    exact: bool
+    data: Json
+    symptom: str
+    variant: object
+    subject: str
+    node: str | None
+    columns: list[str]
+    parent: str | None
+    also: list[str]
+    metrics: list[str] | None
+    id: NotRequired[str]
+    group: NotRequired[int]
+    above: NotRequired[Json]
+    beside: NotRequired[Json]
+    reach: NotRequired[Json]
+
+
+class Baseline(TypedDict, total=False):
+    """A parsed baseline, with each section by id. It is empty where there is none. See docs/baseline.md."""
+
+    format: str
+    format_version: int
+    created_at: str
+    project: str
+    target: dict[str, str | None]
+    salt: str
+    relations: dict[str, Json]
+    joins: dict[str, Json]
+    nodes: dict[str, Json]
+    definitions: dict[str, Json]
 
 
 class Survey(TypedDict):
@@ -117,19 +189,50 @@ class Survey(TypedDict):
     nodes: dict[str, SurveyNode]
     definitions: dict[str, Json]
     declared: Json
-    baseline: Json
+    baseline: Baseline
     relations: dict[str, Relation]
     claims: dict[str, list[SurveyNode]]
     owners: dict[str, SurveyNode]
-    selected: dict[str, None] | None
-    excluded: dict[str, None]
+    selected: dict[str, int | None] | None
+    excluded: dict[str, int | None]
     stages: list[str]
     suppressed: dict[str, str]
     unfinished: list[str]
     warnings: list[str]
     declared_grains: dict[str, list[Json]]
+    spellings: dict[str, str]
+    unwatched: dict[str, int | None]
+    narrowed: bool
+    salt: str
+    joins: dict[str, Json]
+    verified_joins: list[Json]
+    layers: dict[str, Json]
+    reads_layers: bool
+    values_free: bool
+    illustrate: bool
+    shares_views: bool
+    declared_personal: NotRequired[Json]
+
+    # A check's and a verification's. `rules` and `judge` name macros.
+    rules: NotRequired[str]
+    judge: NotRequired[str]
+    scans: NotRequired[bool]
     analyses: NotRequired[dict[str, Analysis]]
-    found: NotRequired[list[Json]]
+    kinds: NotRequired[dict[str, Json]]
+    found: NotRequired[list[Finding]]
+
+    # A check's.
+    axes: NotRequired[list[str]]
+    unscanned_axes: NotRequired[list[str]]
+
+    # A verification's.
+    results: NotRequired[dict[str, Json]]
+    unbuilt: NotRequired[dict[str, object]]
+    model_joins: NotRequired[list[Json]]
+    forks: NotRequired[dict[str, Json | None]]
+
+    # A profile's.
+    profiling: NotRequired[bool]
     edges: NotRequired[list[Json]]
 
 

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 from dex.base.files import read_mapping
 from dex.base.location import PROJECT_FILE
@@ -10,12 +9,13 @@ from dex.dbt_bridge.nodes import Graph, Node
 from dex.dbt_bridge.session import Session
 from dex.dbt_bridge.workspace import PACKAGES
 from dex.envelope import Json
+from dex.operations.maintain import hash_original
 
 # What decides where a model's rows go, and how they are refreshed.
 IDENTITY = ("materialized", "database", "schema", "alias", "unique_key", "incremental_strategy")
 
 
-def originals(manifest: Graph, name: str, package: str | None = None) -> list[Any]:
+def originals(manifest: Graph, name: str, package: str | None = None) -> list[Node]:
     nodes = [*manifest.nodes.values(), *(one for some in manifest.disabled.values() for one in some)]
     return [
         one
@@ -47,24 +47,18 @@ def identity_of(node: Node) -> Json:
     return {key: value for key in IDENTITY if (value := node.config.get(key))} | {"parents": sorted(set(parents))}
 
 
-def without_words(value: Any) -> Any:
+def without_descriptions(value: object) -> object:
     if isinstance(value, dict):
-        return {str(key): without_words(one) for key, one in value.items() if key != "description"}
-    return list(map(without_words, value)) if isinstance(value, list) else value
+        return {str(key): without_descriptions(one) for key, one in value.items() if key != "description"}
+    return list(map(without_descriptions, value)) if isinstance(value, list) else value
 
 
 def present_stamp(session: Session, fork: Node, original: Node) -> Json:
     contract = json.dumps(
-        [without_words(yaml_entry(session, original)), identity_of(original)], sort_keys=True, default=str
+        [without_descriptions(yaml_entry(session, original)), identity_of(original)], sort_keys=True, default=str
     )
     version = read_mapping(package_folder(session, original.package_name) / PROJECT_FILE).get("version")
-    code = session.call("code_hash", code=original.raw_code, macros=original.depends_on.macros)
-    return {
-        "version": str(version),
-        "sql_hash": code,
-        "contract_hash": session.call("digest", text=contract),
-        "identity": identity_of(fork),
-    }
+    return {"version": str(version), **hash_original(session, original, contract), "identity": identity_of(fork)}
 
 
 def stamp_on(node: Node) -> Json | None:
@@ -75,7 +69,7 @@ def stamp_on(node: Node) -> Json | None:
 
 def present_stamps(session: Session) -> dict[str, Json | None]:
     """What each fork's stamp would be today; None if its original is gone."""
-    found = {}
+    found: dict[str, Json | None] = {}
     for id, node in session.manifest.nodes.items():
         if stamp := stamp_on(node):
             original = next(iter(originals(session.manifest, node.name, stamp.get("package"))), None)

@@ -3,10 +3,10 @@
 import csv
 import io
 
-from dex.dbt_bridge.nodes import Graph, Node
+from dex.dbt_bridge.nodes import Graph, Node, Resource
 
 
-def path_of(node: Node) -> str:
+def path_of(node: Resource) -> str:
     return str(node.original_file_path).replace("\\", "/")
 
 

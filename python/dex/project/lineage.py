@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from importlib.metadata import version
 from pathlib import Path
-from typing import cast
+from typing import TypedDict
 
 import dex.sql
 from dex.base.files import write_atomically
@@ -15,6 +15,7 @@ from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
+from dex.operations.survey import Relation
 from dex.project.graph import relation_key
 from dex.sql.analysis import Analysis, analyse
 from dex.sql.catalog import Catalog
@@ -22,18 +23,21 @@ from dex.sql.resolve import dialect_of, resolve
 from dex.sql.tree import MissingColumn, Unknown
 
 
-def catalog_of(session: Session, *states: Mapping[str, Json]) -> Catalog:
+class CacheEntry(TypedDict, total=False):
+    """A model's compiled SQL and its analysis, which holds while the relations in `inputs` keep their columns."""
+
+    checksum: str | None
+    sql: str
+    inputs: dict[str, list[str] | None]
+    analysis: Analysis
+
+
+def catalog_of(session: Session, *states: Mapping[str, Relation | Json]) -> Catalog:
     """The columns of the macros' relations. A column that any of the `states` has counts."""
     credentials = session.adapter.config.credentials
     database = credentials.database or ""
-    places = [
-        database,
-        *(
-            f"{database}.{schema}"
-            for schema in ("public" if session.connector == "postgres" else "main", credentials.schema)
-        ),
-    ]
-    catalog = Catalog(search_path=places)
+    default_schema = "public" if session.connector == "postgres" else "main"
+    catalog = Catalog(search_path=[database, f"{database}.{default_schema}", f"{database}.{credentials.schema}"])
     for relations in states:
         for identifier, relation in relations.items():
             known = catalog.columns.get(identifier.lower(), [])
@@ -52,7 +56,7 @@ class Lineage:
         self.compiler = ModelCompiler(session)
         self._path = session.cache / "lineage.json"
         self._version = digest(version("sqlglot") + "".join(analyser_sources()))
-        self._entries: dict[str, Json] = {}
+        self._entries: dict[str, CacheEntry] = {}
         with contextlib.suppress(FileNotFoundError, ValueError):
             self._entries = json.loads(self._path.read_text(encoding="utf-8")).get(self._version, {})
 
@@ -62,14 +66,9 @@ class Lineage:
         models = {
             id: nodes[id] for id in sorted(nodes if ids is None else ids) if id.startswith(("model.", "snapshot."))
         }
-        try:
-            order = list(TopologicalSorter({id: node.depends_on.nodes for id, node in models.items()}).static_order())
-        except CycleError as error:
-            raise ParseError(
-                f"these models read each other: {' -> '.join(nodes[id].name for id in error.args[1])}."
-            ) from None
-        stored, found = dict(self._entries), dict[str, Analysis]()
-        for id in (id for id in order if id in models):
+        stored = dict(self._entries)
+        found: dict[str, Analysis] = {}
+        for id in parents_first(models):
             self.session.progress(f"Reading SQL: model {len(found) + 1} of {len(models)}")
             found[id] = self._analyse(models[id])
             if "columns" in found[id] and id.startswith("model."):
@@ -82,13 +81,11 @@ class Lineage:
     def sql(self, node: Node) -> str | NotCompiled:
         entry, checksum = self._entries.get(node.unique_id, {}), self.compiler.checksum(node)
         if checksum and entry.get("checksum") == checksum:
-            return str(entry["sql"])
+            return entry["sql"]
         sql = self.compiler.compile(node)
         if isinstance(sql, str):
-            self._entries[node.unique_id] = (entry if entry.get("sql") == sql else {}) | {
-                "checksum": checksum,
-                "sql": sql,
-            }
+            still_valid: CacheEntry = entry if entry.get("sql") == sql else {}
+            self._entries[node.unique_id] = {**still_valid, "checksum": checksum, "sql": sql}
         return sql
 
     def _analyse(self, node: Node) -> Analysis:
@@ -102,7 +99,7 @@ class Lineage:
             return {"unknown": sql.reason}
         entry, columns = self._entries[node.unique_id], self.catalog.columns
         if "inputs" in entry and all(columns.get(key) == known for key, known in entry["inputs"].items()):
-            return cast(Analysis, entry["analysis"])
+            return entry["analysis"]
         try:
             tree = resolve(sql, self.dialect, self.catalog)
             analysis = analyse(tree, columns.get(relation_key(node)))
@@ -110,10 +107,21 @@ class Lineage:
             return {"unknown": str(missing), "missing": missing.node.name}
         except Unknown as unknown:
             return {"unknown": str(unknown)}
-        inputs = {key: columns.get(key) for key in [*tree.relations, *([relation_key(node)] if tree.root.open else [])]}
+        read = [*tree.relations, relation_key(node)] if tree.root.open else tree.relations
+        inputs = {key: columns.get(key) for key in read}
         # Through JSON, so that a fresh analysis and a cached one are the same.
-        self._entries[node.unique_id] = entry | json.loads(json.dumps({"inputs": inputs, "analysis": analysis}))
-        return cast(Analysis, self._entries[node.unique_id]["analysis"])
+        fresh: CacheEntry = json.loads(json.dumps({"inputs": inputs, "analysis": analysis}))
+        self._entries[node.unique_id] = entry | fresh
+        return fresh["analysis"]
+
+
+def parents_first(models: Mapping[str, Node]) -> list[str]:
+    sorter = TopologicalSorter({id: node.depends_on.nodes for id, node in models.items()})
+    try:
+        return [id for id in sorter.static_order() if id in models]
+    except CycleError as error:
+        cycle = " -> ".join(models[id].name for id in error.args[1])
+        raise ParseError(f"these models read each other: {cycle}.") from None
 
 
 def analyser_sources() -> list[str]:

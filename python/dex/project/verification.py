@@ -1,33 +1,41 @@
 """The sweep that `dex maintain verify` and `dex transform build --verify` share."""
 
-from typing import Any
-
 from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Finding, Json, Severity
 from dex.operations.jobs import run_job
+from dex.operations.maintain import RunResults, collect_findings, judge_job, open_verify
 from dex.operations.pricing import open_gated
+from dex.operations.survey import JobOptions, Survey
 from dex.project.forks import present_stamps
 from dex.project.lineage import Lineage, catalog_of
 from dex.project.reach import add_lineage
 
 
-def sweep(session: Session, options: Json, run: Any) -> Envelope:
+def sweep(session: Session, options: JobOptions, run: RunResults | None) -> Envelope:
     session.connect()
-    options = session.call("read_options", options=options)
-    job = open_gated(session, "verify", options, lambda given: session.call("open_verify", options=given, run=run))
+    job = open_gated(session, "verify", options, lambda allowed: open_verify(session, allowed, run))
     survey = job["surveys"][0]
     survey["forks"] = present_stamps(session)
+
     lineage = Lineage(session, catalog_of(session, survey["relations"]))
-    in_scope = set(survey["nodes"] if survey["selected"] is None else survey["selected"]) - set(survey["excluded"])
-    survey["analyses"] = lineage.analyse(in_scope & set(survey["nodes"]))
-    for id, failure in lineage.not_compiled.items():
-        # A build has already said which nodes failed, and a model may need its parent built to compile.
-        parents = survey["nodes"][id]["parents"]
-        if failure.in_project and "built" not in options and not any(one in survey["unbuilt"] for one in parents):
-            return does_not_compile(survey["nodes"][id]["name"], failure.message, options["fail_on"])
+    survey["analyses"] = lineage.analyse(nodes_in_scope(survey))
+    # A build has already said which nodes failed.
+    if "built" not in options:
+        for id, failure in lineage.not_compiled.items():
+            node = survey["nodes"][id]
+            # A model may need its parent built in order to compile.
+            lacks_a_parent = any(parent in survey["unbuilt"] for parent in node["parents"])
+            if failure.in_project and not lacks_a_parent:
+                return does_not_compile(node["name"], failure.message, options["fail_on"])
+
     run_job(session, job)
-    add_lineage(session, survey, session.call("verify_findings", survey=survey))
-    return Envelope(**session.call("judge_verify", job=job))
+    add_lineage(session, survey, collect_findings(session, survey))
+    return judge_job(session, job)
+
+
+def nodes_in_scope(survey: Survey) -> set[str]:
+    ids = survey["nodes"].keys() - survey["excluded"].keys()
+    return ids if survey["selected"] is None else ids & survey["selected"].keys()
 
 
 def does_not_compile(identifier: str, cause: str, fail_on: Severity | None) -> Envelope:
@@ -40,6 +48,7 @@ def does_not_compile(identifier: str, cause: str, fail_on: Severity | None) -> E
         identifier=identifier,
         column=None,
         detail=f"The project does not compile: {cause}",
+        advice="Mend the file that it names.",
         exact=True,
         data={"message": cause},
         impacted_models=[],
@@ -49,7 +58,7 @@ def does_not_compile(identifier: str, cause: str, fail_on: Severity | None) -> E
         impact_unknown={},
         effects=[],
     )
-    data = {
+    data: Json = {
         "complete": False,
         "unfinished": ["every other check"],
         "findings": [finding],
@@ -60,4 +69,6 @@ def does_not_compile(identifier: str, cause: str, fail_on: Severity | None) -> E
         "model_count": 0,
         "suppressed": {"every other check": "The project does not compile."},
     }
-    return Envelope(data=data | ({"fail_on": {"severity": fail_on, "met": True}} if fail_on else {}))
+    if fail_on:
+        data["fail_on"] = {"severity": fail_on, "met": True}
+    return Envelope(data=data)

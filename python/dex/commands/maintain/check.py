@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from dex.base.location import Project
 from dex.dbt_bridge.session import Session, open_session
-from dex.envelope import Envelope, Json, Severity
+from dex.envelope import Envelope, Severity
 from dex.errors import DexError
-from dex.operations.baseline import stored_baseline
+from dex.operations.baseline import baseline_store, parse_baseline, stored_baseline
 from dex.operations.calls import job_options
 from dex.operations.jobs import run_job
+from dex.operations.maintain import collect_findings, judge_job, open_check
 from dex.operations.pricing import open_gated
+from dex.operations.survey import Baseline, JobOptions, Survey
 from dex.project.privacy import guard_findings
 from dex.project.reach import add_lineage
 from dex.project.semantic_layers.documents import layer_options
@@ -24,30 +26,35 @@ def check(
     scan: bool = True,
     fail_on: Severity | None = None,
 ) -> Envelope:
+    options = job_options(project, objects, exclude, scan)
+    options |= {"axes": list(axes), "fail_on": fail_on, "any_target": True}
     with open_session(project) as session:
-        return run_check(
-            session,
-            job_options(project, objects, exclude, scan) | {"axes": list(axes), "fail_on": fail_on, "any_target": True},
-        )[0]
+        envelope, _ = run_check(session, options)
+        return envelope
 
 
-def run_check(session: Session, options: Json) -> tuple[Envelope, Json]:
+def run_check(session: Session, options: JobOptions) -> tuple[Envelope, Survey]:
     """The report, and the survey that it was judged from."""
-    if (text := stored_baseline(session)) is None:
-        place = session.call("baseline_path")
+    baseline = require_baseline(session)
+    session.connect()
+    options = options | layer_options(session.project)
+    job = open_gated(session, "check", options, lambda allowed: open_check(session, allowed, baseline))
+    run_job(session, job)
+
+    survey = job["surveys"][0]
+    below_findings = collect_findings(session, survey)
+    if guard_findings(session, survey, survey["found"]):
+        # The rules withhold what is flagged, and the flags may just have changed.
+        below_findings = collect_findings(session, survey)
+    add_lineage(session, survey, below_findings)
+    return judge_job(session, job), survey
+
+
+def require_baseline(session: Session) -> Baseline:
+    text = stored_baseline(session)
+    if text is None:
+        place = baseline_store(session)["place"]
         raise DexError(
             "prerequisite", f"There is no baseline at {place}. After a good build, run `dex maintain snapshot`."
         )
-    baseline = session.call("parse_baseline", text=text)
-    session.connect()
-    options = session.call("read_options", options=options | layer_options(session.project))
-    job = open_gated(
-        session, "check", options, lambda given: session.call("open_check", options=given, baseline=baseline)
-    )
-    run_job(session, job)
-    survey = job["surveys"][0]
-    found = session.call("drift_findings", survey=survey)
-    if guard_findings(session, survey, found):
-        found = session.call("drift_findings", survey=survey)
-    add_lineage(session, survey, found)
-    return Envelope(**session.call("judge_check", job=job)), survey
+    return parse_baseline(session, text)

@@ -8,11 +8,12 @@ from dex.base.location import Project
 from dex.cost.estimates import Line
 from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Json
-from dex.operations.baseline import BASELINE_PATH, keep_gitignore, stored_baseline
+from dex.operations.baseline import parse_baseline, store_baseline, stored_baseline
 from dex.operations.calls import job_options
 from dex.operations.jobs import run_job
+from dex.operations.maintain import SnapshotJob, judge_snapshot, open_snapshot
 from dex.operations.pricing import job_lines, open_gated
-from dex.operations.survey import Job, Survey
+from dex.operations.survey import Baseline
 from dex.project.privacy import Flags
 from dex.project.semantic_layers.documents import layer_options
 
@@ -25,67 +26,60 @@ def snapshot(
     project_only: bool = False,
     scan: bool = True,
 ) -> Envelope:
-    options = job_options(project, objects, exclude, scan) | {"project_only": project_only} | layer_options(project)
+    options = job_options(project, objects, exclude, scan) | layer_options(project)
+    options["project_only"] = project_only
     # A damaged baseline can be replaced, but there is nothing in it to merge into.
-    if_damaged: Json | None = None if objects or project_only else {}
+    replaces_all = not objects and not project_only
     with open_session(project) as session:
-        text = stored_baseline(session)
-        old = session.call("parse_baseline", text=text, if_damaged=if_damaged) if text is not None else {}
+        old_text = stored_baseline(session)
+        old: Baseline = {} if old_text is None else parse_baseline(session, old_text, allow_damaged=replaces_all)
         if not project_only:
             session.connect()
+        options["verified_joins"] = verified_joins(project)
 
-        def open_job(given: Json) -> Json:
-            job: Job = session.call(
-                "open_snapshot", options=given | {"verified_joins": verified_joins(project)}, old=old
-            )
-            return job
-
-        job = open_gated(session, "snapshot", options, open_job, lines_with_screening)
-        if project_only:
-            run_job(session, job)
-        else:
+        job = open_gated(
+            session, "snapshot", options, lambda allowed: open_snapshot(session, allowed, old), lines_with_screening
+        )
+        if not project_only:
             measure(session, job)
-        outcome = session.call("judge_snapshot", job=job)
-        envelope = Envelope(**outcome["envelope"])
-        if not outcome["lines"]:
+        envelope, lines = judge_snapshot(session, job)
+        if not lines:
             return envelope
 
-        if text is not None and not old:
-            write_atomically(kept := project.local / "snapshot.damaged.json", text)
-            envelope.warnings.append(f"The old baseline was damaged, so no drift was reviewed. A copy is at {kept}.")
-        keep_gitignore(session)
-        if session.call("stores_in_table"):
-            session.call("write_baseline_table", lines=outcome["lines"])
-        else:
-            write_atomically(project.root / BASELINE_PATH, "\n".join(outcome["lines"]) + "\n")
+        if old_text is not None and not old:
+            copy = project.local / "snapshot.damaged.json"
+            write_atomically(copy, old_text)
+            envelope.warnings.append(f"The old baseline was damaged, so no drift was reviewed. A copy is at {copy}.")
+        store_baseline(session, lines)
         return envelope
 
 
 def verified_joins(project: Project) -> list[Json]:
-    names = {"child": "from_dataset", "columns": "from_columns", "parent": "to_dataset", "parent_columns": "to_columns"}
-    edges = read_cache(project.root).relationships
-    return [{ours: edge[theirs] for ours, theirs in names.items()} for edge in edges if edge["verified"]]
+    """The relationships that `dex explore` has measured, which the baseline then watches."""
+    return [
+        {
+            "child": edge["from_dataset"],
+            "columns": edge["from_columns"],
+            "parent": edge["to_dataset"],
+            "parent_columns": edge["to_columns"],
+        }
+        for edge in read_cache(project.root).relationships
+        if edge["verified"]
+    ]
 
 
-def lines_with_screening(session: Session, job: Job) -> Iterator[Line]:
+def lines_with_screening(session: Session, job: SnapshotJob) -> Iterator[Line]:
+    """The price of the job, and of screening for personal data what it will measure."""
     yield from job_lines(session, job)
-    survey = job["surveys"][-1]
-    yield from Flags(session, survey).screening_lines(to_be_measured(session, survey))
+    yield from Flags(session, job["surveys"][-1]).screening_lines(job["to_measure"])
 
 
-def to_be_measured(session: Session, survey: Survey) -> list[str]:
-    return [one["identifier"] for one in session.call("readable_relations", survey=survey)]
-
-
-def measure(session: Session, job: Job) -> None:
+def measure(session: Session, job: SnapshotJob) -> None:
     """Runs the job with its flags settled first, so that nothing is measured or reviewed that would tell a value."""
-    *reviews, survey = job["surveys"]
-    session.call("read_metadata", survey=survey)
+    survey = job["surveys"][-1]
     flags = Flags(session, survey)
     flags.settle(survey["relations"])
     if survey["stages"]:
-        flags.screen(to_be_measured(session, survey))
+        flags.screen(job["to_measure"])
     run_job(session, job, after=flags.after_stage)
     flags.settle(survey["relations"])
-    for review in reviews:
-        session.call("share_flags", survey=survey, other=review)

@@ -1,9 +1,8 @@
-"""`dex maintain verify`, and the sweep that `dex transform build --verify` shares."""
+"""`dex maintain verify`."""
 
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from dex.base.files import read_mapping
 from dex.base.location import PROJECT_FILE, Project, from_environment
@@ -11,6 +10,7 @@ from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Severity
 from dex.operations.calls import job_options
+from dex.operations.maintain import RunResults
 from dex.project.verification import does_not_compile, sweep
 
 
@@ -22,23 +22,31 @@ def verify(
     scan: bool = True,
     fail_on: Severity | None = None,
 ) -> Envelope:
-    folder = from_environment("TARGET_PATH") or read_mapping(project.root / PROJECT_FILE).get("target-path", "target")
-    path = project.root / str(folder) / "run_results.json"
+    options = job_options(project, objects, exclude, scan)
+    options["fail_on"] = fail_on
+    results = run_results_path(project)
     try:
         with open_session(project) as session:
-            options = job_options(project, objects, exclude, scan) | {"fail_on": fail_on}
-            if not path.is_file():
+            if not results.is_file():
                 return sweep(session, options, None)
-            return sweep(session, options | {"edited": edited_since(session, path)}, read_run(path))
+            options["edited"] = edited_since(session, results)
+            return sweep(session, options, read_run(results))
     except ParseError as error:
         return does_not_compile(project.root.name, error.cause, fail_on)
 
 
-def read_run(path: Path) -> Any:
+def run_results_path(project: Project) -> Path:
+    folder = from_environment("TARGET_PATH") or read_mapping(project.root / PROJECT_FILE).get("target-path", "target")
+    return project.root / str(folder) / "run_results.json"
+
+
+def read_run(path: Path) -> RunResults:
+    """The file as it stands: the macros say what is wrong with one that dbt did not write."""
     try:
-        return json.loads(path.read_bytes())
+        run: RunResults = json.loads(path.read_bytes())
     except ValueError:
         return {}
+    return run
 
 
 def edited_since(session: Session, results: Path) -> list[str]:

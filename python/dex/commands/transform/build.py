@@ -13,7 +13,7 @@ from dex.dbt_bridge.workspace import missing_package_count
 from dex.editing.declarations import decisions
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
-from dex.operations.calls import empty_envelope, job_options, require_dev_target
+from dex.operations.calls import empty_envelope, job_options, require_dev_target, safe_error
 from dex.project.build_price import build_lines
 from dex.project.verification import sweep
 
@@ -52,26 +52,36 @@ def build(project: Project, request: Build) -> Envelope:
             envelope.set_gate(request.fail_on, project.options.allow_incomplete)
             return envelope
 
-        session.disconnect()
-        with session.scanning():
-            results = build_project(project, [*request.selection, *["--full-refresh"] * request.full_refresh])
-        session.resume()
-        nodes = [node for node in results if node["resource_type"] != "operation" or node["status"] in FAILED]
+        nodes = run_dbt_build(session, request)
         built = [node["unique_id"] for node in nodes]
         verification: Json = {"ran": False}
         if request.verify and nodes:
-            options = job_options(project, (), (), scan=True) | {"fail_on": request.fail_on}
-            verified = sweep(session, options | {"built": built}, {"results": nodes})
-            verification, envelope.warnings = {"ran": True} | verified.data, verified.warnings
+            options = job_options(project, (), (), scan=True)
+            options |= {"fail_on": request.fail_on, "built": built}
+            verified = sweep(session, options, {"results": nodes})
+            verification = {"ran": True} | verified.data
+            envelope.warnings = verified.warnings
             envelope.data |= {"complete": verified.complete, "unfinished": verified.data["unfinished"]}
         for node in nodes:
             noteworthy = node["status"] in (*FAILED, "warn")
-            node["message"] = session.call("safe_error", message=node["message"]) if noteworthy else None
+            node["message"] = safe_error(session, node["message"]) if noteworthy else None
         envelope.data |= {
             "verification": verification,
             "decisions": decisions([session.manifest.nodes[id] for id in built if id.startswith("model.")]),
         }
         return with_outcome(envelope, nodes, request)
+
+
+def run_dbt_build(session: Session, request: Build) -> list[Json]:
+    """The result of each node, and of each hook that failed."""
+    arguments = request.selection
+    if request.full_refresh:
+        arguments.append("--full-refresh")
+    session.disconnect()
+    with session.scanning():
+        results = build_project(session.project, arguments)
+    session.resume()
+    return [result for result in results if result["resource_type"] != "operation" or result["status"] in FAILED]
 
 
 def require_database(session: Session) -> None:
@@ -84,14 +94,17 @@ def require_database(session: Session) -> None:
 
 def with_outcome(envelope: Envelope, nodes: list[Json], request: Build) -> Envelope:
     failed = [node for node in nodes if node["status"] in FAILED]
+    outcome = "validated"
     if failed:
+        outcome = "failed"
         envelope.errors = [f"{node['name']} failed: {node['message']}" for node in failed]
         envelope.status, envelope.reason = "error", "execution_failure"
     elif not nodes:
+        outcome = "empty_selection"
         envelope.errors = [f"`{' '.join(request.select) or 'dbt build'}` selects nothing, so nothing was built."]
         envelope.status, envelope.reason = "error", "request"
     envelope.data |= {
-        "outcome": "failed" if failed else "validated" if nodes else "empty_selection",
+        "outcome": outcome,
         "success": envelope.status == "ok",
         "returncode": int(bool(failed)),
         "nodes": nodes,

@@ -3,19 +3,20 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from dex.dbt_bridge.compiler import ModelCompiler
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.envelope import Severity
-from dex.operations.survey import Survey
+from dex.operations.survey import Column, Relation, Survey, SurveyNode
 from dex.project.conventions.layers import layer_of
 from dex.project.graph import relation_key
 from dex.project.lineage import Lineage, catalog_of
 from dex.project.privacy import flag_without_a_scan, is_private
 from dex.sql.resolve import resolve
 from dex.sql.tree import Tree, Unknown
+
+MOST_NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Problem:
 class Rule:
     code: str
     severity: Severity
-    check: Callable[["Subject", Any], Iterable[Problem]]
+    check: Callable[["Subject", Node], Iterable[Problem]]
     is_strict: bool = False
 
 
@@ -44,12 +45,12 @@ class Subject:
     def layer(self, node: Node) -> str:
         return layer_of(self.layers, node)
 
-    def parents(self, node: Node, kind: str) -> list[Any]:
+    def parents(self, node: Node, kind: str) -> list[Node]:
         every = self.manifest.sources if kind == "source" else self.manifest.nodes
         return [every[id] for id in dict.fromkeys(node.depends_on.nodes) if id.startswith(f"{kind}.")]
 
     def is_own(self, node: Node) -> bool:
-        return bool(node.package_name == self.manifest.metadata.project_name)
+        return node.package_name == self.manifest.metadata.project_name
 
     @cached_property
     def _lineage(self) -> Lineage:
@@ -83,19 +84,48 @@ class Subject:
         """The category of each flagged column, in the model as its files stand, built or not."""
         self.columns(node)
         relations = dict(self.survey["relations"])
-        for one in self.survey["nodes"].values():
-            names = self._lineage.catalog.columns.get((one["identifier"] or "").lower())
-            if one["kind"] == "model" and names:
-                built = relations.get(one["identifier"], {}).get("columns", {})
-                columns = {name: dict(built.get(name) or {"name": name, "family": "text"}) for name in names}
-                relations[one["identifier"]] = {
-                    "identifier": one["identifier"],
-                    "name": one["name"],
-                    "columns": columns,
-                }
+        for model in self.survey["nodes"].values():
+            key = model["identifier"] or ""
+            names = self._lineage.catalog.columns.get(key.lower())
+            if model["kind"] == "model" and names:
+                relations[key] = as_written(model, names, relations.get(key))
+
         identifier = self.survey["nodes"][node.unique_id]["identifier"]
-        if identifier not in relations:
+        if identifier is None or identifier not in relations:
             return {}
-        flag_without_a_scan(self.session, self.survey | {"relations": relations}, [identifier])
-        columns = relations[identifier]["columns"]
-        return {name: one["pii"]["category"] for name, one in columns.items() if is_private(one)}
+        flag_without_a_scan(self.session, {**self.survey, "relations": relations}, [identifier])
+        return {
+            name: flag["category"]
+            for name, column in relations[identifier]["columns"].items()
+            if is_private(column) and (flag := column.get("pii"))
+        }
+
+
+def as_written(model: SurveyNode, names: list[str], built: Relation | None) -> Relation:
+    """The relation that a model's SQL would build. A column that is not built yet is taken for text."""
+    built_columns = built["columns"] if built else {}
+    columns = {
+        name: built_columns[name].copy()
+        if name in built_columns
+        else Column(name=name, type="text", family="text", nullable=True, sql=name)
+        for name in names
+    }
+    return Relation(
+        identifier=model["identifier"] or "",
+        database=model["raw"]["database"],
+        schema=model["raw"]["schema"],
+        name=model["name"],
+        type="table",
+        sql="",
+        columns=columns,
+        rows=None,
+        grains=[],
+        unreadable=None,
+    )
+
+
+def first_few(names: list[str]) -> str:
+    """As in `a, b, c, d, e and 2 more`."""
+    shown = ", ".join(names[:MOST_NAMES_SHOWN])
+    left_out = len(names) - MOST_NAMES_SHOWN
+    return f"{shown} and {left_out} more" if left_out > 0 else shown

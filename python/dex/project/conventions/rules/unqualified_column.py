@@ -5,20 +5,21 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from dex.dbt_bridge.nodes import Node
-from dex.project.conventions.subject import Problem, Rule, Subject
+from dex.project.conventions.subject import Problem, Rule, Subject, first_few
 
 
 def check(subject: Subject, node: Node) -> Iterator[Problem]:
     tree = subject.tree(node)
+    if tree is None:
+        return
     bare = {
-        one.name
-        for one in (tree.root.node.root().find_all(exp.Column) if tree else [])
+        column.name
+        for column in tree.root.node.root().find_all(exp.Column)
         # A name with no source is one of the query's own aliases.
-        if tree and not one.table and any(field.source for field in tree.bindings.get(id(one), []))
+        if not column.table and any(field.source for field in tree.bindings.get(id(column), []))
     }
-    if names := sorted(bare):
-        more = f" and {len(names) - 5} more" * (len(names) > 5)
-        yield Problem(f"{node.name} reads {', '.join(names[:5])}{more} without naming a table.")
+    if bare:
+        yield Problem(f"{node.name} reads {first_few(sorted(bare))} without naming a table.")
 
 
 RULE = Rule("unqualified_column", "low", check, is_strict=True)
