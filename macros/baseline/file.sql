@@ -7,9 +7,15 @@
 
 
 {% macro read_baseline() %}
-  {% set missing = 'There is no readable baseline at ' ~ dex.baseline_path() ~ '. After a good build, take one with `dbt run-operation dex_snapshot`.' %}
-  {% set text = dex.read_baseline_table() if dex.stores_in_table() else dex.read_file(dex.disk().root ~ dex.baseline_path(), missing) %}
-  {{ return(dex.refuse('prerequisite', missing) if text is none else dex.parse_baseline(text)) }}
+  {% set advice = 'After a good build, take one with `dbt run-operation dex_snapshot`.' %}
+  {% set missing = 'There is no readable baseline at ' ~ dex.baseline_path() ~ '. ' ~ advice %}
+  {% if dex.stores_in_table() %}
+    {% set text = dex.read_baseline_table() %}
+  {% else %}
+    {% set text = dex.read_file(dex.disk().root ~ dex.baseline_path(), missing) %}
+  {% endif %}
+  {% do dex.refuse('prerequisite', missing) if text is none %}
+  {{ return(dex.parse_baseline(text)) }}
 {% endmacro %}
 
 
@@ -18,7 +24,8 @@
   {% set folder = invocation_args_dict.get('target_path') or 'target' %}
   {% set path = ('' if modules.re.match('/|\\w:', folder) else dex.disk().root) ~ folder ~ '/run_results.json' %}
   {% if wanted or (wanted is none and dex.file_is_known_to_exist(path)) %}
-    {{ return(fromjson(dex.read_file(path, 'There is no readable run_results.json in ' ~ folder ~ '. Run `dbt build` first.'), {})) }}
+    {% set missing = 'There is no readable run_results.json in ' ~ folder ~ '. Run `dbt build` first.' %}
+    {{ return(fromjson(dex.read_file(path, missing), {})) }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}
@@ -40,17 +47,20 @@
   {% endif %}
   {% set disk = dex.disk() %}
   {% for path, content in [['.dex/.gitignore', dex.gitignore_lines()], [dex.baseline_path(), lines]] %}
+    {# The first line is written as the table's header. #}
     {% set rows = [] %}
     {% for line in content[1:] %}
       {% do rows.append({content[0]: line}) %}
     {% endfor %}
-    {% do disk.table.from_object(rows, column_types=[disk.text]).to_csv(disk.root ~ path, delimiter='\x1f', quoting=3, quotechar=none) %}
+    {% set table = disk.table.from_object(rows, column_types=[disk.text]) %}
+    {% do table.to_csv(disk.root ~ path, delimiter='\x1f', quoting=3, quotechar=none) %}
   {% endfor %}
 {% endmacro %}
 
 
 {% macro gitignore_lines() %}
-  {{ return(['# Written by dex. Everything else in this folder is meant to be committed.', 'local/', 'plans/', 'spend.jsonl']) }}
+  {% set comment = '# Written by dex. Everything else in this folder is meant to be committed.' %}
+  {{ return([comment, 'local/', 'plans/', 'spend.jsonl']) }}
 {% endmacro %}
 
 

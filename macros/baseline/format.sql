@@ -6,12 +6,17 @@
     'header': {'created_at': 'string', 'project': 'string', 'target': 'mapping', 'salt': 'string'},
     'sections': {
       'relations': {
-        'required': {'identifier': 'string', 'schema': 'string', 'name': 'string', 'type': 'string', 'grains': 'sequence'},
+        'required': {
+          'identifier': 'string', 'schema': 'string', 'name': 'string', 'type': 'string', 'grains': 'sequence',
+        },
         'optional': ['database', 'rows', 'measured_at', 'at_risk', 'clock', 'cursor', 'newest', 'history'],
       },
       'columns': {
         'required': {'relation': 'string', 'name': 'string', 'type': 'string', 'nullable': 'boolean'},
-        'optional': ['pii', 'cleared', 'nulls', 'distinct', 'cardinality', 'min', 'max', 'length', 'blanks', 'negatives', 'nonzero', 'log_mean', 'log_spread', 'newest', 'categories'],
+        'optional': [
+          'pii', 'cleared', 'nulls', 'distinct', 'cardinality', 'min', 'max', 'length', 'blanks', 'negatives',
+          'nonzero', 'log_mean', 'log_spread', 'newest', 'categories',
+        ],
       },
       'joins': {
         'required': {
@@ -25,7 +30,10 @@
         'optional': ['identifier', 'code', 'config', 'macros', 'vars', 'declaration'],
       },
       'definitions': {
-        'required': {'id': 'string', 'kind': 'string', 'name': 'string', 'node': 'string', 'fields': 'mapping', 'reads': 'sequence'},
+        'required': {
+          'id': 'string', 'kind': 'string', 'name': 'string', 'node': 'string',
+          'fields': 'mapping', 'reads': 'sequence',
+        },
         'optional': ['layer'],
       },
     },
@@ -43,9 +51,12 @@
 
   {% set columns = [] %}
   {% for identifier, relation in baseline.relations | dictsort(true) %}
+    {% set is_measured = relation.rows is number and not relation.unreadable %}
     {% for column in relation.columns.values() %}
-      {% do columns.append(dict(column, relation=identifier) if relation.rows is number and not relation.unreadable
-        else {'relation': identifier, 'name': column.name, 'type': column.type, 'nullable': column.nullable, 'pii': column.get('pii')}) %}
+      {% set kept = column if is_measured else {
+        'name': column.name, 'type': column.type, 'nullable': column.nullable, 'pii': column.get('pii'),
+      } %}
+      {% do columns.append(dict(kept, relation=identifier)) %}
     {% endfor %}
   {% endfor %}
 
@@ -57,7 +68,10 @@
       {% for key in keys if source.get(key) is not none %}
         {% do record.update({key: source[key]}) %}
       {% endfor %}
-      {% do record.update({'rows': none} if source.unpaid else {'rows': source.rows, 'unreadable': true} if source.unreadable else {'rows': source.rows}) if section == 'relations' %}
+      {% if section == 'relations' %}
+        {% do record.update({'rows': none if source.unpaid else source.rows}) %}
+        {% do record.update({'unreadable': true}) if source.unreadable and not source.unpaid %}
+      {% endif %}
       {% do lines.append(tojson(record) ~ ('' if loop.last else ',')) %}
     {% endfor %}
     {% do lines.append(']}' if loop.last else '],') %}

@@ -1,5 +1,6 @@
 {# The baseline in a table, for a dbt whose macros have no disk. Not every warehouse can swap tables atomically, so a
-   snapshot adds its pieces under a new generation and then one row that seals it. A reader takes the newest sealed one. #}
+   snapshot adds its pieces under a new generation and then one row that seals it.
+   A reader takes the newest sealed one. #}
 {% macro baseline_table() %}
   {{ return(dex.own_schema('_dex') ~ '.baseline') }}
 {% endmacro %}

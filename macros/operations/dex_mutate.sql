@@ -1,7 +1,12 @@
 {# Plants defects in a built model's rows, and reports the ones that its tests miss. `model` may be a selector. #}
 {% macro dex_mutate(model=none, max_mutants=none, check_equivalence=none, show_sql=false, scan=none, format='text') %}
   {% set options = dex.read_options({
-    'select': model, 'max_mutants': max_mutants, 'check_equivalence': check_equivalence, 'show_sql': show_sql, 'scan': scan, 'format': format,
+    'select': model,
+    'max_mutants': max_mutants,
+    'check_equivalence': check_equivalence,
+    'show_sql': show_sql,
+    'scan': scan,
+    'format': format,
   }) %}
   {% set job = dex.open_mutation(options) %}
   {% if job.scans %}

@@ -1,6 +1,12 @@
 {# Prints what the warehouse's relations hold. Without `select` or `full`, a large one gets its top few. #}
 {% macro dex_profile(select=none, exclude=none, full=false, scan=none, format='text') %}
-  {% set options = dex.read_options({'select': select, 'exclude': exclude, 'full': full, 'scan': scan, 'format': format}) %}
+  {% set options = dex.read_options({
+    'select': select,
+    'exclude': exclude,
+    'full': full,
+    'scan': scan,
+    'format': format,
+  }) %}
   {% set job = dex.open_profile(options) %}
   {% set survey = job.surveys[0] %}
   {% do survey.update({'selected': dict.fromkeys(dex.choose_for_profile(survey, full or select))}) %}
@@ -8,5 +14,6 @@
   {% do dex.run_job(job) if job.scans %}
   {% set data = {'datasets': dex.publish_profiles(survey), 'suppressed': survey.suppressed} %}
   {% do data.update({'offer': job.offer}) if not job.scans %}
-  {% do dex.print_envelope(dex.envelope(survey, data, 'ok' if job.scans else 'needs_confirmation'), format, dex.profile_text) %}
+  {% set envelope = dex.envelope(survey, data, 'ok' if job.scans else 'needs_confirmation') %}
+  {% do dex.print_envelope(envelope, format, dex.profile_text) %}
 {% endmacro %}

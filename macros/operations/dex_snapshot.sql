@@ -1,6 +1,12 @@
 {# Writes the baseline. With `update`, or with a selection to merge, it reads the old one first. #}
 {% macro dex_snapshot(select=none, exclude=none, update=false, scan=none, format='text') %}
-  {% set options = dex.read_options({'select': select, 'exclude': exclude, 'update': update, 'scan': scan, 'format': format}) %}
+  {% set options = dex.read_options({
+    'select': select,
+    'exclude': exclude,
+    'update': update,
+    'scan': scan,
+    'format': format,
+  }) %}
   {% set job = dex.open_snapshot(options, dex.read_baseline() if update or select else {}) %}
   {% do dex.run_job(job) %}
   {% set outcome = dex.judge_snapshot(job) %}

@@ -2,7 +2,8 @@
 {% macro canonical_code(code) %}
   {% set re = modules.re %}
   {% set literal = "'(?:[^']|'')*'|\"[^\"]*\"" %}
-  {% set code = re.sub('(' ~ literal ~ ')|\\{#[\\s\\S]*?#\\}|--[^\\n]*|/\\*[\\s\\S]*?\\*/', '\\1 ', code | replace('\r\n', '\n')) %}
+  {% set comment = '\\{#[\\s\\S]*?#\\}|--[^\\n]*|/\\*[\\s\\S]*?\\*/' %}
+  {% set code = re.sub('(' ~ literal ~ ')|' ~ comment, '\\1 ', code | replace('\r\n', '\n')) %}
   {% set code = re.sub('\\{\\{-?\\s*config\\s*\\((?:' ~ literal ~ '|[^\'"])*?\\)\\s*-?\\}\\}|\ufeff', '', code) %}
   {# Inside Jinja, neither the kind of quote nor a whitespace marker means anything. #}
   {% set code = re.sub('"([^"\'{}]*)"(?=[^{}]*[}%]\\})', "'\\1'", code) %}
@@ -56,9 +57,18 @@
   {% if column %}
     {{ return([] if column | lower in ['true', 'false', 'null', 'current_date', 'current_timestamp'] else [column]) }}
   {% endif %}
-  {% set not_columns = "(?i)'[^']*'|--.*|\\bextract\\s*\\(\\s*\\w+|\\{\\{.*?\\}\\}|(?:::?|\\bas\\s|\\.)\\s*\\w+|\\w+(?=\\s*[(.])" %}
+  {# In order: text, a comment, a date part, Jinja, a type or a member, and a function or a qualifier. #}
+  {% set not_columns = '(?i)' ~ [
+    "'[^']*'",
+    '--.*',
+    '\\bextract\\s*\\(\\s*\\w+',
+    '\\{\\{.*?\\}\\}',
+    '(?:::?|\\bas\\s|\\.)\\s*\\w+',
+    '\\w+(?=\\s*[(.])',
+  ] | join('|') %}
+  {% set names = modules.re.sub(not_columns, ' ', expression | string) %}
   {% set found = [] %}
-  {% for quoted, word in modules.re.findall('"([^"]+)"|\\b([^\\W\\d]\\w*)', modules.re.sub(not_columns, ' ', expression | string)) %}
+  {% for quoted, word in modules.re.findall('"([^"]+)"|\\b([^\\W\\d]\\w*)', names) %}
     {% do found.append(quoted or (word if word | lower not in keywords else none)) %}
   {% endfor %}
   {{ return(found | select | unique | list) }}
@@ -67,7 +77,9 @@
 
 {# The first function in `sql` that gives another result each time, or with `daily` each day; else none. #}
 {% macro volatile_call(sql, daily=false) %}
-  {% set pattern = '\\b(?:current_time\\w*|localtime\\w*' ~ ('|current_date' if daily) ~ ')\\b|\\b(?:now|rand|random|\\w*uuid\\w*|nextval|\\w+_timestamp(?=\\s*\\(\\s*\\))' ~ ('|today' if daily) ~ ')(?=\\s*\\()' %}
+  {% set keywords = 'current_time\\w*|localtime\\w*' ~ ('|current_date' if daily) %}
+  {% set functions = 'now|rand|random|\\w*uuid\\w*|nextval|\\w+_timestamp(?=\\s*\\(\\s*\\))' ~ ('|today' if daily) %}
+  {% set pattern = '\\b(?:' ~ keywords ~ ')\\b|\\b(?:' ~ functions ~ ')(?=\\s*\\()' %}
   {% set found = modules.re.search('(?i)' ~ pattern, modules.re.sub("'[^']*'|\"[^\"]*\"|--.*", '', sql)) %}
   {{ return(found[0] | lower if found else none) }}
 {% endmacro %}

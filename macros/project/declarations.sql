@@ -6,14 +6,16 @@
   {% for test in graph.nodes.values() if test.get('test_metadata') and not test.config.where %}
     {% do dex.declare_from_test(declared, test, dex.tested_node(test, nodes)) %}
   {% endfor %}
+  {% set key_types = ['primary_key', 'unique'] %}
   {% for node in nodes.values() if node.kind == 'model' %}
     {% if node.meta.grain %}
-      {% do declared.grains.append({'node': node.id, 'columns': [node.meta.grain] if node.meta.grain is string else node.meta.grain, 'by': 'meta.dex'}) %}
+      {% set columns = [node.meta.grain] if node.meta.grain is string else node.meta.grain %}
+      {% do declared.grains.append({'node': node.id, 'columns': columns, 'by': 'meta.dex'}) %}
     {% endif %}
-    {% for column in node.raw.columns.values() if column.constraints | selectattr('type', 'in', ['primary_key', 'unique']) | list %}
+    {% for column in node.raw.columns.values() if column.constraints | selectattr('type', 'in', key_types) | list %}
       {% do declared.grains.append({'node': node.id, 'columns': [column.name], 'by': 'a constraint'}) %}
     {% endfor %}
-    {% for constraint in node.raw.constraints if constraint.type in ['primary_key', 'unique'] and constraint.columns %}
+    {% for constraint in node.raw.constraints if constraint.type in key_types and constraint.columns %}
       {% do declared.grains.append({'node': node.id, 'columns': constraint.columns, 'by': 'a constraint'}) %}
     {% endfor %}
   {% endfor %}
@@ -40,7 +42,10 @@
   {% set columns = arguments.get('combination_of_columns') or [arguments.get('column_name')] %}
   {% if name in ['unique', 'unique_combination_of_columns'] %}
     {% do declared.grains.append({
-      'node': node, 'columns': columns, 'by': 'a ' ~ name ~ ' test', 'warn_only': test.config.severity | lower == 'warn',
+      'node': node,
+      'columns': columns,
+      'by': 'a ' ~ name ~ ' test',
+      'warn_only': test.config.severity | lower == 'warn',
     }) %}
   {% elif name == 'relationships' %}
     {% do declared.joins.append({
@@ -59,7 +64,8 @@
   {% set owners, foreign = {}, [] %}
   {% for model in nodes.values() if model.kind == 'semantic_model' and model.parents %}
     {% for entity in model.raw.entities %}
-      {% set side = {'node': model.parents[0], 'columns': [entity.expr or entity.name], 'by': 'the entity ' ~ entity.name} %}
+      {% set column = entity.expr or entity.name %}
+      {% set side = {'node': model.parents[0], 'columns': [column], 'by': 'the entity ' ~ entity.name} %}
       {% if entity.type in ['primary', 'unique'] %}
         {% do declared.grains.append(side) %}
         {% do owners.setdefault(entity.name, []).append(side) %}
@@ -71,7 +77,11 @@
   {% for name, child in foreign %}
     {% for parent in owners.get(name, []) %}
       {% do declared.joins.append({
-        'child': child.node, 'columns': child.columns, 'parent': parent.node, 'parent_columns': parent.columns, 'by': child.by,
+        'child': child.node,
+        'columns': child.columns,
+        'parent': parent.node,
+        'parent_columns': parent.columns,
+        'by': child.by,
       }) %}
     {% endfor %}
   {% endfor %}

@@ -8,7 +8,8 @@
   {% endfor %}
   {% set elements = {} %}
   {% for element in found if element.element is defined %}
-    {% do elements.setdefault(element.kind ~ '.' ~ element.element, []).append(element.kind ~ '.' ~ element.name) %}
+    {% set same_name = elements.setdefault(element.kind ~ '.' ~ element.element, []) %}
+    {% do same_name.append(element.kind ~ '.' ~ element.name) %}
   {% endfor %}
   {% for node in nodes.values() if node.kind in ['metric', 'saved_query'] %}
     {% do found.append(dex.metric_definition(node, nodes, elements)) %}
@@ -28,7 +29,11 @@
   {% set default_time = (raw.defaults or {}).get('agg_time_dimension') %}
   {% set found = [{
     'kind': 'semantic_model', 'name': raw.name, 'node': node.id, 'model': model, 'columns': [], 'reads': [],
-    'fields': dex.flatten_fields({'model': nodes[model].name if model else none, 'agg_time_dimension': default_time, 'primary_entity': raw.primary_entity}),
+    'fields': dex.flatten_fields({
+      'model': nodes[model].name if model else none,
+      'agg_time_dimension': default_time,
+      'primary_entity': raw.primary_entity,
+    }),
   }] %}
   {% for kind, elements in [['entity', raw.entities], ['dimension', raw.dimensions], ['measure', raw.measures]] %}
     {% for element in elements %}
@@ -39,7 +44,11 @@
         {% do meaning.update({key: element.get(key)}) %}
       {% endfor %}
       {% do found.append({
-        'kind': kind, 'name': raw.name ~ '.' ~ element.name, 'element': element.name, 'node': node.id, 'model': model,
+        'kind': kind,
+        'name': raw.name ~ '.' ~ element.name,
+        'element': element.name,
+        'node': node.id,
+        'model': model,
         'column': dex.bare_column(expression),
         'columns': dex.columns_in(expression),
         'reads': ['semantic_model.' ~ raw.name] + (['dimension.' ~ raw.name ~ '.' ~ time] if time else []),
@@ -56,7 +65,12 @@
   {% set raw = node.raw %}
   {# dbt derives input_measures from the other fields. #}
   {% set parameters = dict(raw.get('type_params') or raw.query_params, input_measures=none) %}
-  {% set fields = dex.flatten_fields(dict(parameters, type=raw.get('type'), filter=raw.get('filter'), time_granularity=raw.get('time_granularity'))) %}
+  {% set fields = dex.flatten_fields(dict(
+    parameters, type=raw.get('type'), filter=raw.get('filter'), time_granularity=raw.get('time_granularity'),
+  )) %}
+  {# In a filter, `Dimension('order__ordered_at__day')` reads `ordered_at`: entities come before it, a grain after. #}
+  {% set grain = '(?:__(?:hour|day|week|month|quarter|year))?' %}
+  {% set dimension_call = "dimension \\( '(?:\\w+?__)*?((?:(?!__)\\w)+)" ~ grain ~ "'" %}
   {% set reads, unresolved = [], [] %}
   {% for parent in node.parents if nodes[parent].kind == 'metric' %}
     {% do reads.append('metric.' ~ nodes[parent].name) %}
@@ -65,17 +79,30 @@
     {% if path.endswith('measure.name') %}
       {% do reads.extend(elements.get('measure.' ~ value, [])) %}
     {% endif %}
-    {% for name in modules.re.findall("dimension \\( '(?:\\w+?__)*?((?:(?!__)\\w)+)(?:__(?:hour|day|week|month|quarter|year))?'", value) if name != 'metric_time' %}
-      {% do reads.extend(elements.get('dimension.' ~ name, [])) if 'dimension.' ~ name in elements else unresolved.append(name) %}
+    {% for name in modules.re.findall(dimension_call, value) if name != 'metric_time' %}
+      {% if 'dimension.' ~ name in elements %}
+        {% do reads.extend(elements['dimension.' ~ name]) %}
+      {% else %}
+        {% do unresolved.append(name) %}
+      {% endif %}
     {% endfor %}
   {% endfor %}
-  {% set definition = {'kind': node.kind, 'name': raw.name, 'node': node.id, 'fields': fields, 'unresolved': unresolved | unique | list} %}
+  {% set definition = {
+    'kind': node.kind,
+    'name': raw.name,
+    'node': node.id,
+    'fields': fields,
+    'unresolved': unresolved | unique | list,
+  } %}
 
   {# In dbt 1.12's embedded form there are no measures, and a simple metric reads columns itself. #}
   {% set embedded = parameters.get('metric_aggregation_params') if not parameters.get('measure') %}
   {% for parent in node.parents if embedded and nodes[parent].kind == 'semantic_model' %}
     {% do reads.append('semantic_model.' ~ nodes[parent].name) %}
-    {% do definition.update({'model': nodes[parent].parents | first or none, 'columns': dex.columns_in(parameters.expr or raw.name)}) %}
+    {% do definition.update({
+      'model': nodes[parent].parents | first or none,
+      'columns': dex.columns_in(parameters.expr or raw.name),
+    }) %}
   {% endfor %}
   {{ return(dict(definition, reads=reads | unique | sort)) }}
 {% endmacro %}

@@ -40,8 +40,13 @@
   {% set labels = {} %}
   {% for test in graph.nodes.values() if test.resource_type == 'test' %}
     {% set generic = test.get('test_metadata') %}
-    {% set subject = (test.column_name or generic.kwargs.get('column_name') or generic.kwargs.get('combination_of_columns') or []) if generic %}
-    {% set label = generic.name ~ '(' ~ (subject if subject is string else subject | sort | join(', ')) ~ ')' if generic else test.name %}
+    {% if generic %}
+      {% set column = test.column_name or generic.kwargs.get('column_name') %}
+      {% set subject = column or generic.kwargs.get('combination_of_columns') or [] %}
+      {% set label = generic.name ~ '(' ~ (subject if subject is string else subject | sort | join(', ')) ~ ')' %}
+    {% else %}
+      {% set label = test.name %}
+    {% endif %}
     {% do labels.setdefault(dex.tested_node(test, nodes), []).append(label) %}
   {% endfor %}
   {{ return(labels) }}

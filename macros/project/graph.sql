@@ -33,7 +33,8 @@
   {% endif %}
   {# dbt-duckdb reads such a source from a file or a plugin, so it is in no catalog. #}
   {% set external = kind == 'source' and ['external_location', 'plugin'] | select('in', dict(config, **meta)) | list %}
-  {% set stored = kind in ['source', 'model', 'seed', 'snapshot'] and config.materialized != 'ephemeral' and not external %}
+  {% set is_relation = kind in ['source', 'model', 'seed', 'snapshot'] and config.materialized != 'ephemeral' %}
+  {% set stored = is_relation and not external %}
   {{ return({
     'id': raw.unique_id,
     'kind': kind,
@@ -78,7 +79,8 @@
   {% for query in graph.saved_queries.values() %}
     {% for export in query.exports %}
       {% set to = export.config %}
-      {% do found.append(dex.identifier_of(to.database or target.get('database'), to.schema_name or target.schema, to.alias or export.name)) %}
+      {% set database, schema = to.database or target.get('database'), to.schema_name or target.schema %}
+      {% do found.append(dex.identifier_of(database, schema, to.alias or export.name)) %}
     {% endfor %}
   {% endfor %}
   {{ return(found | map('lower') | list) }}

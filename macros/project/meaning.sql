@@ -11,7 +11,13 @@
 
 {# A node's declaration as {field: hash}, for the baseline. Descriptions and the population's wording are left out. #}
 {% macro declaration_hashes(node) %}
-  {% set fields = {'grain': dex.as_list(node.meta.grain) | sort, 'population': (node.meta.population or {}).get('filters')} if node.meta else {} %}
+  {% set fields = {} %}
+  {% if node.meta %}
+    {% do fields.update({
+      'grain': dex.as_list(node.meta.grain) | sort,
+      'population': (node.meta.population or {}).get('filters'),
+    }) %}
+  {% endif %}
   {% for assumption in node.meta.assumptions or [] %}
     {% do fields.update({'assumption on ' ~ assumption.decision: assumption.get('chosen') | string}) %}
   {% endfor %}

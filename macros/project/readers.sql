@@ -9,8 +9,8 @@
       {% set child = seen.setdefault(id, survey.nodes[id]) %}
       {% set state.possible = true %}
       {% if child.kind == 'semantic_model' %}
-        {% for definition in survey.definitions.values() if definition.node == id and column | lower in definition.columns | map('lower') %}
-          {% do named.append(definition.name) %}
+        {% for definition in survey.definitions.values() if definition.node == id %}
+          {% do named.append(definition.name) if column | lower in definition.columns | map('lower') %}
         {% endfor %}
       {% elif child.raw.raw_code %}
         {% set code = dex.canonical_code(child.raw.raw_code) %}

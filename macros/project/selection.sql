@@ -5,7 +5,8 @@
   {% set selected = {} %}
   {% for selector in selectors %}
     {% set above, name, below = modules.re.fullmatch('(?s)(\\d*\\+)?(.*?)(\\+\\d*)?', selector).groups() %}
-    {% set pattern = modules.re.compile('(?i)' ~ modules.re.escape(name.rstrip('/') | replace('\\', '/')) | replace('\\*', '.*')) %}
+    {% set literal = modules.re.escape(name.rstrip('/') | replace('\\', '/')) %}
+    {% set pattern = modules.re.compile('(?i)' ~ literal | replace('\\*', '.*')) %}
     {% set ids = [] %}
     {% for id, names in objects.items() %}
       {% for name in names if pattern.fullmatch(name) %}
@@ -26,13 +27,15 @@
 
 {# A node stands for its relation and its definitions, and a relation for every node that names it. #}
 {% macro with_relations(survey, selected) %}
-  {% for node in (survey.nodes.values() | list + survey.baseline.get('nodes', {}).values() | list) if node.id in selected and node.identifier %}
+  {% set nodes = survey.nodes.values() | list + survey.baseline.get('nodes', {}).values() | list %}
+  {% for node in nodes if node.id in selected and node.identifier %}
     {% do selected.setdefault(node.identifier) %}
   {% endfor %}
   {% for node in survey.nodes.values() if node.identifier in selected %}
     {% do selected.setdefault(node.id) %}
   {% endfor %}
-  {% for definition in (survey.definitions.values() | list + survey.baseline.get('definitions', {}).values() | list) if definition.node in selected %}
+  {% set definitions = survey.definitions.values() | list + survey.baseline.get('definitions', {}).values() | list %}
+  {% for definition in definitions if definition.node in selected %}
     {% do selected.setdefault(definition.id) %}
   {% endfor %}
   {{ return(selected) }}
@@ -44,10 +47,12 @@
   {% set objects = {} %}
   {% for state in [survey.baseline, survey] if state %}
     {% for identifier, relation in state.relations.items() %}
-      {% do objects.update({identifier: [identifier, relation.schema ~ '.' ~ relation.name, relation.name, 'schema:' ~ relation.schema]}) %}
+      {% set names = [identifier, relation.schema ~ '.' ~ relation.name, relation.name, 'schema:' ~ relation.schema] %}
+      {% do objects.update({identifier: names}) %}
     {% endfor %}
     {% for id, item in (state.definitions.items() | list + state.nodes.items() | list) %}
-      {% do objects.update({id: [id, item.name, item.kind ~ ':' ~ item.name] + ([item.element] if item.element else [])}) %}
+      {% do objects.update({id: [id, item.name, item.kind ~ ':' ~ item.name]}) %}
+      {% do objects[id].append(item.element) if item.element %}
     {% endfor %}
   {% endfor %}
   {% for id, node in survey.nodes.items() %}

@@ -35,7 +35,9 @@
   {% for key in given if key not in settings %}
     {% do warnings.append('vars.dex.' ~ key ~ ' is not a setting, and was ignored.') %}
   {% endfor %}
-  {% do dex.refuse('configuration', 'vars.dex.store must be `file` or `table`.') if settings.store not in ['file', 'table'] %}
+  {% if settings.store not in ['file', 'table'] %}
+    {% do dex.refuse('configuration', 'vars.dex.store must be `file` or `table`.') %}
+  {% endif %}
   {% for entry in settings.accepted if entry is not mapping or not entry.id or not entry.reason %}
     {% do dex.refuse('configuration', 'Each entry of vars.dex.accepted needs an `id` and a `reason`.') %}
   {% endfor %}

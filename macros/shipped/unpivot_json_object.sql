@@ -25,8 +25,9 @@
 
 {% macro duckdb__dex_json_entries(document) %}
   {% set json = 'cast(' ~ document ~ ' as json)' %}
+  {% set object = "case when json_type(" ~ json ~ ") = 'OBJECT' then " ~ json ~ " end" %}
   {{ return({
-    'join': "cross join lateral json_each(case when json_type(" ~ json ~ ") = 'OBJECT' then " ~ json ~ " end) as entries",
+    'join': 'cross join lateral json_each(' ~ object ~ ') as entries',
     'key': 'entries.key',
     'value': 'entries.value',
   }) }}
@@ -35,8 +36,9 @@
 
 {% macro postgres__dex_json_entries(document) %}
   {% set json = 'cast(' ~ document ~ ' as jsonb)' %}
+  {% set object = "case when jsonb_typeof(" ~ json ~ ") = 'object' then " ~ json ~ " end" %}
   {{ return({
-    'join': "cross join lateral jsonb_each(case when jsonb_typeof(" ~ json ~ ") = 'object' then " ~ json ~ " end) as entries",
+    'join': 'cross join lateral jsonb_each(' ~ object ~ ') as entries',
     'key': 'entries.key',
     'value': 'entries.value',
   }) }}
@@ -50,15 +52,20 @@
 
 {% macro snowflake__dex_json_entries(document) %}
   {% set json = 'try_parse_json(cast(' ~ document ~ ' as varchar))' %}
-  {{ return({'join': ', lateral flatten(input => ' ~ json ~ ", mode => 'object') as entries", 'key': 'entries.key', 'value': 'entries.value'}) }}
+  {{ return({
+    'join': ', lateral flatten(input => ' ~ json ~ ", mode => 'object') as entries",
+    'key': 'entries.key',
+    'value': 'entries.value',
+  }) }}
 {% endmacro %}
 
 
 {# The column must be JSON. JSON_KEYS quotes a key that holds a dot, and a subscript wants it bare. #}
 {% macro bigquery__dex_json_entries(document) %}
   {% set key = 'trim(dex_key, \'"\')' %}
+  {% set keys = "if(json_type(" ~ document ~ ") = 'object', json_keys(" ~ document ~ ', 1), [])' %}
   {{ return({
-    'join': "cross join unnest(if(json_type(" ~ document ~ ") = 'object', json_keys(" ~ document ~ ', 1), [])) as dex_key',
+    'join': 'cross join unnest(' ~ keys ~ ') as dex_key',
     'key': key,
     'value': document ~ '[' ~ key ~ ']',
   }) }}
@@ -77,8 +84,9 @@
 
 
 {% macro trino__dex_json_entries(document) %}
+  {% set object = 'try_cast(json_extract(' ~ document ~ ", '$') as map(varchar, json))" %}
   {{ return({
-    'join': 'cross join unnest(try_cast(json_extract(' ~ document ~ ", '$') as map(varchar, json))) as entries (key, value)",
+    'join': 'cross join unnest(' ~ object ~ ') as entries (key, value)',
     'key': 'entries.key',
     'value': 'entries.value',
   }) }}
