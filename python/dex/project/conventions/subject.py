@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from dex.dbt_bridge.compiler import ModelCompiler
 from dex.dbt_bridge.nodes import Node
@@ -110,18 +111,8 @@ def as_written(model: SurveyNode, names: list[str], built: Relation | None) -> R
         else Column(name=name, type="text", family="text", nullable=True, sql=name)
         for name in names
     }
-    return Relation(
-        identifier=model["identifier"] or "",
-        database=model["raw"]["database"],
-        schema=model["raw"]["schema"],
-        name=model["name"],
-        type="table",
-        sql="",
-        columns=columns,
-        rows=None,
-        grains=[],
-        unreadable=None,
-    )
+    # It has no `type`, which is how the flags tell a planned relation from one whose rows are stored.
+    return cast(Relation, {"identifier": model["identifier"], "name": model["name"], "columns": columns})
 
 
 def first_few(names: list[str]) -> str:
