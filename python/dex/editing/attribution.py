@@ -1,120 +1,186 @@
 """What an edit does to an existing model's rows, change by change, and whom it reaches."""
 
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, TypedDict
+
 from dex.dbt_bridge.failures import StatementError
 from dex.dbt_bridge.queries import describe
-from dex.editing.measured import Planned
+from dex.editing.measured import PlannedModels
 from dex.editing.refusals import lost_columns
 from dex.editing.states import Comparison
-from dex.envelope import Json
 from dex.errors import DexError
 from dex.operations.calls import fetch_rows
+from dex.operations.explore import planned_columns
+from dex.operations.plans import EarlierVersion, Reach, VersionDifference, compare_versions, reach_of_columns
+from dex.operations.survey import Survey, SurveyNode
 from dex.project.graph import downstream, path_of
-from dex.sql.changes import row_changes
+from dex.sql.changes import RowChange, row_changes
 from dex.sql.tree import Unknown
 
+READER_KINDS = ("model", "snapshot", "metric", "exposure")
+OTHER_CHANGE = RowChange("other", "an expression or a parent changed", prior=None, authored=None, sql="")
 
-def attribute_rows(change: Comparison, planned: Planned, id: str) -> Json:
-    node, old_sql = change.after.manifest.nodes[id], change.before.sql[id]
-    unmeasured = None if planned.may_scan else planned.reasons.get(id, "It was not measured.")
-    before, why = count(change, old_sql) if not unmeasured else (None, unmeasured)
-    after = planned.profiles.get(id, {}).get("row_count")
-    net = None if before is None or after is None else after - before
+Impact = Literal["breaking", "additive", "unknown"]
+
+
+class Count(NamedTuple):
+    """A number of rows, or the reason why there is none."""
+
+    rows: int | None
+    reason: str | None = None
+
+
+class AttributedChange(TypedDict):
+    kind: str
+    detail: str
+    prior: str | None
+    authored: str | None
+    delta: int | None
+    attributed: bool
+    reason: str | None
+
+
+class Reader(TypedDict):
+    name: str
+    kind: str
+    impact: Impact
+
+
+class Attribution(TypedDict):
+    model: str
+    path: str
+    baseline_rows: int | None
+    authored_rows: int | None
+    net_delta: int | None
+    changes: list[AttributedChange]
+    columns: VersionDifference
+    downstream: list[Reader]
+
+
+def attribute_rows(change: Comparison, planned: PlannedModels, id: str) -> Attribution:
+    node, old_sql, new_sql = change.after.manifest.nodes[id], change.before.sql[id], change.after.sql[id]
+    before = (
+        count(change, old_sql) if planned.may_scan else Count(None, planned.reasons.get(id, "It was not measured."))
+    )
+    rows_after = planned.profiles.get(id, {}).get("row_count")
+    net = difference(before.rows, rows_after)
+    reason = before.reason or planned.reasons.get(id)
     try:
-        found = row_changes(old_sql, change.after.sql[id], change.lineage.dialect)
+        found = row_changes(old_sql, new_sql, change.lineage.dialect)
     except Unknown as unknown:
-        found, why = [], f"Its changes cannot be told apart, because {unknown}."
+        found, reason = [], f"Its changes cannot be told apart, because {unknown}."
 
+    has_one_cause = len(found) == 1 and planned.relations[id]["select"] == new_sql
     changes = []
     for one in found:
-        rows, reason = count(change, one.sql) if before is not None else (None, why)
-        delta = None if rows is None or before is None else rows - before
-        if (
-            delta is None
-            and len(found) == 1
-            and net is not None
-            and planned.relations[id]["select"] == change.after.sql[id]
-        ):
-            delta, reason = net, None
-        changes.append(entry(one.kind, one.detail, one.prior, one.authored, delta, reason))
+        alone = before if before.rows is None else count(change, one.sql)
+        if alone.rows is None and has_one_cause and net is not None:
+            changes.append(attributed(one, net, None))
+        else:
+            changes.append(attributed(one, difference(before.rows, alone.rows), alone.reason))
     if not found and net != 0:
-        reason = why or planned.reasons.get(id) or "No predicate, join, source or grain differs."
-        changes.append(entry("other", "an expression or a parent changed", None, None, None, reason))
-    columns = compare_columns(change, planned, id) if net is not None else {"reason": why or planned.reasons.get(id)}
+        changes.append(attributed(OTHER_CHANGE, None, reason or "No predicate, join, source or grain differs."))
+
+    columns: VersionDifference = {"reason": reason} if net is None else compare_columns(change, planned, id)
     return {
         "model": node.name,
         "path": path_of(node),
-        "baseline_rows": before,
-        "authored_rows": after,
+        "baseline_rows": before.rows,
+        "authored_rows": rows_after,
         "net_delta": net,
         "changes": changes,
         "columns": columns,
-        "downstream": reached(change, id, net, columns),
+        "downstream": readers(change, id, net, columns),
     }
 
 
-def fanouts(attribution: list[Json]) -> list[str]:
-    return [
-        f"{model['model']} fans out: the {one['detail']} turns {model['baseline_rows']:,} rows into"
-        f" {model['baseline_rows'] + one['delta']:,}, and its key no longer holds."
-        for model in attribution
-        for one in model["changes"]
-        if one["kind"] == "join" and (one["delta"] or 0) > 0
-        if (model["columns"].get("matched_rows") or 0) + (model["columns"].get("rows_removed") or 0)
-        > model["baseline_rows"]
-    ]
+def fanouts(attribution: list[Attribution]) -> Iterator[str]:
+    for model in attribution:
+        before, columns = model["baseline_rows"], model["columns"]
+        # With a key that still holds, each old row is matched once or removed.
+        old_rows_seen = (columns.get("matched_rows") or 0) + (columns.get("rows_removed") or 0)
+        if before is None or old_rows_seen <= before:
+            continue
+        for one in model["changes"]:
+            if one["kind"] == "join" and (added := one["delta"] or 0) > 0:
+                yield (
+                    f"{model['model']} fans out: the {one['detail']} turns {before:,} rows into {before + added:,},"
+                    " and its key no longer holds."
+                )
 
 
-def entry(kind: str, detail: str, prior: str | None, authored: str | None, delta: int | None, why: str | None) -> Json:
-    measured = {"delta": delta, "attributed": delta is not None, "reason": why}
-    return {"kind": kind, "detail": detail, "prior": prior, "authored": authored} | measured
+def difference(before: int | None, after: int | None) -> int | None:
+    return None if before is None or after is None else after - before
 
 
-def count(change: Comparison, sql: str) -> tuple[int | None, str | None]:
+def attributed(change: RowChange, delta: int | None, reason: str | None) -> AttributedChange:
+    return {
+        "kind": change.kind,
+        "detail": change.detail,
+        "prior": change.prior,
+        "authored": change.authored,
+        "delta": delta,
+        "attributed": delta is not None,
+        "reason": reason,
+    }
+
+
+def count(change: Comparison, sql: str) -> Count:
     change.session.progress("Measuring each change")
     try:
         with change.session.scanning():
-            return int(fetch_rows(change.session, f"select count(*) from (\n{sql}\n) as t")[0][0]), None
+            [[rows]] = fetch_rows(change.session, f"select count(*) from (\n{sql}\n) as t")
     except StatementError as error:
-        return None, f"On its own it does not run: {error.cause}"
+        return Count(None, f"On its own it does not run: {error.cause}")
+    return Count(int(str(rows)))
 
 
-def compare_columns(change: Comparison, planned: Planned, id: str) -> Json:
+def compare_columns(change: Comparison, planned: PlannedModels, id: str) -> VersionDifference:
+    session, analysis = change.session, change.before.analyses[id]
     old_sql, relation = change.before.sql[id], planned.relations[id]
-    keys = [*planned.profiles[id]["candidate_keys"], change.before.analyses[id].get("grain") or []]
+    keys = [*planned.profiles[id]["candidate_keys"], analysis.get("grain") or []]
     try:
-        rows = [[name, kind, True] for name, kind in describe(change.session, old_sql)]
-        old: Json = {
+        old: EarlierVersion = {
             "identifier": relation["identifier"],
             "name": relation["name"],
             "select": old_sql,
-            "columns": change.session.call("build_columns", dialect=change.survey["dialect"], rows=rows),
+            "columns": planned_columns(session, change.survey, describe(session, old_sql)),
         }
-        carries = change.before.analyses[id].get("carries", {})
         for name, column in old["columns"].items():
-            column["pii"] = planned.flags.flag_among(carries.get(name, []))
-        compared: Json = change.session.call("compare_versions", survey=change.survey, old=old, new=relation, keys=keys)
+            column["pii"] = planned.flags.flag_among(analysis.get("carries", {}).get(name, []))
+        return compare_versions(session, change.survey, old, relation, keys)
     except DexError as error:
         return {"reason": str(error)}
-    return compared
 
 
-def reached(change: Comparison, id: str, net: int | None, columns: Json) -> list[Json]:
+def readers(change: Comparison, id: str, net: int | None, columns: VersionDifference) -> list[Reader]:
     """Breaking: what it reads changes. Additive: it does not. Unknown: that was not measured, or lineage is unknown."""
-    manifest, survey = change.after.manifest, change.survey
-    moved = [one["name"] for one in columns.get("changes", []) if one["changed_rows"] or one["retyped"]]
-    moved += sorted(lost_columns(change, id))
+    survey = change.survey
+    changed = [one["name"] for one in columns.get("changes", []) if one["changed_rows"] or one["retyped"]]
     survey["analyses"] = change.after.analyses
-    reach = change.session.call("column_reach", survey=survey, start=[id], columns=moved)
-    rows_differ = bool(net or columns.get("rows_added") or columns.get("rows_removed"))
-    found = []
-    for other in sorted(downstream(manifest, {id}) - {id}):
-        node = survey["nodes"].get(other)
-        if node and node["kind"] in ("model", "snapshot", "metric", "exposure"):
-            touched = other in reach["ids"] or (node["kind"] == "metric" and node["name"] in reach["metrics"])
-            touched |= node["kind"] == "exposure" and any(
-                survey["nodes"][one]["name"] in reach["metrics"] for one in node["parents"]
-            )
-            unsure = columns.get("matched_rows") is None or (touched and node["name"] in reach["unknown"])
-            impact = "breaking" if rows_differ else "unknown" if unsure else "breaking" if touched else "additive"
-            found.append({"name": node["name"], "kind": node["kind"], "impact": impact})
-    return found
+    reach = reach_of_columns(change.session, survey, id, [*changed, *sorted(lost_columns(change, id))])
+
+    def impact(node: SurveyNode) -> Impact:
+        if net or columns.get("rows_added") or columns.get("rows_removed"):
+            return "breaking"
+        if columns.get("matched_rows") is None:
+            return "unknown"
+        if not is_reached(survey, reach, node):
+            return "additive"
+        return "unknown" if node["name"] in reach["unknown"] else "breaking"
+
+    below = sorted(downstream(change.after.manifest, {id}) - {id})
+    nodes = [survey["nodes"][one] for one in below if one in survey["nodes"]]
+    return [
+        {"name": node["name"], "kind": node["kind"], "impact": impact(node)}
+        for node in nodes
+        if node["kind"] in READER_KINDS
+    ]
+
+
+def is_reached(survey: Survey, reach: Reach, node: SurveyNode) -> bool:
+    if node["id"] in reach["ids"]:
+        return True
+    if node["kind"] == "exposure":
+        return any(survey["nodes"][parent]["name"] in reach["metrics"] for parent in node["parents"])
+    return node["kind"] == "metric" and node["name"] in reach["metrics"]

@@ -1,65 +1,78 @@
 """Writing a declaration: its descriptions, the tests that it implies, and `config.meta.dex`."""
 
 import re
+from collections.abc import Mapping
 
 from dex.base.yaml_nodes import Key
 from dex.dbt_bridge.nodes import Graph, Node
+from dex.editing.declarations import find_reference
 from dex.editing.draft import Draft, as_text
 from dex.editing.model_yaml import ModelYaml, has_dbt_utils
 from dex.editing.paths import resource_folders
-from dex.editing.payload import Column, Declaration
-from dex.envelope import Json
+from dex.editing.payload import Declaration
+from dex.operations.survey import Column
 from dex.project.graph import reference
 from dex.project.privacy import is_guess, is_private
-from dex.sql.names import sql_name
+from dex.sql.names import sql_name, stored_name
+from dex.warehouses import warehouse_named
 
 NEVER_NULL = re.compile(r"(?i)never( null)?|not[ _]null")
+GRAIN_TEST = """\
+select {keys}
+from {{{{ {model} }}}}
+group by {keys}
+having count(*) > 1
+"""
 
 
 def write_declaration(
-    draft: Draft, manifest: Graph, node: Node, declaration: Declaration, columns: dict[str, Json]
+    draft: Draft, manifest: Graph, node: Node, declaration: Declaration, columns: Mapping[str, Column]
 ) -> None:
     """`columns` are the planned relation's, with their flags."""
-    model = ModelYaml(draft, node)
+    dialect = warehouse_named(manifest.metadata.adapter_type).dialect
+    model = ModelYaml(draft, node, dialect)
     spelt = {name.lower(): name for name in columns}
     grain = [spelt.get(name.lower(), name) for name in declaration.grain_columns]
-    private = {
-        name: one["pii"]["category"] for name, one in columns.items() if is_private(one) and not is_guess(one["pii"])
-    }
+    private = {name: flag for name, column in columns.items() if is_private(column) and (flag := column.get("pii"))}
 
-    meaning = declaration.model_dump(include={"population", "assumptions"}, exclude_none=True)
-    flagged = {"contains_pii": True} if any(map(is_private, columns.values())) else {}
-    describe(model, model.keys, declaration.description, ({"grain": grain} if grain else {}) | meaning | flagged)
+    meaning: dict[str, object] = {"grain": grain} if grain else {}
+    meaning |= declaration.model_dump(include={"population", "assumptions"}, exclude_none=True)
+    if private:
+        meaning["contains_pii"] = True
+    write_meaning(model, model.keys, declaration.description, meaning)
+
     if len(grain) == 1:
         model.add_test(grain[0], "unique")
-        rule = declaration.columns.get(declaration.grain_columns[0], Column()).null_rule
-        if NEVER_NULL.fullmatch(rule or "never"):
+        key = declaration.columns.get(declaration.grain_columns[0])
+        if not key or not key.null_rule or NEVER_NULL.fullmatch(key.null_rule):
             model.add_test(grain[0], "not_null")
-    elif grain and has_dbt_utils(manifest):
-        arguments = {"combination_of_columns": [as_text(sql_name(name)) for name in grain]}
-        model.add_test(None, "dbt_utils.unique_combination_of_columns", arguments)
     elif grain:
-        test = (
-            f"{resource_folders(draft.root, 'test')[0]}/{node.search_name.replace('.', '_')}_has_its_declared_grain.sql"
-        )
-        keys = as_text(", ".join(map(sql_name, grain)))
-        draft.files[test] = f"select {keys}\nfrom {{{{ {reference(node)} }}}}\ngroup by {keys}\nhaving count(*) > 1\n"
+        keys = [stored_name(name, dialect) if name in columns else sql_name(name, dialect) for name in grain]
+        add_composite_test(model, manifest, node, as_text(keys))
 
     for given, stated in declaration.columns.items():
         name = spelt.get(given.lower(), given)
-        describe(
-            model, model.column(name), stated.description, stated.model_dump(exclude={"description"}, exclude_none=True)
-        )
+        meaning = stated.model_dump(exclude={"description"}, exclude_none=True)
+        write_meaning(model, model.column(name), stated.description, meaning)
         if NEVER_NULL.fullmatch(stated.null_rule or ""):
             model.add_test(name, "not_null")
-        if stated.references:
-            parent, _, key = stated.references.rpartition(".")
-            model.add_test(name, "relationships", {"to": f"ref('{parent}')", "field": sql_name(key)})
-    for name, category in private.items():
-        describe(model, model.column(name), None, {"pii": category})
+        if stated.references and (parent := find_reference(manifest, stated.references)):
+            model.add_test(name, "relationships", {"to": parent.ref, "field": sql_name(parent.column, dialect)})
+    for name, flag in private.items():
+        if not is_guess(flag):
+            write_meaning(model, model.column(name), None, {"pii": flag["category"]})
 
 
-def describe(model: ModelYaml, entry: list[Key], description: str | None, meaning: Json) -> None:
+def add_composite_test(model: ModelYaml, manifest: Graph, node: Node, keys: list[str]) -> None:
+    if has_dbt_utils(manifest):
+        model.add_test(None, "dbt_utils.unique_combination_of_columns", {"combination_of_columns": keys})
+        return
+    folder = resource_folders(model.draft.root, "test")[0]
+    path = f"{folder}/{node.search_name.replace('.', '_')}_has_its_declared_grain.sql"
+    model.draft.files[path] = GRAIN_TEST.format(keys=", ".join(keys), model=reference(node))
+
+
+def write_meaning(model: ModelYaml, entry: list[Key], description: str | None, meaning: Mapping[str, object]) -> None:
     draft, path = model.draft, model.path
     if description:
         draft.put(path, [*entry, "description"], as_text(description))

@@ -1,7 +1,7 @@
 """The project's files with a plan's edits laid over them, before anything is written."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,21 @@ from dex.base.yaml_edit import edit
 from dex.base.yaml_nodes import Key, line_of
 from dex.editing.store import Change
 from dex.errors import DexError
+from dex.sql.names import unquoted
+
+JINJA_OPENING = re.compile(r"\{(?=[{%#])")
+# The expression `{{ "\x7b" }}`, which gives a brace, as a replacement pattern.
+ESCAPED_BRACE = '{{ "\\\\x7b" }}'
+COMMENT = re.compile(r"(--|\{#|^\s*#).*")
 
 
 @dataclass
 class Draft:
+    """In `files`, None deletes a file. `render` reads a YAML entry's name that is written in Jinja."""
+
     root: Path
     files: dict[str, str | None] = field(default_factory=dict)
+    render: Callable[[str], str] = str
 
     def text(self, path: str) -> str | None:
         return self.files[path] if path in self.files else read_exactly(self.root / path)
@@ -38,20 +47,24 @@ class Draft:
             found = found[key] if isinstance(key, int) else (found or {}).get(key)
         return found
 
-    def put(self, path: str, keys: Sequence[Key], value: Any) -> None:
+    def put(self, path: str, keys: Sequence[Key], value: object) -> None:
         text = self.text(path) or ""
         try:
             self.files[path] = edit(text, keys, value)
         except DexError as error:
             lines = [line_of(text, keys[:depth]) for depth in range(len(keys), 0, -1)]
-            raise DexError(error.reason, f"{path}:{next(filter(None, lines), 1)}: {error}") from None
+            nearest_line = next(filter(None, lines), 1)
+            raise DexError(error.reason, f"{path}:{nearest_line}: {error}") from None
+
+    def names(self, path: str, keys: Sequence[Key]) -> list[str]:
+        """The `name` of each entry in the list at `keys`, as dbt reads it, without quotes and in lower case."""
+        written = [str(one.get("name", "")) if isinstance(one, dict) else "" for one in self.value(path, keys) or []]
+        rendered = [self.render(name) if JINJA_OPENING.search(name) else name for name in written]
+        return [unquoted(name).lower() for name in rendered]
 
     def find(self, path: str, keys: Sequence[Key], name: str) -> list[Key] | None:
         """The keys of the entry with this `name` in the list at `keys`."""
-        names = [
-            str(one.get("name", "")).strip('"').lower() if isinstance(one, dict) else None
-            for one in self.value(path, keys) or []
-        ]
+        names = self.names(path, keys)
         return [*keys, names.index(name.lower())] if name.lower() in names else None
 
     def entry(self, path: str, keys: Sequence[Key], name: str) -> list[Key]:
@@ -61,14 +74,16 @@ class Draft:
         self.append(path, keys, {"name": name})
         return [*keys, len(self.value(path, keys)) - 1]
 
-    def append(self, path: str, keys: Sequence[Key], value: Any) -> None:
+    def append(self, path: str, keys: Sequence[Key], value: object) -> None:
         self.put(path, [*keys, len(self.value(path, keys) or [])], value)
 
     def place(self, path: str, word: str) -> str:
         """`path:line`, at the first mention of `word` outside a comment."""
-        pattern = re.compile(rf"(?i)(?<!\w){re.escape(word)}(?!\w)")
-        lines = [re.sub(r"(--|\{#|^\s*#).*", "", line) for line in (self.text(path) or "").split("\n")]
-        return f"{path}:{next((number for number, line in enumerate(lines, 1) if pattern.search(line)), 1)}"
+        mention = re.compile(rf"(?i)(?<!\w){re.escape(word)}(?!\w)")
+        for number, line in enumerate((self.text(path) or "").split("\n"), 1):
+            if mention.search(COMMENT.sub("", line)):
+                return f"{path}:{number}"
+        return f"{path}:1"
 
     def changes(self) -> list[Change]:
         changes = [
@@ -84,4 +99,4 @@ def as_text(value: Any) -> Any:
         return {key: as_text(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return [as_text(inner) for inner in value]
-    return re.sub(r"\{(?=[{%#])", '{{ "\\\\x7b" }}', value) if isinstance(value, str) else value
+    return JINJA_OPENING.sub(ESCAPED_BRACE, value) if isinstance(value, str) else value

@@ -1,16 +1,27 @@
 """What a plan may not do to the project."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from dex.dbt_bridge.failures import NotCompiled
+from dex.dbt_bridge.nodes import Node, UnitTestDefinition
 from dex.dbt_bridge.queries import describe
 from dex.editing.shipped_macros import missing_macros
 from dex.editing.states import Comparison
-from dex.envelope import Json
 from dex.errors import DexError
-from dex.project.graph import downstream, path_of, relation_key, yaml_path_of
+from dex.operations.plans import PlannedRelation
+from dex.project.graph import downstream, path_of, yaml_path_of
+from dex.sql.names import unquoted
 from dex.sql.resolve import resolve
 from dex.sql.tree import MissingColumn, Unknown
+
+MOST_PROBLEMS = 8
+NOT_AN_INPUT = "is not a column of its inputs"
+# What DuckDB and PostgreSQL say of SQL that is wrong in itself.
+WRONG_SQL = re.compile("Binder Error|Parser Error|syntax error|operator does not|UNION types|must appear in")
+
+LostColumns = dict[str, set[str]]
+"""By a model's id, the lower-case names of the columns that it would no longer have."""
 
 
 def refuse_breakage(change: Comparison) -> None:
@@ -19,17 +30,20 @@ def refuse_breakage(change: Comparison) -> None:
         *broken_models(change),
         *broken_configs(change),
         *orphaned_tests(change),
-        *broken_tests(change, lost),
+        *broken_data_tests(change, lost),
+        *broken_unit_tests(change, lost),
         *broken_metrics(change, lost),
     ]
     if problems:
-        more = f" And {len(problems) - 8} more." if len(problems) > 8 else ""
-        raise DexError("request", " ".join(problems[:8]) + more)
+        more = f" And {len(problems) - MOST_PROBLEMS} more." if len(problems) > MOST_PROBLEMS else ""
+        raise DexError("request", " ".join(problems[:MOST_PROBLEMS]) + more)
 
 
 def lost_columns(change: Comparison, id: str) -> set[str]:
     before, after = change.before.columns(id), change.after.columns(id)
-    return {name.lower() for name in before or []} - {name.lower() for name in after} if after else set()
+    if not before or not after:
+        return set()
+    return {name.lower() for name in before} - {name.lower() for name in after}
 
 
 def broken_models(change: Comparison) -> Iterator[str]:
@@ -41,39 +55,48 @@ def broken_models(change: Comparison) -> Iterator[str]:
         if failure and failure.in_project and not missing_macros(change, node):
             yield f"{path_of(node)}: {node.name} does not compile. {failure.message}"
         elif (name := analysis.get("missing")) and not warehouse_accepts(change, id):
-            yield reader(change, path_of(node), f"the model {node.name}", name, "is not a column of its inputs")
+            yield bad_read(change, path_of(node), f"the model {node.name}", name, NOT_AN_INPUT)
 
 
 def broken_configs(change: Comparison) -> Iterator[str]:
-    manifest = change.after.manifest
     for id in change.after.analyses:
-        node, columns = manifest.nodes[id], change.after.columns(id)
-        path, kind = path_of(node), node.config.materialized
-        if not id.startswith("model.") or not (
-            id in change.edited or {path, yaml_path_of(node)} & change.draft.files.keys()
-        ):
+        node = change.after.manifest.nodes[id]
+        is_touched = id in change.edited or {path_of(node), yaml_path_of(node)} & change.draft.files.keys()
+        if not id.startswith("model.") or not is_touched:
             continue
-        if kind != "ephemeral" and not manifest.find_materialization_macro_by_name(
-            node.package_name, kind, change.session.connector
-        ):
-            yield f"{change.draft.place(path, kind)}: `{kind}` is not a materialization."
-        if node.config.contract.enforced and columns:
-            differing = {name.strip('"').lower() for name in node.columns} ^ set(map(str.lower, columns))
-            for name in sorted(differing)[:1]:
-                yield f"{change.draft.place(path, name)}: {node.name} and its enforced contract disagree on `{name}`."
-        is_built = relation_key(node) in map(str.lower, change.built)
-        if (
-            kind == "incremental"
-            and is_built
-            and columns
-            and (name := missing_column(change, change.lineage.compiler.compile_increment(node)))
-        ):
-            yield reader(change, path, f"an incremental run of {node.name}", name, "is not a column of its inputs")
+        yield from unknown_materialization(change, node)
+        if columns := change.after.columns(id):
+            yield from broken_contract(change, node, columns)
+            yield from broken_increment(change, node)
 
 
-def missing_column(change: Comparison, sql: object) -> str | None:
+def unknown_materialization(change: Comparison, node: Node) -> Iterator[str]:
+    kind, manifest = node.config.materialized, change.after.manifest
+    if kind == "ephemeral":
+        return
+    if not manifest.find_materialization_macro_by_name(node.package_name, kind, change.session.connector):
+        yield f"{change.draft.place(path_of(node), kind)}: `{kind}` is not a materialization."
+
+
+def broken_contract(change: Comparison, node: Node, columns: list[str]) -> Iterator[str]:
+    differing = {unquoted(name).lower() for name in node.columns} ^ {name.lower() for name in columns}
+    if node.config.contract.enforced and differing:
+        name = min(differing)
+        yield f"{change.draft.place(path_of(node), name)}: {node.name} and its enforced contract disagree on `{name}`."
+
+
+def broken_increment(change: Comparison, node: Node) -> Iterator[str]:
+    if node.config.materialized != "incremental" or not change.is_built(node):
+        return
+    if name := missing_column(change, change.lineage.compiler.compile_increment(node)):
+        yield bad_read(change, path_of(node), f"an incremental run of {node.name}", name, NOT_AN_INPUT)
+
+
+def missing_column(change: Comparison, sql: str | NotCompiled) -> str | None:
+    if isinstance(sql, NotCompiled):
+        return None
     try:
-        resolve(sql if isinstance(sql, str) else "", change.lineage.dialect, change.lineage.catalog)
+        resolve(sql, change.lineage.dialect, change.after.catalog)
     except MissingColumn as missing:
         return missing.node.name
     except Unknown:
@@ -81,32 +104,34 @@ def missing_column(change: Comparison, sql: object) -> str | None:
     return None
 
 
-def refuse_what_cannot_run(change: Comparison, planned: dict[str, Json]) -> None:
+def refuse_what_cannot_run(change: Comparison, planned: Mapping[str, PlannedRelation]) -> None:
     """Asks the warehouse about each edited model, and about those below one whose types change.
 
     What does not exist is let through, since a hook or a loader may yet make it.
     """
-    retyped = {
-        id
-        for id, relation in planned.items()
-        for name, column in change.built.get(relation["identifier"], {}).get("columns", {}).items()
-        if relation["runs"] and relation["columns"].get(name, column)["family"] != column["family"]
-    }
-    asked = (set(change.edited) | downstream(change.after.manifest, retyped)) & change.after.sql.keys()
+    if not change.has_warehouse:
+        return
+    accepted = {id for id, relation in planned.items() if relation["runs"]}
+    retyped = {id for id in accepted if is_retyped(change, planned[id])}
+    asked = (set(change.edited) | downstream(change.after.manifest, retyped)) - accepted
     # Parents come first there, so that the refusal names the cause.
-    for id in [id for id in change.after.sql if id in asked and change.has_warehouse]:
+    for id in [id for id in change.after.sql if id in asked]:
         node = change.after.manifest.nodes[id]
-        if (id in planned and planned[id]["runs"]) or node.config.get("sql_header"):
+        if node.config.get("sql_header"):
             continue
         try:
             describe(change.session, change.planned_sql(id))
         except Unknown:
             continue
         except DexError as error:
-            if re.search(
-                "Binder Error|Parser Error|syntax error|operator does not|UNION types|must appear in", str(error)
-            ):
+            if WRONG_SQL.search(str(error)):
                 raise DexError("request", f"{path_of(node)}: {node.name} would not build. {error}") from None
+
+
+def is_retyped(change: Comparison, relation: PlannedRelation) -> bool:
+    built = change.built.get(relation["identifier"])
+    old, new = built["columns"] if built else {}, relation["columns"]
+    return any(old[name]["family"] != new[name]["family"] for name in old.keys() & new.keys())
 
 
 def warehouse_accepts(change: Comparison, id: str) -> bool:
@@ -123,47 +148,54 @@ def orphaned_tests(change: Comparison) -> Iterator[str]:
     names = {node.name for node in manifest.nodes.values() if node.resource_type != "test"}
     for id, test in manifest.nodes.items():
         earlier = change.before.manifest.nodes.get(id)
-        if test.resource_type != "test" or test.config.enabled or (earlier and not earlier.config.enabled):
+        was_disabled = earlier and not earlier.config.enabled
+        if test.resource_type != "test" or test.config.enabled or was_disabled:
             continue
-        subject = str(getattr(test, "file_key_name", None) or "").partition(".")
-        if subject[0] in ("", "sources") or subject[2] in names:
+        section, _, subject = (getattr(test, "file_key_name", None) or "").partition(".")
+        if section in ("", "sources") or subject in names:
             for name in {ref.name for ref in test.refs} - names:
-                yield reader(change, path_of(test), f"the test {test.name}", name, "would not exist")
+                yield bad_read(change, path_of(test), f"the test {test.name}", name, "would not exist")
 
 
-def broken_tests(change: Comparison, lost: dict[str, set[str]]) -> Iterator[str]:
-    manifest = change.after.manifest
-    for test in manifest.nodes.values():
-        gone = set().union(*(lost.get(id, set()) for id in test.depends_on_nodes))
-        earlier = change.before.manifest.nodes.get(test.unique_id)
-        is_new = not earlier or earlier.raw_code != test.raw_code
-        if test.resource_type != "test" or not test.config.enabled or not (gone or is_new):
+def broken_data_tests(change: Comparison, lost: LostColumns) -> Iterator[str]:
+    for id, test in change.after.manifest.nodes.items():
+        if test.resource_type != "test" or not test.config.enabled:
             continue
-        name = missing_column(change, change.lineage.sql(test))
+        gone = {name for parent in test.depends_on_nodes for name in lost.get(parent, ())}
+        earlier = change.before.manifest.nodes.get(id)
+        is_new = not earlier or earlier.raw_code != test.raw_code
+        name = missing_column(change, change.lineage.sql(test)) if gone or is_new else None
         if name and name.lower() in gone:
-            yield reader(change, path_of(test), f"the test {test.name}", name)
+            yield bad_read(change, path_of(test), f"the test {test.name}", name)
         # A column that the YAML lists and the model lacks gets a warning instead.
-        elif name and is_new and name != (getattr(test, "column_name", None) or "").strip('"'):
-            yield reader(change, path_of(test), f"the test {test.name}", name, "is not a column of its inputs")
+        elif name and is_new and name != unquoted(getattr(test, "column_name", None) or ""):
+            yield bad_read(change, path_of(test), f"the test {test.name}", name, NOT_AN_INPUT)
+
+
+def broken_unit_tests(change: Comparison, lost: LostColumns) -> Iterator[str]:
+    manifest = change.after.manifest
     for test in manifest.unit_tests.values():
-        by_name = {manifest.nodes[id].name: names for id, names in lost.items()}
-        fixtures = [(test.model, test.expect.rows)]
-        fixtures += [
-            (name, one.rows) for one in test.given for name in by_name if f"'{name}'" in one.input.replace('"', "'")
-        ]
-        for model, rows in fixtures:
-            named = {key.lower() for row in rows for key in row} if isinstance(rows, list) else set()
-            for name in sorted(named & by_name.get(model, set())):
-                yield reader(change, path_of(test), f"the unit test {test.name}", name)
+        for id, gone in lost.items():
+            for name in sorted(gone & fixture_columns(test, manifest.nodes[id].name)):
+                yield bad_read(change, path_of(test), f"the unit test {test.name}", name)
 
 
-def broken_metrics(change: Comparison, lost: dict[str, set[str]]) -> Iterator[str]:
+def fixture_columns(test: UnitTestDefinition, model: str) -> set[str]:
+    """The columns of a model that a unit test gives or expects."""
+    fixtures = [one.rows for one in test.given if f"'{model}'" in one.input.replace('"', "'")]
+    if test.model == model:
+        fixtures.append(test.expect.rows)
+    return {name.lower() for rows in fixtures if isinstance(rows, list) for row in rows for name in row}
+
+
+def broken_metrics(change: Comparison, lost: LostColumns) -> Iterator[str]:
     for definition in change.survey["definitions"].values():
+        gone = lost.get(definition.get("model") or "", set())
         for name in definition.get("columns", []):
-            if name.lower() in lost.get(definition.get("model"), set()):
+            if name.lower() in gone:
                 path = change.survey["nodes"][definition["node"]]["raw"]["original_file_path"]
-                yield reader(change, path, f"the {definition['kind']} {definition['name']}", name)
+                yield bad_read(change, path, f"the {definition['kind']} {definition['name']}", name)
 
 
-def reader(change: Comparison, path: str, who: str, name: str, trouble: str = "would be gone") -> str:
-    return f"{change.draft.place(path, name)}: {who} reads `{name}`, which {trouble}."
+def bad_read(change: Comparison, path: str, reader: str, name: str, trouble: str = "would be gone") -> str:
+    return f"{change.draft.place(path, name)}: {reader} reads `{name}`, which {trouble}."

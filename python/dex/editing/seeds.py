@@ -7,13 +7,14 @@ import re
 from dex.dbt_bridge.nodes import Node
 from dex.editing.states import Comparison
 from dex.errors import DexError
+from dex.operations.explore import read_header
 from dex.project.graph import path_of, seed_header
 from dex.project.privacy import is_cleared
 
 
 def refuse_bad_seeds(change: Comparison) -> None:
     for node in change.after.manifest.nodes.values():
-        if text := change.draft.files.get(path_of(node)) if node.resource_type == "seed" else None:
+        if node.resource_type == "seed" and (text := change.draft.files.get(path_of(node))):
             refuse_misreading(node, text)
             refuse_personal_data(change, node, text)
 
@@ -30,10 +31,10 @@ def refuse_misreading(node: Node, text: str) -> None:
 
 def refuse_personal_data(change: Comparison, node: Node, text: str) -> None:
     identifier = f"{node.database}.{node.schema}.{node.alias}"
-    for name in seed_header(text, node.config.delimiter):
-        column = {"name": name.strip(), "family": "text"}
-        flag = change.session.call("personal_by_name", relation={"name": node.name}, column=column)
-        if flag and not is_cleared(change.session.project.config, identifier, name.strip()):
+    header = [name.strip() for name in seed_header(text, node.config.delimiter)]
+    for name, column in read_header(change.session, node.name, header)["columns"].items():
+        flag = column["pii"]
+        if flag and not is_cleared(change.session.project.config, identifier, name):
             raise DexError(
                 "guard",
                 f"{path_of(node)}:1: `{name}` looks like personal data ({flag['category']}), and a seed goes into"

@@ -1,138 +1,199 @@
 """The project as it is, and as a draft would leave it."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from dex.base.files import read_exactly
 from dex.base.location import PROJECT_FILE
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.nodes import Graph, Node
+from dex.dbt_bridge.parsing import compile_as_full_refresh, render_yaml_value
 from dex.dbt_bridge.session import Session
+from dex.editing.dotted_names import forget_saved_parse, redescribed_dotted_names
 from dex.editing.draft import Draft
-from dex.envelope import Json
 from dex.errors import DexError
 from dex.operations.calls import job_options, open_profile
-from dex.operations.survey import Job, Survey
+from dex.operations.survey import Job
 from dex.project.graph import downstream, path_of, relation_key, seed_header, yaml_path_of
 from dex.project.lineage import Lineage, catalog_of
 from dex.sql.analysis import Analysis
+from dex.sql.catalog import Catalog
 from dex.sql.rewrite import reading_instead
 from dex.sql.tree import Unknown
 
 
 @dataclass
 class State:
-    """One parse, with the SQL and the analysis of each model that the draft can affect."""
+    """One parse, with the SQL and the analysis of each model that the draft can affect, parents first."""
 
     manifest: Graph
     analyses: dict[str, Analysis] = field(default_factory=dict)
     sql: dict[str, str] = field(default_factory=dict)
+    catalog: Catalog = field(default_factory=Catalog)
 
     def columns(self, id: str) -> list[str] | None:
-        return list(self.analyses[id]["columns"]) if "columns" in self.analyses.get(id, {}) else None
+        analysis = self.analyses.get(id, {})
+        return list(analysis["columns"]) if "columns" in analysis else None
 
 
 class Comparison:
-    """`edited` are the models whose SQL is new or different. The session is left on the draft."""
+    """The states `before` and `after` a draft. `edited` are the models whose SQL is new or different.
 
-    def __init__(self, session: Session, draft: Draft, also: list[str], parses_now: bool) -> None:
-        self.session, self.draft = session, draft
-        file = session.database_file
-        self.has_warehouse = file is None or file.exists()
+    `also` names models to analyse though the draft does not touch them. The session is left on the draft.
+    """
+
+    def __init__(
+        self, session: Session, draft: Draft, also: Collection[str], parses_now: bool, needs_warehouse: bool = True
+    ) -> None:
+        self.session = session
+        self.draft = draft
+        if parses_now and session.edits:
+            session.lay_over({})
+        self.has_warehouse = self._connect(needs_warehouse)
         self.job = self._open_job()
-        self.built: dict[str, Json] = self.job["surveys"][0]["relations"]
+        self.built = self.job["surveys"][0]["relations"]
+        self._built_keys = {identifier.lower() for identifier in self.built}
+
         self.before = self._state(touched(session.manifest, draft, also)) if parses_now else State(session.manifest)
         if parses_now and draft.files:
             lay_over(session, draft)
             self.job = self._open_job()
-        self.survey: Survey = self.job["surveys"][0]
+        self.survey = self.job["surveys"][0]
         self.after = self._state(touched(session.manifest, draft, also) | set(self.before.analyses))
-        nodes = self.after.manifest.nodes
-        self.edited = [
-            id
-            for id in self.after.analyses
-            if id.startswith("model.")
-            and (self.after.sql.get(id) != self.before.sql.get(id) or self._is_written(nodes[id]))
-        ]
+        self.edited = [id for id in self.after.analyses if id.startswith("model.") and self._is_edited(id)]
+
+    def is_built(self, node: Node) -> bool:
+        return relation_key(node) in self._built_keys
+
+    def earlier_id(self, id: str) -> str | None:
+        """What an analysed node was before: itself, or the node that built its relation, as with a fork."""
+        if id in self.before.analyses:
+            return id
+        key = relation_key(self.after.manifest.nodes[id])
+        return next((one for one in self.before.analyses if relation_key(self.before.manifest.nodes[one]) == key), None)
 
     def planned_sql(self, id: str) -> str:
-        """A model's new SQL, reading in place of each parent that is unbuilt or would change that parent's SQL."""
-        nodes, selects = self.after.manifest.nodes, {}
-        built = {identifier.lower() for identifier in self.built}
-        parents = list(nodes[id].depends_on.nodes)
-        for parent in parents:
-            if parent.startswith("seed.") and (
-                self._is_written(nodes[parent]) or relation_key(nodes[parent]) not in built
-            ):
-                raise Unknown(f"the seed {nodes[parent].name} is not loaded as the plan has it")
-            if not parent.startswith("model."):
-                continue
-            if nodes[parent].is_ephemeral_model:
-                parents += nodes[parent].depends_on.nodes
-            elif self._changes(parent) or relation_key(nodes[parent]) not in built:
-                if parent not in self.after.sql and isinstance(sql := self.lineage.sql(nodes[parent]), str):
-                    self.after.sql[parent] = sql
-                if parent in self.after.sql:
-                    selects[relation_key(nodes[parent])] = self.planned_sql(parent)
+        """A model's new SQL. In place of each parent that is unbuilt or would change, it reads that parent's SQL."""
+        selects = {relation_key(parent): self.planned_sql(parent.unique_id) for parent in self._inlined_parents(id)}
         return reading_instead(self.after.sql[id], self.lineage.dialect, selects)
 
-    def _changes(self, id: str) -> bool:
-        parents = self.after.manifest.nodes[id].depends_on.nodes
-        seeds = [self.after.manifest.nodes[one] for one in parents if one.startswith("seed.")]
+    def earlier_sql(self, id: str) -> str:
+        """A model's old SQL, on the same stored rows as `planned_sql`, so that a stale table cannot part the two."""
+        earlier = self.earlier_id(id)
+        if earlier is None or earlier not in self.before.sql:
+            return self.planned_sql(id)
+        selects = {relation_key(parent): self.earlier_sql(parent.unique_id) for parent in self._inlined_parents(id)}
+        return reading_instead(self.before.sql[earlier], self.lineage.dialect, selects)
+
+    def _inlined_parents(self, id: str) -> list[Node]:
+        """The parents whose relation does not hold what the plan would put there."""
+        nodes = self.after.manifest.nodes
+        inlined = []
+        parents = [nodes[one] for one in nodes[id].depends_on.nodes if one in nodes]
+        for parent in parents:
+            if parent.resource_type == "seed" and (self._is_written(parent) or not self.is_built(parent)):
+                raise Unknown(f"the seed {parent.name} is not loaded as the plan has it")
+            if parent.resource_type != "model":
+                continue
+            if parent.is_ephemeral_model:
+                parents += [nodes[one] for one in parent.depends_on.nodes if one in nodes]
+            elif (self._would_change(parent.unique_id) or not self.is_built(parent)) and self._compiles(parent):
+                inlined.append(parent)
+        return inlined
+
+    def _compiles(self, node: Node) -> bool:
+        if node.unique_id not in self.after.sql and isinstance(sql := self.lineage.sql(node), str):
+            self.after.sql[node.unique_id] = sql
+        return node.unique_id in self.after.sql
+
+    def _would_change(self, id: str) -> bool:
+        nodes = self.after.manifest.nodes
+        parents = nodes[id].depends_on.nodes
         return (
             id in self.edited
-            or any(map(self._is_written, seeds))
-            or any(self._changes(one) for one in parents if one in self.after.analyses)
+            or any(self._is_written(nodes[one]) for one in parents if one.startswith("seed."))
+            or any(self._would_change(one) for one in parents if one in self.after.analyses)
         )
+
+    def _is_edited(self, id: str) -> bool:
+        return self.after.sql.get(id) != self.before.sql.get(id) or self._is_written(self.after.manifest.nodes[id])
 
     def _is_written(self, node: Node) -> bool:
         path = path_of(node)
         return path in self.draft.files and self.draft.files[path] != read_exactly(self.draft.root / path)
 
-    def _open_job(self) -> Json:
+    def _connect(self, is_needed: bool) -> bool:
+        file = self.session.database_file
+        if file and not file.exists():
+            return False
+        try:
+            self.session.connect()
+        except DexError:
+            if is_needed:
+                raise
+            self.session.disconnect()
+            return False
+        return True
+
+    def _open_job(self) -> Job:
         if self.has_warehouse:
             self.session.connect()
-        options = job_options(self.session.project, (), (), scan=True) | {"no_warehouse": not self.has_warehouse}
-        job: Job = open_profile(self.session, options)
-        return job
+        options = job_options(self.session.project, (), (), scan=True)
+        options["no_warehouse"] = not self.has_warehouse
+        return open_profile(self.session, options)
 
     def _state(self, ids: set[str]) -> State:
         manifest = self.session.manifest
-        for node in manifest.nodes.values():
-            # An incremental model is judged by all that it would hold, not by its next increment.
-            if node.config.materialized == "incremental":
-                node.config.full_refresh = True
+        compile_as_full_refresh(manifest)
         catalog = catalog_of(self.session, self.built)
-        for node in manifest.nodes.values():
-            # The workspace has each seed as it stands in this state.
-            if node.resource_type == "seed" and (file := Path(node.root_path, path_of(node))).is_file():
-                with file.open(encoding="utf-8", errors="replace") as lines:
-                    catalog.columns[relation_key(node)] = seed_header(lines.readline(), node.config.delimiter)
+        catalog.columns.update(seed_columns(manifest))
         self.lineage = Lineage(self.session, catalog)
         wanted = downstream(manifest, ids & manifest.nodes.keys())
-        state = State(manifest, self.lineage.analyse(with_unbuilt_parents(manifest, wanted, catalog.columns)))
-        for id in state.analyses:
-            if id not in self.lineage.not_compiled and manifest.nodes[id].language == "sql":
-                state.sql[id] = str(self.lineage.sql(manifest.nodes[id]))
-        return state
+        analyses = self.lineage.analyse(with_unbuilt_parents(manifest, wanted, catalog.columns))
+        compiled = [id for id in analyses if id not in self.lineage.not_compiled]
+        nodes = [manifest.nodes[id] for id in compiled]
+        sql = {node.unique_id: str(self.lineage.sql(node)) for node in nodes if node.language == "sql"}
+        return State(manifest, analyses, sql, catalog)
+
+
+def seed_columns(manifest: Graph) -> dict[str, list[str]]:
+    """The header of each seed, as the workspace has it now."""
+    columns = {}
+    for node in manifest.nodes.values():
+        if node.resource_type == "seed" and (file := Path(node.root_path, path_of(node))).is_file():
+            with file.open(encoding="utf-8", errors="replace") as lines:
+                columns[relation_key(node)] = seed_header(lines.readline(), node.config.delimiter)
+    return columns
+
+
+def read_jinja_names(session: Session, draft: Draft) -> None:
+    """Let the draft find a YAML entry whose name is written in Jinja, such as `{{ var('src') }}`."""
+    draft.render = partial(render_yaml_value, session)
 
 
 def lay_over(session: Session, draft: Draft) -> None:
+    """Parse the project as the draft would leave it."""
+    if redescribed_dotted_names(draft.changes()):
+        forget_saved_parse(session.cache)
     try:
         session.lay_over(draft.files)
     except ParseError as error:
         raise located(error, draft) from None
-    # A partial parse does not notice that a model's parent was switched off.
-    manifest = session.manifest
+    refuse_disabled_parents(session.manifest, draft)
+
+
+def refuse_disabled_parents(manifest: Graph, draft: Draft) -> None:
+    """A partial parse does not notice that a model's parent was switched off."""
+    disabled = manifest.disabled.keys() - manifest.nodes.keys() - manifest.sources.keys()
     for node in manifest.nodes.values():
-        for id in node.depends_on_nodes if node.resource_type != "test" else ():
-            if id in manifest.disabled and id not in manifest.nodes and id not in manifest.sources:
-                name = manifest.disabled[id][0].name
-                raise DexError(
-                    "request",
-                    f"{draft.place(path_of(node), name)}: {node.name} reads `{name}`, which would be disabled.",
-                )
+        lost = [id for id in node.depends_on_nodes if id in disabled]
+        if lost and node.resource_type != "test":
+            name = manifest.disabled[lost[0]][0].name
+            place = draft.place(path_of(node), name)
+            raise DexError("request", f"{place}: {node.name} reads `{name}`, which would be disabled.")
 
 
 def located(error: ParseError, draft: Draft) -> DexError:
@@ -140,31 +201,39 @@ def located(error: ParseError, draft: Draft) -> DexError:
     file = re.search(r"\(([^()]+\.(?:sql|ya?ml|py|csv|md))\)", error.cause)
     name = re.search(r"named '(?:[^']*\.)?([^']+)'", error.cause)
     line = re.search(r"\bline (\d+)", error.cause)
-    place = (
-        ""
-        if not file
-        else f"{file[1]}:{line[1]}: "
-        if line and not name
-        else f"{draft.place(file[1], name[1] if name else '')}: "
-    )
+    if not file:
+        place = ""
+    elif line and not name:
+        place = f"{file[1]}:{line[1]}: "
+    else:
+        place = f"{draft.place(file[1], name[1] if name else '')}: "
     return DexError("request", f"{place}The plan would leave a project that does not parse. {error.cause}")
 
 
-def touched(manifest: Graph, draft: Draft, names: list[str]) -> set[str]:
-    """The nodes that the draft's files define, configure or supply with a macro or a source."""
-    files = draft.files
-    macros = {id for id, macro in manifest.macros.items() if path_of(macro) in files}
-    while callers := {id for id, macro in manifest.macros.items() if macros & set(macro.depends_on.macros)} - macros:
-        macros |= callers
-    inputs = macros | {id for id, source in manifest.sources.items() if path_of(source) in files}
+def touched(manifest: Graph, draft: Draft, names: Collection[str]) -> set[str]:
+    """The nodes in `names`, and those that the draft's files define, configure or supply with a macro or a source."""
+    if PROJECT_FILE in draft.files:
+        return set(manifest.nodes)
+    sources = {id for id, source in manifest.sources.items() if path_of(source) in draft.files}
+    inputs = sources | touched_macros(manifest, draft)
     return {
         id
         for id, node in manifest.nodes.items()
-        if PROJECT_FILE in files
-        or node.name in names
-        or files.keys() & {path_of(node), yaml_path_of(node)}
+        if node.name in names
+        or id in names
+        or draft.files.keys() & {path_of(node), yaml_path_of(node)}
         or inputs & {*node.depends_on.macros, *node.depends_on_nodes}
     }
+
+
+def touched_macros(manifest: Graph, draft: Draft) -> set[str]:
+    """The macros in the draft's files, and all that call them."""
+    found: set[str] = set()
+    latest = {id for id, macro in manifest.macros.items() if path_of(macro) in draft.files}
+    while latest:
+        found |= latest
+        latest = {id for id, macro in manifest.macros.items() if latest & set(macro.depends_on.macros)} - found
+    return found
 
 
 def with_unbuilt_parents(manifest: Graph, ids: set[str], known: dict[str, list[str]]) -> set[str]:

@@ -9,18 +9,18 @@ from dex.base.files import read_exactly
 from dex.base.location import Options, nearest_config
 from dex.base.transaction import locked, write_all
 from dex.editing.diffs import diff
+from dex.editing.dotted_names import forget_saved_parse, redescribed_dotted_names
 from dex.editing.paths import inside
-from dex.editing.store import read_plan, read_plans
+from dex.editing.store import Plan, read_plan, read_plans
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
+
+LOCAL = Path(".dex", "local")
 
 
 def apply(root: Path, options: Options, plan_id: str | None) -> Envelope:
     with locked(root, options.progress):
-        pending = [plan for plan in read_plans(root)[0] if not plan.applied_at] if plan_id is None else []
-        if plan_id is None and not pending:
-            raise DexError("request", "There is no plan waiting. Make one with `dex transform plan`.")
-        plan = read_plan(root, plan_id) if plan_id else pending[0]
+        plan = newest_waiting(root) if plan_id is None else read_plan(root, plan_id)
         now = {change.path: read_exactly(root / inside(root, change.path)) for change in plan.changes}
         due = [change for change in plan.changes if now[change.path] != change.after]
         conflicts = [change for change in due if now[change.path] != change.before]
@@ -38,17 +38,31 @@ def apply(root: Path, options: Options, plan_id: str | None) -> Envelope:
             data["hint"] = "Nothing was written. Plan again, or pass --confirm to replace those edits and keep a copy."
             return envelope
 
-        kept = root / ".dex" / "local" / "replaced" / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
-        for change in conflicts:
-            if now[change.path] is not None:
-                (kept / change.path).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(root / change.path, kept / change.path)
-                envelope.warnings.append(f"Your version of {change.path} is kept at {kept / change.path}.")
+        envelope.warnings += keep_copies(root, [one.path for one in conflicts if now[one.path] is not None])
         write_all(root, {change.path: change.after for change in due})
+        if redescribed_dotted_names(due):
+            forget_saved_parse(root / LOCAL)
         plan.applied_at = plan.applied_at or datetime.now(UTC)
         plan.save(root)
         data["written"] = [change.path for change in due]
         return envelope
+
+
+def newest_waiting(root: Path) -> Plan:
+    plans, _ = read_plans(root)
+    for plan in plans:
+        if not plan.applied_at:
+            return plan
+    raise DexError("request", "There is no plan waiting. Make one with `dex transform plan`.")
+
+
+def keep_copies(root: Path, paths: list[str]) -> list[str]:
+    """Copy files that the plan is about to replace, and say where each copy is."""
+    folder = root / LOCAL / "replaced" / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}"
+    for path in paths:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(root / path, folder / path)
+    return [f"Your version of {path} is kept at {folder / path}." for path in paths]
 
 
 def list_plans(root: Path) -> Envelope:

@@ -7,7 +7,8 @@ from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.session import open_session
 from dex.editing.paths import resource_folders
 from dex.editing.payload import Edit, Payload
-from dex.editing.review import draft_of, review
+from dex.editing.propose import MayChangeRows, propose
+from dex.editing.review import draft_of
 from dex.editing.shipped_macros import standalone
 from dex.editing.states import located
 from dex.envelope import Envelope
@@ -27,7 +28,7 @@ def plan(project: Project, intent: str, payload: Payload, attribute: bool = Fals
                 session, parses_now = stack.enter_context(open_session(project, draft.files)), False
             except ParseError as error:
                 raise located(error, draft) from None
-        return review(session, intent, draft, payload.declarations, attribute, parses_now)
+        return propose(session, draft, intent, MayChangeRows(payload.declarations, attribute, parses_now))
 
 
 def plan_macro(project: Project, name: str) -> Envelope:
