@@ -3,6 +3,7 @@
 import pytest
 
 from dex import Dex, DexError
+from dex.base.location import find_project
 from dex.dbt_bridge.session import open_session
 from dex.editing.draft import Draft
 from dex.editing.propose import SameRows, propose
@@ -72,7 +73,10 @@ MODELS = {
 @pytest.fixture(scope="module")
 def project(sandbox, warehouse):
     project = sandbox("promises", warehouse)
-    project.sql("create schema raw; create table raw.t as select n as id, n % 3 as k, n % 2 as q from generate_series(1, 12) as s (n)")
+    project.sql("""
+        create schema raw;
+        create table raw.t as select n as id, n % 3 as k, n % 2 as q from generate_series(1, 12) as s (n)
+    """)
     for name, sql in MODELS.items():
         project.write(f"models/{name}.sql", "{{ config(materialized='table') }}" + sql)
     project.dbt("run")
@@ -84,7 +88,8 @@ def project(sandbox, warehouse):
 def proposed(project, model, old, new, may_scan=True, **promise):
     path = f"models/{model}.sql"
     draft = Draft(project.root, {path: (project.root / path).read_text().replace(old, new, 1)})
-    with open_session(Dex(project.root, **(MAY_SCAN if may_scan else {})).project) as session:
+    options = Dex(project.root, **(MAY_SCAN if may_scan else {}))._options
+    with open_session(find_project(options)) as session:
         return propose(session, draft, "A change", SameRows(**promise))
 
 

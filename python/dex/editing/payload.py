@@ -1,12 +1,13 @@
 """The edits payload."""
 
-from typing import Any, Literal, Self, TypeVar
+from typing import Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from dex.base.json_or_yaml import parse
 from dex.errors import DexError
 
+MOST_PROBLEMS = 5
 Shape = TypeVar("Shape", bound=BaseModel)
 Scalar = str | bool | int | float
 
@@ -75,11 +76,11 @@ class Payload(Strict):
     declarations: list[Declaration] = []
 
 
-def read_payload(given: Any) -> Payload:
+def read_payload(given: object) -> Payload:
     return read_as(Payload, given, "The edits payload")
 
 
-def read_as(shape: type[Shape], given: Any, name: str) -> Shape:
+def read_as(shape: type[Shape], given: object, name: str) -> Shape:
     """From JSON or YAML text, or from what either parses to."""
     if isinstance(given, str):
         given = parse(given, name)
@@ -88,10 +89,12 @@ def read_as(shape: type[Shape], given: Any, name: str) -> Shape:
     try:
         return shape.model_validate({key: value for key, value in given.items() if value is not None})
     except ValidationError as error:
-        problems = [
-            f"`{'.'.join(map(str, one['loc']))}`: " * bool(one["loc"]) + f"{one['msg'].removeprefix('Value error, ')}."
-            for one in error.errors()[:5]
-        ]
+        problems = [problem_at(one["loc"], one["msg"]) for one in error.errors()[:MOST_PROBLEMS]]
         if any(one["type"] == "extra_forbidden" and ")" in str(one["loc"][-1]) for one in error.errors()):
             problems.append("Inside `{…}`, YAML ends a value at a comma, so put the value in quotes.")
         raise DexError("request", f"{name} is not valid. {' '.join(problems)}") from None
+
+
+def problem_at(keys: tuple[int | str, ...], message: str) -> str:
+    place = f"`{'.'.join(map(str, keys))}`: " if keys else ""
+    return f"{place}{message.removeprefix('Value error, ')}."
