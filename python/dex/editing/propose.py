@@ -33,7 +33,7 @@ def propose(
         return _store(session, draft, intent, review_changes(session, draft, expect))
     verdict = _check(session, draft, expect, compared)
     if verdict.broken:
-        raise refusal(f"{intent}: that would change more than it should, so no plan was stored.", verdict.broken)
+        raise refusal(f"dex will not {intent[:1].lower()}{intent[1:]}, and has changed nothing:", verdict.broken)
     envelope = _store(session, draft, intent, Review())
     _report(envelope, verdict)
     return envelope
