@@ -177,8 +177,12 @@ def words(name: str, text: str, within: Iterable[Span] | None = None) -> list[Sp
 
 
 def in_order(sites: Iterable[Site]) -> list[Site]:
-    """Each place once. Of two sites at one place, the first counts."""
-    first = {(one.file.path, one.span): one for one in reversed(list(sites))}
+    """Each place once. Of two sites at one place, the first counts, unless only the other is in doubt."""
+    first: dict[tuple[str, Span], Site] = {}
+    for site in sites:
+        place = site.file.path, site.span
+        if place not in first or (site.doubt and not first[place].doubt):
+            first[place] = site
     return [first[place] for place in sorted(first)]
 
 

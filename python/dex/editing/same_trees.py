@@ -16,6 +16,7 @@ from dex.editing.files import words
 from dex.editing.macro_calls import asks_for_columns
 from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.names import sql_name
+from dex.sql.names_as_data import member_name
 from dex.sql.tree import Field, Tree
 
 # What differs between any two compilations.
@@ -122,6 +123,11 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
         for number, one in enumerate(one for one in syntax if isinstance(one.parent, exp.From | exp.Join))
     }
     for node in syntax:
+        if member := member_name(node):
+            # A struct's member has its name whether the SQL gives one or takes the column's.
+            shape.append(f"member {member.lower()}")
+        if is_member_label(node):
+            continue
         is_label = isinstance(node, exp.Identifier) and node.arg_key == "alias" and isinstance(node.parent, exp.Alias)
         if (isinstance(node, exp.Alias) or is_label) and renaming.blur(node.alias or node.name) == "\0":
             continue
@@ -131,6 +137,12 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
         shape.append(renaming.blur(text) if is_name else text)
         shape += [place_of(one, tables, renaming) for one in tree.bindings.get(id(node), ())]
     return [*shape, *repeats(tree)]
+
+
+def is_member_label(node: exp.Expr) -> bool:
+    """Whether this is the `a :=` or the `as a` of a struct's member."""
+    label = node.parent if isinstance(node, exp.Identifier) else node
+    return isinstance(label, exp.PropertyEQ | exp.Alias) and member_name(label) is not None
 
 
 def place_of(one: Field, tables: dict[int, int], renaming: Renaming) -> str:

@@ -109,6 +109,12 @@ class SourceMap:
             return Generated(self._line(low))
         return Written((low, high), self._line(low), first.piece.in_loop or last.piece.in_loop)
 
+    def line_start(self, offset: int) -> Span:
+        """An empty span at the start of the line that wrote the SQL at this offset."""
+        earlier_lines = self.text.split("\n")[: self.between(offset, offset + 1).line - 1]
+        start = sum(len(line) + 1 for line in earlier_lines)
+        return start, start
+
     def mentions(self, word: str) -> Mentions:
         """Follows one word into the SQL, from plain text and from Jinja's strings, such as a macro's arguments."""
         spans = spellings(File("model.sql", self.text), word, self._code)

@@ -2,120 +2,135 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
-from typing import Any
 
 from sqlglot import exp
 
+from dex.commands.refactor.column_mentions import Mention, mentions_in
+from dex.commands.refactor.name_uses import old_name_sites, without_fields
 from dex.commands.refactor.targets import Target, all_nodes
+from dex.commands.refactor.trace import Trace as Trace
 from dex.dbt_bridge.nodes import Node
+from dex.editing.bare_readers import bare_reads, source_reads
 from dex.editing.compiled_project import CompiledProject, Statement, key_of
-from dex.editing.files import Site
+from dex.editing.files import File, Site
 from dex.editing.macro_calls import asks_for_columns, column_askers, macros_of
-from dex.editing.marks import code_span, file_of, marks_of, mentions
+from dex.editing.source_map import SourceMap, code_span, spellings
 from dex.errors import DexError
 from dex.project.graph import downstream, path_of
-from dex.sql.tokens import SourceMap, Tokens
-from dex.sql.tree import Field, Tree, named
-
-CLAUSES = {
-    "joins": "join",
-    "where": "filter",
-    "having": "filter",
-    "qualify": "filter",
-    "group": "group_by",
-    "order": "order_by",
-}
+from dex.sql.select_lists import Span
+from dex.sql.tree import Field
 
 
-@dataclass
-class Trace:
-    """`carriers` are the nodes that give the column out under this name, and `readers` all that read a carrier.
-
-    `definitions` has the field that defines it in each of the target's statements that have one.
-    """
-
-    word: str
-    outermost: bool
-    carriers: dict[str, Any] = field(default_factory=dict)
-    readers: dict[str, Any] = field(default_factory=dict)
-    sites: list[Site] = field(default_factory=list)
-    definitions: list[tuple[Statement, Field]] = field(default_factory=list)
-
-    def carries(self, one: Field) -> bool:
-        """Whether the field has the name only because the column has it."""
-        defined, keys = [field for _, field in self.definitions], {key_of(node) for node in self.carriers.values()}
-        seen = []
-        while one.name.lower() == self.word.lower() and one not in seen:
-            seen.append(one)
-            if one in defined:
-                return True
-            if one.source and one.source.node.alias_column_names:
-                return False
-            if one.origin:
-                return one.origin[0] in keys
-            if isinstance(one.item, exp.Alias) or one.expression is not None or not one.inputs:
-                return False
-            one = one.inputs[0]
-        return False
-
-
-def trace_column(reading: CompiledProject, target: Target, outermost: bool = False) -> Trace:
+def trace_column(project: CompiledProject, target: Target, outermost: bool = False) -> Trace:
     """With `outermost`, the last item that lists the column counts as its definition, even where an alias made it."""
-    trace, nodes = Trace(target.word, outermost), reading.manifest.nodes
+    trace, nodes = Trace(target.word, outermost), project.manifest.nodes
     for node in target.nodes:
-        columns = reading.columns(node)
-        if columns is None or target.word.lower() in map(str.lower, columns):
+        if project.columns(node) is None or project.has(node, target.word):
             trace.carriers[node.unique_id] = node
     if not trace.carriers:
         raise DexError("request", f"{target.name.rpartition('.')[0]} has no column named `{target.word}`.")
-    below = downstream(reading.manifest, set(trace.carriers)) & nodes.keys()
-    for id in TopologicalSorter({id: nodes[id].depends_on_nodes for id in sorted(below)}).static_order():
-        if id in below and (id in trace.carriers or trace.carriers.keys() & set(nodes[id].depends_on_nodes)):
-            trace.readers[id] = nodes[id]
-            visit(reading, trace, nodes[id], id in trace.carriers)
-    trace.sites += switched_off(reading, trace)
+
+    below = downstream(project.manifest, set(trace.carriers)) & nodes.keys()
+    parents_first = TopologicalSorter({id: nodes[id].depends_on_nodes for id in sorted(below)}).static_order()
+    for node in (nodes[id] for id in parents_first if id in below):
+        is_home = node.unique_id in trace.carriers
+        if is_home or trace.carriers.keys() & set(node.depends_on_nodes):
+            trace.readers[node.unique_id] = node
+            visit(project, trace, node, is_home)
+    trace.sites += switched_off(project, trace)
+    trace.sites += outside_the_graph(project, trace)
     return trace
 
 
-def visit(reading: CompiledProject, trace: Trace, node: Node, is_home: bool) -> None:
+def visit(project: CompiledProject, trace: Trace, node: Node, is_home: bool) -> None:
+    """Adds a node's sites to the trace, and the node to its carriers if it passes the column on."""
+    file = project.file_of(node)
     if node.resource_type == "seed":
-        file = reading.files.get(path_of(node), node.package_name)
         trace.sites += [Site(file, span, "seed_header", owned=True) for span in header_sites(trace.word, file.text)]
         return
     if getattr(node, "test_metadata", None):
         return
-    statements = reading.statements(node)
+
+    statements = project.statements(node)
     for statement in statements:
         outputs = statement.tree.root.guess(trace.word) if statement.tree else []
         if is_home and outputs and (defining := definition(outputs[0], trace.outermost)):
             trace.definitions.append((statement, defining))
         elif node.resource_type in ("model", "snapshot") and any(map(trace.carries, outputs)):
             trace.carriers[node.unique_id] = node
-    file, used = file_of(reading, statements[0]), set()
+
+    compiled: set[Span] = set()
     for statement in statements:
         if statement.tree:
-            marks = marks_of(reading, statement, trace.word)
-            used |= {*marks.sources.values(), *marks.steering}
-            trace.sites += sql_sites(reading, trace, statement, statement.tree, marks.sources)
-            trace.sites += [Site(file, span, "macro_argument") for span in marks.steering if not is_home]
-    trace.sites += [] if is_home else column_askers(reading.manifest, reading.files, node)
+            source_map = SourceMap.of(project, statement)
+            followed = source_map.mentions(trace.word)
+            compiled |= {*followed.sources.values(), *followed.steering}
+            for mention in mentions_in(trace, statement, statement.tree):
+                if span := followed.sources.get(mention.start):
+                    trace.sites.append(spelt_site(file, span, mention, statement.sql))
+                else:
+                    trace.sites += generated_sites(project, node, mention, source_map)
+            if not is_home:
+                trace.sites += [Site(file, span, "macro_argument") for span in followed.steering]
+        trace.sites += old_name_sites(project, trace, statement)
+    if not is_home:
+        trace.sites += column_askers(project.manifest, project.files, node)
+    trace.sites += uncompiled_sites(project, trace, statements, compiled)
+
+
+def spelt_site(file: File, span: Span, mention: Mention, sql: str) -> Site:
+    if mention.form != "unaliased":
+        return Site(file, span, mention.form, doubt=mention.doubt, owned=mention.form == "definition")
+    start, end = span
+    after = file.text[end : end + 1]
+    quote = after if mention.name.quoted and after == sql[mention.start + end - start] else ""
+    return Site(file, span, "definition", f"{without_fields(file.text[start:end])}{quote} as {quote}{{}}", owned=True)
+
+
+def generated_sites(project: CompiledProject, node: Node, mention: Mention, source_map: SourceMap) -> list[Site]:
+    """The sites of a name that the node's own file does not spell: in its macros, or else where Jinja builds it."""
+    in_macros: list[Site] = []
+    for macro in macros_of(project.manifest, node):
+        if macro.package_name == node.package_name:
+            home = project.file_of(macro)
+            spans = spellings(home, mention.name.name, code_span(home, macro.macro_sql))
+            in_macros += [Site(home, span, "macro_body") for span in spans]
+    if in_macros:
+        return in_macros
+    file, line = project.file_of(node), source_map.line_start(mention.start)
+    if mention.form in ("definition", "unaliased"):
+        return [Site(file, line, "definition", None, "Jinja puts its name together")]
+    if asks_for_columns(project.manifest, node):
+        return []
+    return [Site(file, line, "generated", None, mention.doubt)]
+
+
+def uncompiled_sites(
+    project: CompiledProject, trace: Trace, statements: list[Statement], compiled: set[Span]
+) -> Iterator[Site]:
+    """The mentions that reached no SQL which dex could read."""
+    node = statements[0].node
+    file = project.file_of(node)
     trouble = next((one.trouble for one in statements if one.trouble), None)
-    unused = [span for span in mentions(file, trace.word, code_span(file, node.raw_code)) if span not in used]
-    for span in unused:
+    spans = [span for span in spellings(file, trace.word, code_span(file, node.raw_code)) if span not in compiled]
+    for span in spans:
         in_text = any(start <= span[0] < end for start, end in file.passages[0].template.text)
-        if trouble or (in_text and not in_comment(file.text, span[0])):
-            doubt = (
-                f"dex cannot read {node.name}, because {trouble}"
-                if trouble
-                else "this target and these vars leave it out of the SQL"
-            )
-            trace.sites.append(Site(file, span, "mention", doubt=doubt))
-    if trouble and not unused and node.resource_type != "test" and not ignores(reading, trace, node):
-        trace.sites.append(
-            Site(file, (0, 0), "mention", doubt=f"{node.name} may pass it on. dex cannot tell, because {trouble}")
-        )
+        if trouble:
+            yield Site(file, span, "mention", doubt=f"dex cannot read {node.name}, because {trouble}")
+        elif in_text and not in_comment(file.text, span[0]):
+            yield Site(file, span, "mention", doubt="this target and these vars leave it out of the SQL")
+    if trouble and not spans and node.resource_type != "test" and not was_built_without(project, node, trace.word):
+        yield Site(file, (0, 0), "mention", doubt=f"{node.name} may pass it on. dex cannot tell, because {trouble}")
+
+
+def outside_the_graph(project: CompiledProject, trace: Trace) -> Iterator[Site]:
+    """Readers that dbt does not know of. It may build them before the column changes, so they are not rewritten."""
+    for carrier in trace.carriers.values():
+        for read in [*bare_reads(project, carrier), *source_reads(project, carrier)]:
+            is_followed = read.statement.node.unique_id in trace.readers and read.key == key_of(carrier)
+            if not is_followed and read.may_use(trace.word):
+                yield read.site
 
 
 def header_sites(word: str, table: str) -> list[tuple[int, int]]:
@@ -129,10 +144,9 @@ def in_comment(text: str, position: int) -> bool:
     return "--" in text[text.rfind("\n", 0, position) + 1 : position]
 
 
-def ignores(reading: CompiledProject, trace: Trace, node: Node) -> bool:
-    """Whether an unreadable model that never spells the name was built without the column."""
-    built = reading.catalog.columns.get(key_of(node))
-    return built is not None and trace.word.lower() not in map(str.lower, built)
+def was_built_without(project: CompiledProject, node: Node, column: str) -> bool:
+    built = project.catalog.columns.get(key_of(node))
+    return built is not None and column.lower() not in map(str.lower, built)
 
 
 def definition(output: Field, outermost: bool) -> Field | None:
@@ -146,117 +160,13 @@ def definition(output: Field, outermost: bool) -> Field | None:
     return aliased[0] if aliased and not outermost else next((one for one in chain if one.listed), None)
 
 
-def sql_sites(
-    reading: CompiledProject, trace: Trace, statement: Statement, tree: Tree, sources: dict[int, tuple[int, int]]
-) -> Iterator[Site]:
-    file = file_of(reading, statement)
-    for identifier, form, doubt in identifiers(trace, statement, tree):
-        start = identifier.meta.get("start", -1) + identifier.quoted
-        if span := sources.get(start):
-            is_quoted = identifier.quoted and file.text[span[1] : span[1] + 1] == statement.sql[start + len(trace.word)]
-            if form == "unaliased":
-                quote = file.text[span[1]] if is_quoted else ""
-                spelt = file.text[span[0] : span[1]].replace("{", "{{").replace("}", "}}")
-                yield Site(file, span, "definition", f"{spelt}{quote} as {quote}{{}}", owned=True)
-            else:
-                yield Site(file, span, form, doubt=doubt, owned=form == "definition")
-            continue
-        macros = [
-            one
-            for one in macros_of(reading.manifest, statement.node)
-            if one.package_name == statement.node.package_name
-        ]
-        inside = [
-            Site(home, span, "macro_body")
-            for macro in macros
-            for home in [reading.files.get(path_of(macro), macro.package_name)]
-            for span in mentions(home, trace.word, code_span(home, macro.macro_sql))
-        ]
-        is_definition = form in ("definition", "unaliased")
-        if not (inside or is_definition) and asks_for_columns(reading.manifest, statement.node):
-            continue
-        doubt = "Jinja puts its name together" if is_definition else doubt
-        yield from inside or [
-            Site(file, near(statement, file.text, start), "definition" if is_definition else "generated", None, doubt)
-        ]
-
-
-def near(statement: Statement, source: str, position: int) -> tuple[int, int]:
-    """The start of the line whose Jinja wrote the SQL at this position."""
-    tokens = Tokens(statement.sql)
-    line, _ = SourceMap(tokens, source).origin(tokens.at(position))
-    start = sum(map(len, source.split("\n")[: line - 1])) + line - 1
-    return start, start
-
-
-def identifiers(trace: Trace, statement: Statement, tree: Tree) -> Iterator[tuple[exp.Identifier, str, str | None]]:
-    """Each identifier that is the column's name, its form, and any doubt."""
-    defined = [one.item for home, one in trace.definitions if home is statement and one.item]
-    for item in defined:
-        name = item.args["alias"] if isinstance(item, exp.Alias) else item.unnest().args.get("this")
-        if isinstance(name, exp.Identifier):
-            yield name, "definition" if isinstance(item, exp.Alias) else "unaliased", None
-    sources = [source for query in tree.root.walk() for source in query.sources]
-    for name in tree.root.node.root().find_all(exp.Identifier):
-        parent = name.parent
-        if name.name.lower() != trace.word.lower() or not parent:
-            continue
-        bound = tree.bindings.get(id(parent)) if isinstance(parent, exp.Column | exp.Lambda) else None
-        joined = next(
-            (
-                one
-                for one in sources
-                if one.join and any(key is name or key is parent for key in one.join.args.get("using") or [])
-            ),
-            None,
-        )
-        if joined:
-            sides = [trace.carries(one) for pair in joined.using for one in named(pair, trace.word)]
-            if any(sides):
-                yield (
-                    name,
-                    "join",
-                    None if all(sides) else "USING needs one name on both sides, so write it with ON first",
-                )
-        elif bound is not None:
-            is_ours = [trace.carries(one) for one in bound]
-            # In `a.b`, the column is `b` unless `a` is a struct.
-            if any(is_ours) and (name.arg_key == "this" or parent.name.lower() != trace.word.lower()):
-                yield (
-                    name,
-                    form_of(parent),
-                    None if all(is_ours) else "it may come from another relation, whose columns dex cannot list",
-                )
-        elif (isinstance(parent, exp.Column) and name.arg_key == "this") or (
-            isinstance(parent.parent, exp.Star) and parent.arg_key == "replace"
-        ):
-            select = parent.find_ancestor(exp.Select, exp.SetOperation)
-            query = next((one for one in tree.root.walk() if one.node is select), None)
-            near_by = (
-                [*query.fields, *(one for source in query.sources for one in [*source.fields, *source.arguments])]
-                if query
-                else []
-            )
-            if any(map(trace.carries, near_by)):
-                is_order = isinstance(select, exp.SetOperation)
-                yield name, form_of(parent), None if is_order else "dex cannot follow a name through PIVOT or REPLACE"
-
-
-def form_of(node: exp.Expr) -> str:
-    if isinstance(node.parent, exp.Select) and node.arg_key == "expressions":
-        return "select_column"
-    while node.parent and not isinstance(node.parent, exp.Select | exp.SetOperation):
-        node = node.parent
-    return CLAUSES.get(str(node.arg_key), "expression")
-
-
-def switched_off(reading: CompiledProject, trace: Trace) -> Iterator[Site]:
+def switched_off(project: CompiledProject, trace: Trace) -> Iterator[Site]:
     """dbt does not compile a disabled node, so its mentions cannot be told apart."""
     names = {node.name for node in trace.carriers.values()}
-    for node in all_nodes(reading.manifest):
+    for node in all_nodes(project.manifest):
         if node.config.enabled or not path_of(node).endswith((".sql", ".py")):
             continue
         if names & {*(ref.name for ref in node.refs), *(source[1] for source in node.sources)}:
-            file = reading.files.get(path_of(node), node.package_name)
-            for span in mentions(file, trace.word, code_span(file, node.raw_code)):
+            file = project.file_of(node)
+            for span in spellings(file, trace.word, code_span(file, node.raw_code)):
                 yield Site(file, span, "mention", doubt=f"{node.name} is disabled, so dex cannot compile it")

@@ -5,31 +5,47 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from dex.commands.refactor.targets import Target
+from dex.dbt_bridge.nodes import Node
 from dex.editing.compiled_project import CompiledProject, key_of
 from dex.editing.files import Site, words
-from dex.editing.marks import file_of, marks_of
-from dex.sql.tree import Tree
+from dex.editing.source_map import SourceMap
+from dex.sql.tree import Source, Tree
 
 
-def qualifier_sites(reading: CompiledProject, target: Target) -> Iterator[Site]:
-    for node in (one for one in target.nodes if one.identifier == one.name):
-        for child in reading.children(node):
-            is_qualified = any(
-                child.raw_code[end:].lstrip('"`').startswith(".") for _, end in words(node.name, child.raw_code)
-            )
-            for statement in reading.statements(child) if is_qualified else []:
-                names = list(qualifiers(statement.tree, key_of(node), node.name)) if statement.tree else []
-                sources = marks_of(reading, statement, node.name).sources if names else {}
-                spans = [sources.get(name.meta.get("start", -1) + name.quoted) for name in names]
-                yield from (Site(file_of(reading, statement), span, "qualifier") for span in spans if span)
+def qualifier_sites(project: CompiledProject, target: Target) -> Iterator[Site]:
+    for node in target.nodes:
+        if node.identifier == node.name:
+            for child in project.children(node):
+                yield from sites_in(project, child, node)
 
 
-def qualifiers(tree: Tree, key: str, name: str) -> Iterator[exp.Identifier]:
+def sites_in(project: CompiledProject, child: Node, parent: Node) -> Iterator[Site]:
+    code = child.raw_code
+    if not any(code[end:].lstrip('"`').startswith(".") for _, end in words(parent.name, code)):
+        return
+    for statement in project.statements(child):
+        names = list(qualifiers(statement.tree, parent)) if statement.tree else []
+        spelt = SourceMap.of(project, statement).mentions(parent.name).sources if names else {}
+        for name in names:
+            if span := spelt.get(name.meta.get("start", -1) + name.quoted):
+                yield Site(project.file_of(child), span, "qualifier")
+
+
+def qualifiers(tree: Tree, relation: Node) -> Iterator[exp.Identifier]:
     sources = {id(query.node): query.sources for query in tree.root.walk()}
     for column in tree.root.node.root().find_all(exp.Column):
-        select = column.parent_select if column.table.lower() == name.lower() else None
-        while select:
-            if source := next((one for one in sources.get(id(select), []) if one.alias.lower() == name.lower()), None):
-                yield from [column.args["table"]] if source.relation == key and not source.node.alias else []
-                break
-            select = select.parent_select
+        if column.table.lower() == relation.name.lower():
+            source = nearest_source(column, sources)
+            if source and source.relation == key_of(relation) and not source.node.alias:
+                yield column.args["table"]
+
+
+def nearest_source(column: exp.Column, sources: dict[int, list[Source]]) -> Source | None:
+    """What the column's qualifier stands for, in its own SELECT or else in one around it."""
+    select = column.parent_select
+    while select:
+        for source in sources.get(id(select), []):
+            if source.alias.lower() == column.table.lower():
+                return source
+        select = select.parent_select
+    return None

@@ -10,6 +10,7 @@ from dex.commands.refactor.columns import trace_column
 from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.targets import KINDS, RELATIONS, Target, all_nodes, find_target, require_target
 from dex.dbt_bridge.session import open_session
+from dex.editing.bare_readers import bare_reader_sites
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft
 from dex.editing.files import Files, Site, in_order
@@ -73,7 +74,8 @@ def meanings(reading: CompiledProject, name: str, kind: str | None) -> list[tupl
 
 def sites_of(reading: CompiledProject, target: Target) -> list[Site]:
     if target.kind != "column":
-        return name_sites(reading.manifest, reading.files, target)
+        bare = bare_reader_sites(reading, target.nodes) if target.kind in RELATIONS else []
+        return in_order([*bare, *name_sites(reading.manifest, reading.files, target)])
     trace = trace_column(reading, target)
     return in_order([*trace.sites, *yaml_sites(reading.files, trace)])
 

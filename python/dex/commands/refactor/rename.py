@@ -8,11 +8,13 @@ from dex.base.location import Project
 from dex.commands.refactor import rename_guards as guards
 from dex.commands.refactor.column_yaml import yaml_sites
 from dex.commands.refactor.columns import trace_column
+from dex.commands.refactor.name_uses import new_name_sites
 from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.qualifiers import qualifier_sites
 from dex.commands.refactor.references import listing
 from dex.commands.refactor.targets import RELATIONS, Target, require_target
 from dex.dbt_bridge.session import open_session
+from dex.editing.bare_readers import bare_reader_sites
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft, as_text
 from dex.editing.files import Files, Site, in_order, rewrite
@@ -91,7 +93,8 @@ def survey(reading: CompiledProject, target: Target, new: str) -> tuple[list[Sit
             for node in carriers
             if reading.has(node, new)
         ]
-        return in_order([*trace.sites, *yaml_sites(reading.files, trace)]), carriers, problems
+        sites = [*trace.sites, *new_name_sites(reading, trace, new), *yaml_sites(reading.files, trace)]
+        return in_order(sites), carriers, problems
     sites = name_sites(reading.manifest, reading.files, target)
     if target.kind == "var" and not any(not site.doubt for site in sites):
         raise DexError("request", f"The project neither sets nor reads a var named `{target.word}`.")
@@ -99,6 +102,8 @@ def survey(reading: CompiledProject, target: Target, new: str) -> tuple[list[Sit
         problems += guards.overrides(reading, target, sites)
     elif target.kind in RELATIONS:
         problems += [*guards.public_contracts(reading, list(target.nodes)), *guards.time_spine(reading, target)]
+        moving = [node for node in target.nodes if guards.moved_key(node, new) != relation_key(node)]
+        sites = [*bare_reader_sites(reading, moving), *sites]
         sites += qualifier_sites(reading, target) if target.kind != "snapshot" else []
     if target.kind == "source" and not any(site.form == "definition" for site in sites):
         problems.append(
