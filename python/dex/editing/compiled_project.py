@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol, cast
 
 import dex.cost.gate  # noqa: F401 (it lets compiling read rows, once that is confirmed)
 from dex.dbt_bridge.compiler import ModelCompiler, NotCompiled
@@ -17,6 +18,14 @@ from dex.project.lineage import Lineage, catalog_of
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import dialect_of, resolve
 from dex.sql.tree import Tree, Unknown
+
+
+class Refreshable(Protocol):
+    full_refresh: bool | None
+
+
+class SnapshotConfig(Protocol):
+    snapshot_table_column_names: dict[str, str]
 
 
 @dataclass
@@ -46,7 +55,7 @@ def built_relations(session: Session) -> dict[str, Json]:
         session.disconnect()
         return {}
     job = open_profile(session, job_options(session.project, (), (), scan=True))
-    return dict(job["surveys"][0]["relations"])
+    return {key: dict(relation) for key, relation in job["surveys"][0]["relations"].items()}
 
 
 class CompiledProject:
@@ -63,7 +72,7 @@ class CompiledProject:
         self._statements: dict[str, list[Statement]] = {}
         for node in self.manifest.nodes.values():
             if node.config.materialized == "incremental":
-                node.config.full_refresh = True
+                cast(Refreshable, node.config).full_refresh = True
 
     @cached_property
     def _lineage(self) -> Lineage:
@@ -120,7 +129,6 @@ class CompiledProject:
                 self.catalog.columns[key_of(nodes[id])] = list(analysis["columns"])
             elif "columns" in analysis:
                 # A snapshot keeps each column that it ever had, and dbt's own.
-                stored = (
-                    self.catalog.columns.get(key_of(nodes[id])) or nodes[id].config.snapshot_table_column_names.values()
-                )
+                own = cast(SnapshotConfig, nodes[id].config).snapshot_table_column_names.values()
+                stored = self.catalog.columns.get(key_of(nodes[id])) or own
                 self.catalog.columns[key_of(nodes[id])] = list(dict.fromkeys([*analysis["columns"], *stored]))

@@ -17,7 +17,7 @@ def macros_of(manifest: Graph, node: Node | Macro) -> list[Macro]:
 
 def asks_for_columns(manifest: Graph, node: Node | Macro) -> bool:
     """Whether a node's select lists may follow the warehouse, as those of `dbt_utils.star` do."""
-    own_code = getattr(node, "macro_sql", None) or getattr(node, "raw_code", "")
+    own_code = str(getattr(node, "macro_sql", None) or getattr(node, "raw_code", ""))
     texts = [own_code, *(macro.macro_sql for macro in macros_of(manifest, node))]
     return any(ASK_FOR_COLUMNS in text for text in texts)
 

@@ -3,17 +3,20 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol, cast
 
 from sqlglot import exp
 
-from dex.dbt_bridge.nodes import Node
+from dex.dbt_bridge.nodes import Dependent, Graph, Macro, Node, UnitTestDefinition
 from dex.editing.compiled_project import CompiledProject, Statement, key_of
-from dex.editing.files import words
+from dex.editing.draft import Draft
+from dex.editing.files import Files, words
 from dex.editing.macro_calls import asks_for_columns
+from dex.editing.states import lay_over, touched
+from dex.envelope import Json
 from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.names import sql_name
 from dex.sql.names_as_data import member_name
@@ -44,8 +47,79 @@ class Version:
 
     facts: Counter[tuple[str, ...]] = field(default_factory=Counter)
     shapes: Counter[tuple[str, ...]] = field(default_factory=Counter)
-    nodes: dict[tuple[str, ...], Any] = field(default_factory=dict)
+    nodes: dict[tuple[str, ...], Node] = field(default_factory=dict)
     statements: dict[tuple[str, ...], Statement] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Renamed:
+    """What has the name: its `definitions`, and for a column the `carriers` that give it out.
+
+    `moved` has each renamed node by the key of its new relation.
+    """
+
+    definitions: Sequence[Node | Macro]
+    carriers: Sequence[Node]
+    moved: Mapping[str, Node]
+
+
+@dataclass(frozen=True)
+class TreeComparison:
+    """`compared` counts the statements, and `differences` has a line for each that differs in more than the name."""
+
+    compared: int
+    differences: list[str]
+
+
+class SemanticElement(Protocol):
+    name: str
+    expr: str | None
+
+
+class SemanticModel(Dependent, Protocol):
+    entities: Sequence[SemanticElement]
+    dimensions: Sequence[SemanticElement]
+    measures: Sequence[SemanticElement]
+
+
+def compare_trees(
+    project: CompiledProject, draft: Draft, renaming: Renaming, renamed: Renamed, given: set[str]
+) -> TreeComparison:
+    """Compiles the project as it is and as the draft has it. The session is left on the draft."""
+    ids = concerned(project.manifest, draft, {one.unique_id for one in renamed.definitions}, renamed.carriers)
+    compiled = {identity(node, renaming) for node in resources(project.manifest) if node.unique_id in ids}
+    before = version_of(project, renaming, compiled)
+
+    lay_over(project.session, draft)
+    carriers = {relation_key(one): one for one in renamed.carriers}
+    planned = CompiledProject(project.session, Files(draft), built_after(project, carriers.keys(), renaming))
+    with as_if_built(planned, renaming, {**carriers, **renamed.moved}, is_column=bool(carriers)):
+        after = version_of(planned, renaming, compiled)
+    return TreeComparison(after.shapes.total(), list(differences(before, after, planned, renaming, given)))
+
+
+def concerned(manifest: Graph, draft: Draft, defining: set[str], carriers: Sequence[Node]) -> set[str]:
+    """The nodes whose SQL or columns can differ."""
+    renamed = defining | {one.unique_id for one in carriers}
+    ids = touched(manifest, draft, []) | renamed
+    ids |= {child for id in renamed for child in manifest.child_map.get(id, [])}
+    return ids | {id for id, test in manifest.unit_tests.items() if ids & set(test.depends_on_nodes)}
+
+
+def built_after(project: CompiledProject, carriers: Collection[str], renaming: Renaming) -> dict[str, Json] | None:
+    """The warehouse's columns, once the relations with these keys are built with the new name."""
+    if project.built is None:
+        return None
+
+    def name_after(key: str, name: str) -> str:
+        return renaming.new if key.lower() in carriers and name.lower() == renaming.old.lower() else name
+
+    return {key: {"columns": [name_after(key, name) for name in one["columns"]]} for key, one in project.built.items()}
+
+
+def resources(manifest: Graph) -> Iterator[Node]:
+    groups = ("nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries", "unit_tests")
+    return (one for group in groups for one in getattr(manifest, group).values() if one.package_name != "dex")
 
 
 def identity(node: Node, renaming: Renaming) -> str:
@@ -56,9 +130,8 @@ def identity(node: Node, renaming: Renaming) -> str:
 
 def version_of(reading: CompiledProject, renaming: Renaming, compiled: set[str]) -> Version:
     """`compiled` are the identities of the nodes whose SQL is to be compared."""
-    manifest, version = reading.manifest, Version()
-    groups = ("nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries", "unit_tests")
-    for node in (one for group in groups for one in getattr(manifest, group).values() if one.package_name != "dex"):
+    version = Version()
+    for node in resources(reading.manifest):
         name = identity(node, renaming)
         facts = (name, *(renaming.blur(json.dumps(one, default=str, sort_keys=True)) for one in facts_of(node)))
         version.facts[facts] += 1
@@ -71,16 +144,16 @@ def version_of(reading: CompiledProject, renaming: Renaming, compiled: set[str])
     return version
 
 
-def facts_of(node: Node) -> list[Any]:
+def facts_of(node: Node) -> list[object]:
     config = {key: value for key, value in node.config.to_dict().items() if key not in ("alias", "column_types")}
-    facts = [config, list(getattr(node, "depends_on_nodes", [])), list(getattr(node, "columns", []))]
+    facts: list[object] = [config, list(getattr(node, "depends_on_nodes", [])), list(getattr(node, "columns", []))]
     return [*facts, relation_key(node) if node.resource_type == "source" else None]
 
 
 def statements_of(reading: CompiledProject, node: Node) -> Iterator[Statement]:
     """A node's SQL, and a SELECT for each column that its YAML needs."""
 
-    def reads(expression: str, relation: Any) -> Statement:
+    def reads(expression: str, relation: Node) -> Statement:
         table = key_of(relation) if getattr(relation, "is_ephemeral_model", False) else relation.relation_name
         reading.columns(relation)
         return replace(reading.resolved(node, f"select {expression} from {table}"), is_yaml=True)
@@ -91,15 +164,17 @@ def statements_of(reading: CompiledProject, node: Node) -> Iterator[Statement]:
     if reading.built is None:
         return
     if node.resource_type == "semantic_model":
-        elements = [*node.entities, *node.dimensions, *node.measures]
+        semantic = cast(SemanticModel, node)
+        elements = [*semantic.entities, *semantic.dimensions, *semantic.measures]
         yield from (reads(one.expr or one.name, nodes[id]) for id in node.depends_on_nodes for one in elements)
     elif node.resource_type == "unit_test":
         model = nodes[node.depends_on_nodes[0]]
         parents = [nodes.get(id) or reading.manifest.sources[id] for id in model.depends_on_nodes]
-        fixtures = [(model, node.expect.rows)]
+        unit_test = cast(UnitTestDefinition, node)
+        fixtures = [(model, unit_test.expect.rows)]
         fixtures += [
             (one, given.rows)
-            for given in node.given
+            for given in unit_test.given
             for one in parents
             if re.search(rf"['\"]{re.escape(one.name)}['\"][^'\"]*$", given.input)
         ]
@@ -208,7 +283,7 @@ def change_in(reading: CompiledProject, statement: Statement, renaming: Renaming
 
 @contextmanager
 def as_if_built(
-    reading: CompiledProject, renaming: Renaming, relations: dict[str, Any], is_column: bool
+    reading: CompiledProject, renaming: Renaming, relations: dict[str, Node], is_column: bool
 ) -> Iterator[None]:
     """Macros that ask the warehouse about a relation get what it will answer once the rename is built.
 

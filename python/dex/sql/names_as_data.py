@@ -140,9 +140,7 @@ class NameUses:
         if query.node.args.get("by_name"):
             fields = [one for branch in query.branches for one in branch.fields]
             if self._any(fields) and any(has_other(branch.fields) for branch in query.branches):
-                yield NameUse(
-                    query.node.expression, f"BY NAME pairs columns by name, and one side has another `{name}`"
-                )
+                yield NameUse(query.node.expression, f"BY NAME pairs by name, and one side has another `{name}`")
         for position, source in enumerate(query.sources):
             if not source.join or source.join.method != "NATURAL":
                 continue
@@ -150,9 +148,7 @@ class NameUses:
             if not self._any(one for side in sides for one in side.fields):
                 continue
             if any(side.open or has_other(side.fields) for side in sides):
-                yield NameUse(
-                    source.node, f"NATURAL JOIN pairs columns by name, and one side may have another `{name}`"
-                )
+                yield NameUse(source.node, f"NATURAL JOIN pairs by name, and one side may have another `{name}`")
 
 
 def is_alias(one: Field) -> bool:

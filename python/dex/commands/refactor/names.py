@@ -148,7 +148,7 @@ def computed_lookups(manifest: Graph, files: Files, target: Target, known: list[
 
 def macro_sites(manifest: Graph, passage: Passage, target: Target) -> Iterator[Site]:
     file, keys, word = passage.file, passage.keys, target.word
-    package, members = target.nodes[0].package_name, {node.name for node in target.nodes}
+    package, members = target.macros[0].package_name, {macro.name for macro in target.macros}
     # A bare name means the file's own package first, and the project's second.
     is_near = file.package == target.package or (
         not target.package and f"macro.{file.package}.{word}" not in manifest.macros

@@ -103,7 +103,7 @@ def summary(target: Target, sites: list[Site], most: int | None) -> Json:
     return {
         "name": target.name,
         "kind": target.kind,
-        "found": bool(sites or target.nodes),
+        "found": bool(sites or target.ids),
         "package": target.package,
         "occurrence_count": len(sites),
         "elided": len(sites) - len(sites[:most]),

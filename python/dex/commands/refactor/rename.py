@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
-from typing import Any
 
 from dex.base.location import Project
+from dex.base.yaml_nodes import Key
 from dex.commands.refactor import rename_guards as guards
 from dex.commands.refactor.column_yaml import yaml_sites
 from dex.commands.refactor.columns import trace_column
@@ -13,18 +13,18 @@ from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.qualifiers import qualifier_sites
 from dex.commands.refactor.references import listing
 from dex.commands.refactor.targets import RELATIONS, Target, require_target
+from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import open_session
 from dex.editing.bare_readers import bare_reader_sites
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft, as_text
 from dex.editing.files import Files, Site, in_order, rewrite
 from dex.editing.payload import Edit
-from dex.editing.review import draft_of, store
-from dex.editing.same_trees import Renaming, as_if_built, differences, identity, version_of
-from dex.editing.states import lay_over, touched
+from dex.editing.propose import SameRows, propose
+from dex.editing.review import draft_of
+from dex.editing.same_trees import Renamed, Renaming, compare_trees
 from dex.envelope import Envelope
 from dex.errors import DexError, refusal
-from dex.operations.calls import empty_envelope
 from dex.project.graph import path_of, relation_key, yaml_path_of
 
 ADVICE = "Mend these, or give those files as they should end up with --edits-file."
@@ -48,26 +48,23 @@ def rename(project: Project, kind: str, old: str, new: str, edits: Sequence[Edit
             raise refusal(opening, problems, ADVICE if any(site.doubt for site in sites) else "")
 
         write(draft, reading, target, new, sites)
-        renaming = Renaming(target.word, new)
-        compiled = {identity(node, renaming) for node in concerned(reading, draft, [*target.nodes, *carriers])}
-        before = version_of(reading, renaming, compiled)
         warnings = list(guards.consequences(reading, target, new, carriers))
-
-        lay_over(session, draft)
-        relations = {relation_key(one): one for one in carriers}
-        relations |= {guards.moved_key(one, new): one for one in target.nodes if kind in RELATIONS}
-        reading = CompiledProject(session, Files(draft), built_after(reading, carriers, renaming))
-        with as_if_built(reading, renaming, relations, kind == "column"):
-            after = version_of(reading, renaming, compiled)
-        if problems := list(differences(before, after, reading, renaming, given)):
-            raise refusal(opening, problems, ADVICE)
-
-        envelope = empty_envelope(session)
-        envelope.warnings = warnings
-        store(session, envelope, f"Rename the {kind} {old} to {new}", draft)
+        renaming = Renaming(target.word, new)
+        moved = {guards.moved_key(one, new): one for one in target.nodes if kind in RELATIONS}
+        trees = compare_trees(reading, draft, renaming, Renamed(target.definitions, carriers, moved), given)
+        if trees.differences:
+            raise refusal(opening, trees.differences, ADVICE)
+        envelope = propose(session, draft, f"Rename the {kind} {old} to {new}", promise(target, new, given))
+    envelope.warnings = [*warnings, *envelope.warnings]
     changed = [listing(site) for site in sites if site.becomes or site.form in ("semantic_name", "definition")]
-    envelope.data |= {"kind": kind, "old": old, "new": new, "sites": changed, "compared": after.shapes.total()}
+    envelope.data |= {"kind": kind, "old": old, "new": new, "sites": changed, "compared": trees.compared}
     return envelope
+
+
+def promise(target: Target, new: str, given: set[str]) -> SameRows:
+    if target.kind == "column":
+        return SameRows(renamed_columns={target.word: new}, given_paths=given)
+    return SameRows(renamed_nodes={target.word: new}, given_paths=given)
 
 
 def new_word(target: Target, new: str) -> str:
@@ -81,7 +78,7 @@ def new_word(target: Target, new: str) -> str:
     return new.removeprefix(target.name[: len(target.name) - len(target.word)])
 
 
-def survey(reading: CompiledProject, target: Target, new: str) -> tuple[list[Site], list[Any], list[str]]:
+def survey(reading: CompiledProject, target: Target, new: str) -> tuple[list[Site], list[Node], list[str]]:
     """The sites, the nodes whose column is renamed, and what forbids the rename."""
     problems = list(guards.collisions(reading, target, new))
     if target.kind == "column":
@@ -134,20 +131,7 @@ def write(draft: Draft, reading: CompiledProject, target: Target, new: str, site
         if site.form == "semantic_name":
             draft.put(path, [*entry, "expr"], new)
         elif site.form == "yaml_column":
-            # A dimension or an entity that is declared on a column takes its name from it.
-            for key in ("dimension", "entity"):
-                if (element := draft.value(path, [*entry, key])) and not (
-                    isinstance(element, dict) and "name" in element
-                ):
-                    named = {"name": target.word} | (element if isinstance(element, dict) else {"type": element})
-                    draft.put(
-                        path,
-                        *(
-                            ([*entry, key, "name"], target.word)
-                            if isinstance(element, dict)
-                            else ([*entry, key], named)
-                        ),
-                    )
+            keep_element_names(draft, path, entry, target.word)
         elif site.form == "definition" and site.keys:
             keep_relation(draft, target, path, entry)
     if target.kind in (*RELATIONS, "macro"):
@@ -156,7 +140,19 @@ def write(draft: Draft, reading: CompiledProject, target: Target, new: str, site
         follow_with_sources(draft, reading, target, new)
 
 
-def keep_relation(draft: Draft, target: Target, path: str, entry: list[Any]) -> None:
+def keep_element_names(draft: Draft, path: str, column: list[Key], name: str) -> None:
+    """A dimension or an entity that is declared on a column takes its name from it, unless it is given one."""
+    for key in ("dimension", "entity"):
+        element = draft.value(path, [*column, key])
+        if not element:
+            continue
+        if not isinstance(element, dict):
+            draft.put(path, [*column, key], {"name": name, "type": element})
+        elif "name" not in element:
+            draft.put(path, [*column, key, "name"], name)
+
+
+def keep_relation(draft: Draft, target: Target, path: str, entry: list[Key]) -> None:
     """A source's name stands for its schema and a table's for its identifier, and a snapshot's table is its history."""
     if target.kind == "source":
         key = "identifier" if target.table else "schema"
@@ -168,16 +164,11 @@ def keep_relation(draft: Draft, target: Target, path: str, entry: list[Any]) -> 
 
 def move_files(draft: Draft, reading: CompiledProject, target: Target, new: str) -> None:
     """A file that is named after the node moves with it. A YAML file must be about no other."""
-    old, others = (
-        target.word,
-        [
-            one
-            for one in reading.manifest.nodes.values()
-            if one.resource_type in RELATIONS and one.unique_id not in target.ids
-        ],
-    )
+    old = target.word
+    relations = [one for one in reading.manifest.nodes.values() if one.resource_type in RELATIONS]
+    others = [one for one in relations if one.unique_id not in target.ids]
     shared = {path for one in others for path in (path_of(one), yaml_path_of(one))}
-    for node in target.nodes:
+    for node in target.definitions:
         stems = {old, f"{old}_v{getattr(node, 'version', '')}"}
         for path in {path_of(node), yaml_path_of(node) or ""} - shared:
             file = PurePosixPath(path)
@@ -196,30 +187,3 @@ def follow_with_sources(draft: Draft, reading: CompiledProject, target: Target, 
             entry = draft.find(path, ["sources"], source.source_name)
             if table := entry and draft.find(path, [*entry, "tables"], source.name):
                 draft.put(path, [*table, "identifier"], new)
-
-
-def concerned(reading: CompiledProject, draft: Draft, renamed: list[Any]) -> list[Any]:
-    """The nodes whose SQL or columns can differ."""
-    manifest = reading.manifest
-    ids = touched(manifest, draft, []) | {one.unique_id for one in renamed}
-    ids |= {child for one in renamed for child in manifest.child_map.get(one.unique_id, [])}
-    ids |= {id for id, test in manifest.unit_tests.items() if ids & set(test.depends_on_nodes)}
-    return [
-        node
-        for id in ids
-        for group in (manifest.nodes, manifest.semantic_models, manifest.unit_tests)
-        if (node := group.get(id))
-    ]
-
-
-def built_after(reading: CompiledProject, carriers: list[Any], renaming: Renaming) -> dict[str, Any] | None:
-    keys = {relation_key(node) for node in carriers}
-    return reading.built and {
-        key: {
-            "columns": [
-                renaming.new if key.lower() in keys and name.lower() == renaming.old.lower() else name
-                for name in one["columns"]
-            ]
-        }
-        for key, one in reading.built.items()
-    }

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from dex.commands.refactor.columns import Trace
 from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.targets import RELATIONS, Target, all_nodes, find_target
-from dex.dbt_bridge.nodes import Node
+from dex.commands.refactor.trace import Trace
+from dex.dbt_bridge.nodes import Macro, Node
 from dex.editing.compiled_project import CompiledProject
 from dex.editing.files import Site
 from dex.editing.refreshes import refreshes
@@ -33,7 +32,7 @@ def refuse_foreign(target: Target) -> None:
         )
 
 
-def public_contracts(reading: CompiledProject, nodes: list[Any]) -> Iterator[str]:
+def public_contracts(reading: CompiledProject, nodes: list[Node]) -> Iterator[str]:
     for node in nodes:
         if node.resource_type == "model" and node.config.contract.enforced and node.access == "public":
             place = reading.files.draft.place(yaml_path_of(node) or path_of(node), "enforced")
@@ -45,7 +44,7 @@ def time_spine(reading: CompiledProject, target: Target) -> Iterator[str]:
     if (
         target.word == "metricflow_time_spine"
         and reading.manifest.semantic_models
-        and not any(one.time_spine for one in models)
+        and not any(getattr(one, "time_spine", None) for one in models)
     ):
         yield f"{path_of(target.nodes[0])}:1: dbt finds the time spine by this name. Declare `time_spine` first."
 
@@ -78,19 +77,18 @@ def collisions(reading: CompiledProject, target: Target, new: str) -> Iterator[s
         other = find_target(manifest, target.kind, name)
         # A macro may share its name with a package's, but one that dbt has would override it.
         if other and other.word == new and (target.kind == "source" or other.package not in reading.files.packages):
-            node = other.nodes[0]
-            place = f"in {other.package}" if other.package else draft.place(path_of(node), new)
+            place = f"in {other.package}" if other.package else draft.place(path_of(other.definitions[0]), new)
             yield f"{place}: the {target.kind} `{name}` exists."
 
 
 def overrides(reading: CompiledProject, target: Target, sites: list[Site]) -> Iterator[str]:
     """dbt and packages call some macros by name."""
-    names, head = {node.name for node in target.nodes}, target.word.partition("__")[2]
+    names, head = {macro.name for macro in target.macros}, target.word.partition("__")[2]
     others = [one for one in reading.manifest.macros.values() if one.unique_id not in target.ids]
     by_dbt = [one for one in others if one.name in names and one.package_name not in reading.files.packages]
     by_dbt += [one for one in others if one.name == head and "dispatch" in one.macro_sql]
     if by_dbt or re.fullmatch(r"ref|source|materialization_.*|get_incremental_\w+_sql", target.word):
-        place = next((site.place for site in sites if site.form == "definition"), path_of(target.nodes[0]))
+        place = next((site.place for site in sites if site.form == "definition"), path_of(target.macros[0]))
         yield f"{place}: {by_dbt[0].package_name if by_dbt else 'dbt'} calls this macro by its name."
 
 
@@ -115,7 +113,15 @@ def column_limits(reading: CompiledProject, target: Target, trace: Trace) -> Ite
             )
 
 
-def consequences(reading: CompiledProject, target: Target, new: str, carriers: list[Any]) -> Iterator[str]:
+def is_only_an_operation(reading: CompiledProject, target: Target) -> bool:
+    """Whether the macro is no generic test, and nothing in the project calls it."""
+    if any(macro.name.startswith("test_") for macro in target.macros):
+        return False
+    callers: list[Node | Macro] = [*reading.manifest.nodes.values(), *reading.manifest.macros.values()]
+    return not any(target.ids & set(one.depends_on.macros) for one in callers)
+
+
+def consequences(reading: CompiledProject, target: Target, new: str, carriers: list[Node]) -> Iterator[str]:
     yield from refreshes(carriers)
     for node in target.nodes if target.kind in ("model", "seed") else ():
         if node.config.alias or node.config.materialized == "ephemeral":
@@ -125,12 +131,8 @@ def consequences(reading: CompiledProject, target: Target, new: str, carriers: l
             yield f"{new} is incremental, and its first run under this name is a full refresh."
     if target.kind == "var":
         yield f"Jobs that pass `--vars` with {target.word} must now pass {new}."
-    if target.kind == "macro" and not any(one.name.startswith("test_") for one in target.nodes):
-        is_called = any(
-            target.ids & set(one.depends_on.macros)
-            for one in [*reading.manifest.nodes.values(), *reading.manifest.macros.values()]
-        )
-        yield from [] if is_called else [f"Jobs that run `dbt run-operation {target.word}` must now name {new}."]
+    if target.kind == "macro" and is_only_an_operation(reading, target):
+        yield f"Jobs that run `dbt run-operation {target.word}` must now name {new}."
     if target.kind in ("column", *RELATIONS):
         project = reading.session.project
         config = project.config_dir / ".dex" / "config.yml"

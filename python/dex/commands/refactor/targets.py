@@ -2,39 +2,47 @@
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import TypeVar
 
-from dex.dbt_bridge.nodes import Graph
+from dex.dbt_bridge.nodes import Graph, Macro, Node
 from dex.errors import DexError
 
 RELATIONS = ("model", "seed", "snapshot")
 KINDS = ("column", "var", *RELATIONS, "macro", "source")
+
+Defined = TypeVar("Defined", Node, Macro)
 
 
 @dataclass(frozen=True)
 class Target:
     """`word` is the name as files spell it. A source's `table` is None when the whole source is meant.
 
-    `nodes` are a model's versions, a source's tables, a macro's implementations, or the relation that has a column.
+    `nodes` are a model's versions, a source's tables, or the relation that has a column.
+    `macros` are a macro's implementations.
     """
 
     kind: str
     name: str
     word: str
-    nodes: tuple[Any, ...] = ()
+    nodes: tuple[Node, ...] = ()
     package: str | None = None
     table: str | None = None
+    macros: tuple[Macro, ...] = ()
+
+    @property
+    def definitions(self) -> tuple[Node | Macro, ...]:
+        return (*self.nodes, *self.macros)
 
     @property
     def ids(self) -> set[str]:
-        return {node.unique_id for node in self.nodes}
+        return {node.unique_id for node in self.definitions}
 
 
 def project_name(manifest: Graph) -> str:
     return str(manifest.metadata.project_name)
 
 
-def all_nodes(manifest: Graph) -> list[Any]:
+def all_nodes(manifest: Graph) -> list[Node]:
     """Nodes and sources, switched on or off."""
     return [
         *manifest.nodes.values(),
@@ -47,52 +55,72 @@ def find_target(manifest: Graph, kind: str, name: str) -> Target | None:
     if kind == "var":
         return Target(kind, name, name)
     if kind == "column":
-        owner, _, column = name.rpartition(".")
-        table = next((one for kind in (*RELATIONS, "source") if (one := find_target(manifest, kind, owner))), None)
-        name_of, _, version = owner.rpartition(".v")
-        if not table and (model := find_target(manifest, "model", name_of)):
-            versions = tuple(one for one in model.nodes if str(one.version) == version)
-            table = replace(model, nodes=versions) if versions else None
-        is_one = table and (table.kind != "source" or table.table)
-        return Target(kind, name, column, table.nodes, table.package) if table and is_one else None
+        return find_column(manifest, name)
     if kind == "source":
-        sources = [one for one in all_nodes(manifest) if one.resource_type == "source"]
-        whole = [one for one in sources if one.source_name == name]
-        nodes = whole or [one for one in sources if f"{one.source_name}.{one.name}" == name]
-        table_name = None if whole or not nodes else nodes[0].name
-        return owned(manifest, kind, name, table_name or name, nodes, table_name)
-    pool = (
-        list(manifest.macros.values())
-        if kind == "macro"
-        else [one for one in all_nodes(manifest) if one.resource_type == kind]
-    )
-    for word in [name, f"test_{name}"] if kind == "macro" else [name]:
-        nodes = [one for one in pool if word in (one.name, f"{one.package_name}.{one.name}")]
-        if target := owned(manifest, kind, name, nodes[0].name if nodes else "", nodes):
-            return family(target, pool) if kind == "macro" else target
-    return None
+        return find_source(manifest, name)
+    if kind == "macro":
+        return find_macro(manifest, name)
+    nodes = [one for one in all_nodes(manifest) if one.resource_type == kind and is_called(one, name)]
+    nodes, package = nearest(manifest, nodes)
+    return Target(kind, name, nodes[0].name, tuple(nodes), package) if nodes else None
 
 
-def owned(
-    manifest: Graph, kind: str, name: str, word: str, nodes: list[Any], table: str | None = None
-) -> Target | None:
-    """The project's own nodes hide a package's."""
+def find_column(manifest: Graph, name: str) -> Target | None:
+    owner, _, column = name.rpartition(".")
+    candidates = (find_target(manifest, kind, owner) for kind in (*RELATIONS, "source"))
+    table = next(filter(None, candidates), None) or find_version(manifest, owner)
+    if table is None or (table.kind == "source" and not table.table):
+        return None
+    return Target("column", name, column, table.nodes, table.package)
+
+
+def find_version(manifest: Graph, name: str) -> Target | None:
+    """One version of a model, as in `orders.v2`."""
+    model_name, _, version = name.rpartition(".v")
+    model = find_target(manifest, "model", model_name)
+    if model is None:
+        return None
+    versions = tuple(one for one in model.nodes if str(one.version) == version)
+    return replace(model, nodes=versions) if versions else None
+
+
+def find_source(manifest: Graph, name: str) -> Target | None:
+    sources = [one for one in all_nodes(manifest) if one.resource_type == "source"]
+    whole = [one for one in sources if one.source_name == name]
+    nodes, package = nearest(manifest, whole or [one for one in sources if f"{one.source_name}.{one.name}" == name])
     if not nodes:
         return None
-    own = [one for one in nodes if one.package_name == project_name(manifest)]
-    package = None if own else nodes[0].package_name
-    return Target(kind, name, word, tuple(own or [one for one in nodes if one.package_name == package]), package, table)
+    table = None if whole else nodes[0].name
+    return Target("source", name, table or name, tuple(nodes), package, table)
 
 
-def family(macro: Target, pool: list[Any]) -> Target:
-    """A dispatched macro and its `adapter__` implementations share one name."""
-    near = [one for one in pool if one.package_name == macro.nodes[0].package_name]
-    for word in (macro.word.partition("__")[2], macro.word):
-        head = [one for one in near if one.name == word and "dispatch" in one.macro_sql]
-        if head:
-            members = [one for one in near if one.name.partition("__")[2] == word]
-            return Target("macro", macro.name, word, (*head, *members), macro.package)
-    return macro
+def find_macro(manifest: Graph, name: str) -> Target | None:
+    """A dispatched macro and its `adapter__` implementations share one name. A generic test goes without `test_`."""
+    pool = list(manifest.macros.values())
+    called = [one for one in pool if is_called(one, name)] or [one for one in pool if is_called(one, f"test_{name}")]
+    macros, package = nearest(manifest, called)
+    if not macros:
+        return None
+    neighbours = [one for one in pool if one.package_name == macros[0].package_name]
+    for word in (macros[0].name.partition("__")[2], macros[0].name):
+        dispatchers = [one for one in neighbours if one.name == word and "dispatch" in one.macro_sql]
+        if dispatchers:
+            implementations = [one for one in neighbours if one.name.partition("__")[2] == word]
+            return Target("macro", name, word, package=package, macros=(*dispatchers, *implementations))
+    return Target("macro", name, macros[0].name, package=package, macros=tuple(macros))
+
+
+def is_called(resource: Node | Macro, name: str) -> bool:
+    return name in (resource.name, f"{resource.package_name}.{resource.name}")
+
+
+def nearest(manifest: Graph, found: list[Defined]) -> tuple[list[Defined], str | None]:
+    """The project's own, which hide a package's. Failing those, the first package's, with its name."""
+    own = [one for one in found if one.package_name == project_name(manifest)]
+    if own or not found:
+        return own, None
+    package = found[0].package_name
+    return [one for one in found if one.package_name == package], package
 
 
 def require_target(manifest: Graph, kind: str, name: str) -> Target:
@@ -103,8 +131,10 @@ def require_target(manifest: Graph, kind: str, name: str) -> Target:
     if kind == "column" and "." not in name:
         raise DexError("request", f"Name a column with its model, as in `orders.{name}`.")
     kind, name = ("model", name.rpartition(".")[0]) if kind == "column" else (kind, name)
-    pool = [one for one in [*all_nodes(manifest), *manifest.macros.values()] if one.resource_type == kind]
-    names = {f"{one.source_name}.{one.name}" if kind == "source" else one.name for one in pool}
+    nodes = [one for one in all_nodes(manifest) if one.resource_type == kind]
+    names = {f"{one.source_name}.{one.name}" if kind == "source" else one.name for one in nodes}
+    if kind == "macro":
+        names = {one.name for one in manifest.macros.values()}
     others = [f"It is a {other}." for other in (*RELATIONS, "source", "macro") if find_target(manifest, other, name)]
     hints = others or [f"Did you mean `{one}`?" for one in get_close_matches(name, names, 1)]
     raise DexError("request", " ".join([f"The project has no {kind} named `{name}`.", *hints[:1]]))
