@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+from typing import cast
 
 from dex.base.location import Project
 from dex.base.yaml_nodes import Key
@@ -170,7 +171,8 @@ def move_files(draft: Draft, reading: CompiledProject, target: Target, new: str)
     shared = {path for one in others for path in (path_of(one), yaml_path_of(one))}
     for node in target.definitions:
         stems = {old, f"{old}_v{getattr(node, 'version', '')}"}
-        for path in {path_of(node), yaml_path_of(node) or ""} - shared:
+        properties = yaml_path_of(cast(Node, node))  # A macro has a `patch_path` too.
+        for path in {path_of(node), properties or ""} - shared:
             file = PurePosixPath(path)
             if file.stem.removeprefix("_") in stems and (text := draft.text(path)) is not None:
                 moved = file.with_name(file.name.replace(old, new, 1)).as_posix()
