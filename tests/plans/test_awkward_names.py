@@ -40,6 +40,7 @@ def project(sandbox):
 
 
 def test_a_scaffold_joins_the_source_that_is_there_and_takes_no_used_name(project):
+    project.dbt("parse")
     project.dex.scaffold(["raw.visits", "raw.old_visits", "other.clicks", "other.views"])
     project.dex.apply()
     shop, other, added = yaml.safe_load((project.root / "models/staging/__sources.yml").read_text())["sources"]
@@ -47,7 +48,7 @@ def test_a_scaffold_joins_the_source_that_is_there_and_takes_no_used_name(projec
     assert other == {"name": "other", "schema": "raw_too"}
     assert added == {"name": "other_2", "schema": "other", "tables": [{"name": "clicks"}, {"name": "views"}]}
     assert "source('shop', 'visits')" in (project.root / "models/staging/stg_old_visits.sql").read_text()
-    project.dbt("build", "--no-partial-parse")
+    project.dbt("build")
 
 
 def test_declarations_take_dotted_versioned_and_packaged_names(project):
@@ -59,7 +60,6 @@ def test_declarations_take_dotted_versioned_and_packaged_names(project):
     ]
     plan = project.dex.plan("Declare", {"declarations": declarations})
     assert any("--no-partial-parse" in warning for warning in plan.warnings)
-    project.dex.macro("unpivot_json_object")
     project.dex.apply(plan.data["plan_id"])
     _, reader, _ = yaml.safe_load((project.root / "models/models.yml").read_text())["models"]
     assert [column["data_tests"][0]["relationships"]["arguments"] for column in reader["columns"]] == [

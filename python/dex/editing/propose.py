@@ -4,9 +4,9 @@ from dex.base.location import PROJECT_FILE
 from dex.dbt_bridge.session import Session
 from dex.editing.convention_warnings import convention_warnings
 from dex.editing.diffs import diff
-from dex.editing.dotted_names import partial_parse_warning, redescribed_dotted_names
 from dex.editing.draft import Draft
 from dex.editing.expectations import Expectation, MayChangeRows, SameRows
+from dex.editing.partial_parse import confusing_names, partial_parse_warning
 from dex.editing.paths import resource_folders
 from dex.editing.review import Review, review_changes
 from dex.editing.row_inputs import may_change_rows
@@ -87,7 +87,7 @@ def _store(session: Session, draft: Draft, intent: str, review: Review) -> Envel
         if session.edits != draft.files:
             lay_over(session, draft)
         envelope.warnings += convention_warnings(session, plan.changes)
-    if names := redescribed_dotted_names(plan.changes):
+    if names := confusing_names(plan.changes):
         envelope.warnings.append(partial_parse_warning(names))
     keep_gitignore(session)
     plan.save(draft.root)

@@ -12,8 +12,8 @@ from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.nodes import Graph, Node
 from dex.dbt_bridge.parsing import compile_as_full_refresh, render_yaml_value
 from dex.dbt_bridge.session import Session
-from dex.editing.dotted_names import forget_saved_parse, redescribed_dotted_names
 from dex.editing.draft import Draft
+from dex.editing.partial_parse import confusing_names, forget_saved_parse
 from dex.errors import DexError
 from dex.operations.calls import job_options, open_profile
 from dex.operations.survey import Job
@@ -176,7 +176,7 @@ def read_jinja_names(session: Session, draft: Draft) -> None:
 
 def lay_over(session: Session, draft: Draft) -> None:
     """Parse the project as the draft would leave it."""
-    if redescribed_dotted_names(draft.changes()):
+    if confusing_names(draft.changes()):
         forget_saved_parse(session.cache)
     try:
         session.lay_over(draft.files)

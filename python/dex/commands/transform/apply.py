@@ -9,7 +9,7 @@ from dex.base.files import read_exactly
 from dex.base.location import Options, nearest_config
 from dex.base.transaction import locked, write_all
 from dex.editing.diffs import diff
-from dex.editing.dotted_names import forget_saved_parse, redescribed_dotted_names
+from dex.editing.partial_parse import confusing_names, forget_dbts_saved_parse, forget_saved_parse
 from dex.editing.paths import inside
 from dex.editing.store import Plan, read_plan, read_plans
 from dex.envelope import Envelope, Json
@@ -40,8 +40,9 @@ def apply(root: Path, options: Options, plan_id: str | None) -> Envelope:
 
         envelope.warnings += keep_copies(root, [one.path for one in conflicts if now[one.path] is not None])
         write_all(root, {change.path: change.after for change in due})
-        if redescribed_dotted_names(due):
+        if confusing_names(due):
             forget_saved_parse(root / LOCAL)
+            forget_dbts_saved_parse(root)
         plan.applied_at = plan.applied_at or datetime.now(UTC)
         plan.save(root)
         data["written"] = [change.path for change in due]
