@@ -37,21 +37,6 @@
 {% endmacro %}
 
 
-{# Planning a view can take longer than reading it, so a small one that a statement names twice is read once. #}
-{% macro batch_sql(probes) %}
-  {% set selects, views, names = [], probes | map(attribute='shares') | select | list, {} %}
-  {% for probe in probes %}
-    {% set name = names.setdefault(probe.shares, 'dex_view_' ~ names | length) if probe.shares and views.count(probe.shares) + probe.sql.count(probe.shares) > 2 else none %}
-    {% do selects.append('select ' ~ loop.index0 ~ ' as probe, ' ~ (probe.sql.replace(probe.shares, name) if name else probe.sql)) %}
-  {% endfor %}
-  {% set shared = [] %}
-  {% for view, name in names.items() %}
-    {% do shared.append(name ~ ' as materialized (select * from ' ~ view ~ ')') %}
-  {% endfor %}
-  {{ return(('with ' ~ shared | join(',\n') ~ '\n' if shared else '') ~ selects | join('\nunion all\n')) }}
-{% endmacro %}
-
-
 {# Runs the probes as one statement, and fills their fields. #}
 {% macro run_batch(probes) %}
   {% do dex.fill_probes(probes, dex.fetch_rows(dex.batch_sql(probes))) %}

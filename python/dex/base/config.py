@@ -3,12 +3,13 @@
 import difflib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
 
 from dex.base.files import read_mapping
 from dex.errors import DexError
+from dex.warehouses import Warehouse, known_warehouses, warehouse_named
 
 CONFIG_PATH = Path(".dex/config.yml")
 
@@ -20,23 +21,10 @@ class Block(BaseModel):
         return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
-class Warehouse(Block):
+class DatabaseFile(Block):
+    """The embedded database, which dex can also open with no dbt project."""
+
     schemas: list[str] = []
-
-
-class BigQuery(Warehouse):
-    datasets: list[str] = []
-
-
-class Databases(Warehouse):
-    databases: list[str] = []
-
-
-class Catalogs(Warehouse):
-    catalogs: list[str] = []
-
-
-class DuckDB(Warehouse):
     path: str | None = None
     memory_limit: str = Field(default="600MB", pattern=r"^\d+(\.\d+)? ?[KMGT]i?B$")
 
@@ -148,17 +136,34 @@ class Semantic(Block):
         return self.vendor or next(iter(self.documents), "dbt")
 
 
-class Config(Block):
+class Connection(Block):
     connector: str | None = None
-    duckdb: DuckDB = DuckDB()
-    postgres: Warehouse = Warehouse()
-    redshift: Warehouse = Warehouse()
-    spark: Warehouse = Warehouse()
-    bigquery: BigQuery = BigQuery()
-    clickhouse: Databases = Databases()
-    snowflake: Databases = Databases()
-    databricks: Catalogs = Catalogs()
-    trino: Catalogs = Catalogs()
+    duckdb: DatabaseFile = DatabaseFile()
+
+
+def allowlist_block(warehouse: Warehouse) -> type[Block]:
+    lists: dict[str, Any] = dict.fromkeys((*warehouse.schema_keys, *warehouse.database_keys), (list[str], []))
+    return create_model(warehouse.name, __base__=Block, **lists)
+
+
+def with_allowlists() -> type[Connection]:
+    """Adds a block for each warehouse, named after it."""
+    blocks: dict[str, Any] = {}
+    for name, warehouse in known_warehouses().items():
+        if warehouse.schema_keys and name not in Connection.model_fields:
+            block = allowlist_block(warehouse)
+            blocks[name] = (block, block())
+    return create_model("Allowlists", __base__=Connection, **blocks)
+
+
+# A type checker cannot follow a base class that is made at run time.
+if TYPE_CHECKING:
+    Allowlists = Connection
+else:
+    Allowlists = with_allowlists()
+
+
+class Config(Allowlists):
     budget: Budget = Budget()
     dbt_project_dir: str | None = None
     dbt_target: str | None = None
@@ -173,15 +178,14 @@ class Config(Block):
     profile_freshness_hours: float = Field(default=24, ge=0)
 
     def allowed_schemas(self, connector: str) -> list[str]:
+        if connector not in known_warehouses():
+            return []
+        warehouse = warehouse_named(connector)
         block = getattr(self, connector, None)
-        names = (
-            [name for names in block.model_dump().values() if isinstance(names, list) for name in names]
-            if isinstance(block, Warehouse)
-            else []
-        )
-        # Where a database holds schemas, only an entry such as `raw.shop` names one.
-        flat = getattr(block, "schemas", []) + getattr(block, "datasets", []) if connector != "clickhouse" else names
-        return [name.rpartition(".")[2] for name in names if name in flat or "." in name]
+        schemas = [name for key in warehouse.schema_keys for name in getattr(block, key)]
+        databases = [name for key in warehouse.database_keys for name in getattr(block, key)]
+        qualified = [name for name in databases if "." in name]
+        return [name.rpartition(".")[2] for name in schemas + qualified]
 
 
 def read_config(folder: Path) -> Config:
@@ -196,7 +200,7 @@ def validated(document: dict[str, Any], path: Path) -> Config:
         raise DexError("configuration", f"{path}: {' '.join(problems)}") from None
 
 
-def settings(block: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def settings(block: BaseModel, prefix: str = "") -> Iterator[tuple[str, object]]:
     """Each setting's dotted key and value."""
     for name, value in block.model_dump(exclude_defaults=False).items():
         if isinstance(inner := getattr(block, name), BaseModel):

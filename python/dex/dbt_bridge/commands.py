@@ -22,7 +22,7 @@ QUIET = [
 ]
 
 
-def invoke(arguments: list[str], manifest: Graph = None, listen: Callable[[Any], None] | None = None) -> Any:
+def invoke(arguments: list[str], manifest: Graph | None = None, listen: Callable[[Any], None] | None = None) -> Any:
     result = dbtRunner(manifest=manifest, callbacks=[listen] if listen else []).invoke(arguments)
     if isinstance(result.exception, KeyboardInterrupt):
         raise result.exception

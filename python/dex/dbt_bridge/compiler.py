@@ -6,9 +6,10 @@ import json
 import re
 from collections.abc import Callable
 
-from dbt.compilation import Compiler
 from dbt_common.exceptions import CompilationError, DbtBaseException
 
+from dex.dbt_bridge.compat.compiling import NodeCompiler, compiled_sql, forget_compilation, set_full_refresh
+from dex.dbt_bridge.compat.compiling import own_sql as own_sql
 from dex.dbt_bridge.failures import BudgetReached, from_driver, one_line, root_cause
 from dex.dbt_bridge.failures import NotCompiled as NotCompiled
 from dex.dbt_bridge.nodes import Node
@@ -29,7 +30,7 @@ class ModelCompiler:
         self.session = session
         self.manifest = session.manifest
         config = session.adapter.config
-        self._compiler = Compiler(config)
+        self._compiler = NodeCompiler(config, self.manifest)
         self._setting = json.dumps(
             [config.vars.to_dict(), config.cli_vars, config.to_target_dict(), config.dispatch, config.quoting],
             default=str,
@@ -38,47 +39,42 @@ class ModelCompiler:
         self._macro_keys: dict[str, str | None] = {}
 
     def compile(self, node: Node) -> str | NotCompiled:
-        if node.extra_ctes_injected:
-            return str(node.compiled_code)
-        sql = render_safely(
-            self.session,
-            node.name,
-            lambda: str(self._compiler.compile_node(node, self.manifest, {}, write=False).compiled_code),
-        )
+        if (known := compiled_sql(node)) is not None:
+            return known
+        sql = render_safely(self.session, node.name, lambda: self._compiler.compile(node))
         if isinstance(sql, NotCompiled):
-            node.extra_ctes_injected, node.extra_ctes = False, []
+            forget_compilation(node)
         return sql
 
     def compile_increment(self, node: Node) -> str | NotCompiled:
         """What an incremental model runs once it exists, whatever `node` was compiled as."""
         twin = copy.deepcopy(node)
-        twin.config.full_refresh, twin.extra_ctes_injected, twin.extra_ctes = None, False, []
+        set_full_refresh(twin, None)
+        forget_compilation(twin)
         return self.compile(twin)
 
     def render(self, node: Node, code: str | None = None, is_incremental: bool = False) -> str | NotCompiled:
         """The node's own SQL, or `code` in its place. Ephemeral parents are only named. The node is untouched."""
-        twin = copy.deepcopy(node)
-        twin.raw_code = node.raw_code if code is None else code
+        text = node.raw_code if code is None else code
         context = {"is_incremental": lambda: is_incremental}
-        return render_safely(
-            self.session,
-            node.name,
-            lambda: str(self._compiler._compile_code(twin, self.manifest, context).compiled_code),
-        )
+        return render_safely(self.session, node.name, lambda: self._compiler.render(node, text, context))
 
     def checksum(self, node: Node) -> str | None:
         """Equal for two nodes that must compile alike; None when only compiling can tell."""
-        parts = [self._setting, node.raw_code, node.relation_name, node.config.to_dict(), list(node.columns)]
-        for id in node.depends_on.nodes:
-            parent = self.manifest.nodes.get(id) or self.manifest.sources.get(id)
-            is_inlined = getattr(parent, "is_ephemeral_model", False)
-            parts.append(
-                self.checksum(parent) if is_inlined else [id, parent.relation_name, getattr(parent, "meta", None)]
-            )
-        parts += [self._macro_key(id) for id in node.depends_on.macros]
-        if IMPURE.search(node.raw_code) or any(part is None for part in parts[5:]):
+        parents = [self._parent_key(id) for id in node.depends_on.nodes]
+        macros = [self._macro_key(id) for id in node.depends_on.macros]
+        if IMPURE.search(node.raw_code) or None in parents or None in macros:
             return None
-        return digest(json.dumps(parts, default=str, sort_keys=True))
+        own = [self._setting, node.raw_code, node.relation_name, node.config.to_dict(), list(node.columns)]
+        return digest(json.dumps([*own, *parents, *macros], default=str, sort_keys=True))
+
+    def _parent_key(self, id: str) -> object:
+        parent = self.manifest.nodes.get(id) or self.manifest.sources.get(id)
+        if parent is None:
+            return None
+        if getattr(parent, "is_ephemeral_model", False):
+            return self.checksum(parent)
+        return [id, parent.relation_name, getattr(parent, "meta", None)]
 
     def _macro_key(self, id: str) -> str | None:
         if id not in self._macro_keys:
@@ -103,10 +99,11 @@ def render_safely(session: Session, name: str, render: Callable[[], str]) -> str
         outcome = not_compiled(session, error, guard)
     if guard.skipped:
         report_skipped_writes(session, name, guard.skipped)
-    if guard.unpaid_read and Session.read_gate:
-        return Session.read_gate(session, name, guard.unpaid_read) or render_safely(session, name, render)
+    if guard.unpaid_read:
+        refusal = session.hooks.admit_read(session, name, guard.unpaid_read)
+        return refusal or render_safely(session, name, render)
     if guard.stop_reason:
-        return NotCompiled(guard.stop_reason, in_project=False, unfinished=bool(guard.unpaid_read))
+        return NotCompiled(guard.stop_reason, in_project=False)
     return outcome
 
 
@@ -118,7 +115,7 @@ def not_compiled(session: Session, error: Exception, guard: WriteGuard) -> NotCo
     if isinstance(origin, BudgetReached):
         return NotCompiled("Its Jinja reads rows, and the budget ended first.", in_project=False, unfinished=True)
     is_from_driver = from_driver(origin)
-    message = session.call("safe_error", message=str(origin)) if is_from_driver else one_line(error)
+    message = session.safe_error(str(origin)) if is_from_driver else one_line(error)
     if guard.skipped and is_from_driver:
         return NotCompiled(f"{NEEDS_ITS_WRITE} {message}", in_project=False)
     if is_from_driver:
@@ -137,11 +134,6 @@ def report_skipped_writes(session: Session, name: str, writes: list[str]) -> Non
         f"{SKIPPED_WRITES} what the Jinja of {', '.join(named[:MOST_NAMED])}{more} sends."
         " `dbt compile` would run it: consider a pre-hook."
     )
-
-
-def own_sql(node: Node) -> str:
-    """A compiled node's SQL, without the ephemeral models that dbt put in front of it."""
-    return str(node._pre_injected_sql or node.compiled_code)
 
 
 def digest(text: str) -> str:

@@ -1,11 +1,11 @@
 """dbt's and the warehouse's exceptions, as one-line messages."""
 
 import re
-import traceback
 from dataclasses import dataclass
 from typing import cast
 
 from dex.errors import DexError, Reason
+from dex.warehouses import Warehouse
 
 REFUSAL = re.compile(r"dex \((\w+)\): (.*)")
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -63,24 +63,17 @@ def macro_failure(error: Exception) -> DexError:
     return DexError("internal", f"A dex macro failed: {one_line(error)}")
 
 
-def connection_failure(error: Exception, credentials: object) -> DexError:
+def connection_failure(error: Exception, warehouse: Warehouse, credentials: object) -> DexError:
     message = one_line(error)
     # A driver may echo what it was given.
     for key, value in vars(credentials).items():
         if isinstance(value, str) and value and re.search("pass|token|secret|key|jwt", key):
             message = message.replace(value, "***")
-    if "Could not set lock" in message or "being used by another process" in message:
-        holder = re.search(r"lock is held in (.*?\(PID \d+\))", message)
-        by = holder[1] if holder else "another process"
-        return DexError("connection", f"The DuckDB file is locked by {by}. Close that connection and run again.")
+    if problem := warehouse.connection_problem(message):
+        return problem
     if missing := re.search(r'database "(.*?)" does not exist', message):
         return DexError("prerequisite", f'The dev database is missing. Run: CREATE DATABASE "{missing[1]}";')
     return DexError("connection", f"dbt could not connect to the warehouse: {message}")
-
-
-def raised_in(function: str, error: BaseException) -> bool:
-    """dbt raises the same few types for a bad profile and a bad project, so only the place tells them apart."""
-    return any(frame.f_code.co_name == function for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
 def root_cause(error: BaseException) -> BaseException:

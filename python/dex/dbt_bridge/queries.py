@@ -1,52 +1,56 @@
-"""Running a user's own SELECT, read-only and within a time limit."""
+"""Running a user's own SELECT, read-only and within a time limit, and asking what one would cost."""
 
 import contextlib
-import re
 import threading
 import time
-from collections.abc import Iterator
-from typing import Any
 
 from dbt_common.exceptions import DbtBaseException
 
-from dex.dbt_bridge.drivers import Rows, dry_run_bytes, fetch
+from dex.dbt_bridge.compat.connections import fetch
 from dex.dbt_bridge.failures import StatementError, root_cause
 from dex.dbt_bridge.session import Session
 from dex.errors import DexError
+from dex.warehouses import BilledByBytes, Rows
 
 
 def rows_of(session: Session, sql: str) -> Rows:
-    return fetch(session.adapter.connections, sql)
+    return fetch(session.warehouse, session.adapter.connections, sql)
+
+
+def rows_in_this_thread(session: Session, sql: str) -> Rows | None:
+    """For a worker thread, which needs a connection of its own. None if the statement failed."""
+    with contextlib.suppress(DbtBaseException), session.adapter.connection_named("dex_worker"):
+        return rows_of(session, sql)
+    return None
 
 
 def select(session: Session, sql: str, limit: int, seconds: float, scans: bool = True) -> Rows:
     """`scans` is false for a SELECT that reads no table's rows."""
     session.disconnect()
     session.connect()
-    connections, setup = session.adapter.connections, session.call("metadata_sql")
-    connection = connections.get_thread_connection()
-    # Where the server cannot be told a limit, the statement is interrupted from here.
-    timer = threading.Timer(seconds, lambda: "timeout" in setup or connections.cancel(connection))
-    start, planned = time.monotonic(), False
+    warehouse = session.warehouse
+    connections = session.adapter.connections
+    interrupter = threading.Timer(seconds, connections.cancel, [connections.get_thread_connection()])
+    start = time.monotonic()
+    is_reading_rows = False
     try:
-        for statement in (setup.get("read_only"), "timeout" in setup and setup["timeout"] % max(seconds * 1000, 1)):
-            if statement:
-                connections.add_select_query(statement)
-        timer.start()
+        for statement in warehouse.read_only(seconds):
+            connections.add_select_query(statement)
+        if not warehouse.timeout_sql:
+            interrupter.start()
         # With no rows read, an error is about the query's own words, and is safe to pass on.
         described = rows_of(session, f"select * from (\n{sql}\n) as dex_query limit 0")
-        planned = True
+        is_reading_rows = True
         with session.scanning(seconds) if scans else contextlib.nullcontext():
-            return rows_of(session, limited(sql, limit, session.connector)) if limit else described
+            return rows_of(session, warehouse.limited(sql, limit)) if limit else described
     except DbtBaseException as error:
         if time.monotonic() - start >= seconds:
-            raise DexError(
-                "guard", f"The query ran past query.timeout_seconds ({seconds:g}), and was stopped."
-            ) from None
-        cause = session.call("safe_error", message=str(root_cause(error)), strict=planned)
+            message = f"The query ran past query.timeout_seconds ({seconds:g}), and was stopped."
+            raise DexError("guard", message) from None
+        cause = session.safe_error(str(root_cause(error)), strict=is_reading_rows)
         raise DexError("execution_failure", f"The warehouse refused the query: {cause}") from None
     finally:
-        timer.cancel()
+        interrupter.cancel()
         session.disconnect()
 
 
@@ -56,28 +60,16 @@ def describe(session: Session, sql: str) -> list[tuple[str, str]]:
     return list(zip(result.columns, result.types, strict=True))
 
 
-def limited(sql: str, limit: int, connector: str) -> str:
-    """Trino drops the ORDER BY of a subquery that has no LIMIT of its own."""
-    if connector == "trino" and not re.search(r"(?i)\b(limit\s+\w+|rows?\s+only)\s*\Z", sql):
-        return f"(\n{sql}\nlimit {limit})"
-    return f"select * from (\n{sql}\n) as dex_query limit {limit}"
-
-
-def explain(session: Session, sql: str) -> list[tuple[Any, ...]]:
-    with planning(session):
-        return rows_of(session, session.call("metadata_sql")["explain"] % sql).rows
-
-
-def dry_run(session: Session, sql: str) -> int:
-    with planning(session):
-        return dry_run_bytes(session.adapter.connections, sql)
-
-
-@contextlib.contextmanager
-def planning(session: Session) -> Iterator[None]:
+def planned_cost(session: Session, sql: str) -> float | None:
+    """In the warehouse's unit, by its own planner. None where it has none, or that does not tell."""
+    warehouse = session.warehouse
     session.connect()
     try:
-        yield
+        if isinstance(warehouse, BilledByBytes):
+            return warehouse.dry_run(session.adapter.connections, sql)
+        if not warehouse.explain_sql:
+            return None
+        return warehouse.estimate(rows_of(session, warehouse.explain_sql % sql).rows)
     except DbtBaseException as error:
         session.disconnect()
-        raise StatementError(session.call("safe_error", message=str(root_cause(error)))) from None
+        raise StatementError(session.safe_error(str(root_cause(error)))) from None

@@ -11,11 +11,19 @@ from functools import partial
 from typing import Any, NoReturn, Self
 
 from dbt.adapters.base.relation import BaseRelation
-from dbt.adapters.contracts.connection import AdapterResponse
-from dbt.adapters.duckdb.environments.local import LocalEnvironment
 from dbt_common.exceptions import DbtBaseException
 
-from dex.dbt_bridge.drivers import Send, intercepting, replaced
+from dex.dbt_bridge.compat.compiling import each_compilation_inside, without_run_hooks
+from dex.dbt_bridge.compat.connections import (
+    Connections,
+    Send,
+    intercepting,
+    jinja_methods,
+    mark_transaction,
+    skipped_response,
+    without_loading_sources,
+)
+from dex.dbt_bridge.compat.patching import replaced
 from dex.dbt_bridge.session import Session
 from dex.dbt_bridge.statements import ROW_WRITING_WORDS, Effect, Statement, StatementReader, mentions
 
@@ -71,11 +79,10 @@ class WriteGuard:
             if self._rules["begin"]:
                 stack.enter_context(self._session.second_connection())
                 stack.callback(self._end_transaction, adapter.connections)
-            stack.enter_context(intercepting(adapter.connections, self._send))
+            stack.enter_context(intercepting(self._session.warehouse, adapter.connections, self._send))
             for name, stand_in in self._stand_ins(adapter).items():
                 stack.enter_context(replaced(adapter, name, stand_in))
-            # dbt-duckdb loads a plugin's source into a table as soon as `source()` names it.
-            stack.enter_context(replaced(LocalEnvironment, "load_source", lambda *_: None))
+            stack.enter_context(without_loading_sources())
             yield
 
     def require_no_temporaries(self, sql: str) -> None:
@@ -83,14 +90,12 @@ class WriteGuard:
         if mentions(sql, self._temporaries):
             self._stop(NEEDS_ITS_WRITE)
 
-    def _stand_ins(self, adapter: Any) -> dict[str, Callable[..., Any]]:
-        stand_ins: dict[str, Callable[..., Any]] = {
+    def _stand_ins(self, adapter: Any) -> dict[str, Callable[..., object]]:
+        stand_ins: dict[str, Callable[..., object]] = {
             "execute": partial(self._execute, adapter.execute),
             "commit_if_has_connection": lambda: None,
         }
-        for name in adapter._available_ - {"execute", *self._rules["queries"]}:
-            if not callable(getattr(type(adapter), name, None)):
-                continue  # A property, such as `behavior`.
+        for name in jinja_methods(adapter) - {"execute", *self._rules["queries"]}:
             if name in self._rules["writes"]:
                 stand_ins[name] = partial(self._skip_method, name)
             elif name in self._rules["lookups"]:
@@ -99,29 +104,31 @@ class WriteGuard:
                 stand_ins[name] = partial(self._call_unlisted, name, getattr(adapter, name))
         return stand_ins
 
-    def _skip_method(self, name: str, /, *arguments: Any, **options: Any) -> str:
+    def _skip_method(self, name: str, /, *arguments: object, **options: object) -> str:
         self.skipped.append(f"adapter.{name}")
         relations = [one for one in (*arguments, *options.values()) if isinstance(one, BaseRelation)]
         if not name.endswith("_schema"):
             self._changed_relations |= {one.identifier.lower() for one in relations if one.identifier}
         return ""
 
-    def _look_up(self, method: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    def _look_up(self, method: Callable[..., object], /, *arguments: object, **options: object) -> object:
         was_looking_up, self._is_looking_up = self._is_looking_up, True
         try:
             return method(*arguments, **options)
         finally:
             self._is_looking_up = was_looking_up
 
-    def _call_unlisted(self, name: str, method: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    def _call_unlisted(
+        self, name: str, method: Callable[..., object], /, *arguments: object, **options: object
+    ) -> object:
         if not self._is_looking_up:
             self._stop(f"Its Jinja calls adapter.{name}, which dex does not know to be a read.")
         return method(*arguments, **options)
 
-    def _execute(self, execute: Callable[..., Any], /, sql: str, *arguments: Any, **options: Any) -> Any:
+    def _execute(self, execute: Callable[..., object], /, sql: str, *arguments: object, **options: object) -> object:
         """`run_query` and `statement` end here. A script is taken a statement at a time, and answers as its last."""
-        no_result = AdapterResponse(_message="SKIPPED"), MissingResult(partial(self._stop, NEEDS_ITS_WRITE))
-        result = no_result
+        no_result = skipped_response(), MissingResult(partial(self._stop, NEEDS_ITS_WRITE))
+        result: object = no_result
         for statement in self._reader.split(str(sql)):
             if statement.effect is Effect.TRANSACTION:
                 continue
@@ -151,7 +158,7 @@ class WriteGuard:
         if MAKES_A_TEMPORARY.search(statement.sql):
             self._temporaries |= names
 
-    def _send(self, connections: Any, sql: str, send: Send) -> Any:
+    def _send(self, connections: Connections, sql: str, send: Send) -> object:
         """Every statement leaves through here, whichever method sent it."""
         statements = self._reader.split(sql)
         if all(one.effect is Effect.TRANSACTION for one in statements):
@@ -170,22 +177,29 @@ class WriteGuard:
         with self._session.metered() if is_scan else contextlib.nullcontext():
             return send()
 
-    def _begin_transaction(self, connections: Any) -> None:
+    def _begin_transaction(self, connections: Connections) -> None:
         """One for each statement, since an error that the adapter swallows ends or spoils the last."""
         if self._rules["begin"]:
             self._end_transaction(connections)
             connections.add_query(self._rules["begin"], auto_begin=False)
             self._is_in_transaction = True
             # Or `statement` would have dbt begin one of its own inside it.
-            connections.get_thread_connection().transaction_open = True
+            mark_transaction(connections, is_open=True)
 
-    def _end_transaction(self, connections: Any) -> None:
+    def _end_transaction(self, connections: Connections) -> None:
         if self._is_in_transaction:
             self._is_in_transaction = False
             with contextlib.suppress(DbtBaseException):  # After an error, the adapter may have rolled back already.
                 connections.add_query("rollback", auto_begin=False)
-            connections.get_thread_connection().transaction_open = False
+            mark_transaction(connections, is_open=False)
 
     def _stop(self, reason: str) -> NoReturn:
         self.stop_reason = self.stop_reason or reason
         raise RenderingStopped(reason)
+
+
+@contextlib.contextmanager
+def without_project_writes(session: Session) -> Iterator[None]:
+    """For one of dbt's own commands. A unit test still makes, and drops, its empty scratch table."""
+    with without_run_hooks(session.manifest), each_compilation_inside(lambda: WriteGuard(session).watching()):
+        yield

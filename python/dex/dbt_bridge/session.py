@@ -2,50 +2,47 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn
+from typing import Any
 
-from dbt.adapters.contracts.connection import LazyHandle
 from dbt.adapters.factory import get_adapter_by_type
-from dbt_common.exceptions import DbtBaseException, DbtRuntimeError
+from dbt_common.exceptions import DbtBaseException
 
 from dex.base.location import Project
 from dex.base.transaction import locked
-from dex.dbt_bridge import duckdb_file
 from dex.dbt_bridge.commands import invoke, project_flags
-from dex.dbt_bridge.compiled_macros import load_compiled_macros
+from dex.dbt_bridge.compat.connections import connection_set_aside, refuse_to_open
+from dex.dbt_bridge.compat.parsing import is_about_the_profile
+from dex.dbt_bridge.compat.templates import load_compiled_macros
 from dex.dbt_bridge.failures import (
     BudgetReached,
-    NotCompiled,
     ParseError,
     StatementError,
     connection_failure,
     from_driver,
     macro_failure,
     one_line,
-    raised_in,
     root_cause,
 )
+from dex.dbt_bridge.hooks import CompileRules, Hooks
 from dex.dbt_bridge.interrupts import on_ctrl_c
 from dex.dbt_bridge.nodes import Graph
 from dex.dbt_bridge.workspace import prepare
-from dex.envelope import Json
 from dex.errors import DexError
 from dex.warehouses import warehouse_named
 
 # The dbt commands that render Jinja, and are not meant to build anything.
 READING_COMMANDS = ("test", "compile", "show")
+MOST_REASONS = 3
 
 
 class Session:
     """A parsed project, and a connection that opens when a macro first needs it."""
 
-    read_gate: ClassVar[Callable[["Session", str, str], NotCompiled | None] | None] = None
-    """Asked whether a node, by name, may send a SELECT while it compiles. `dex.cost.gate` supplies it."""
-
-    def __init__(self, project: Project, folder: Path, edits: Mapping[str, str | None]) -> None:
+    def __init__(self, hooks: Hooks, project: Project, folder: Path, edits: Mapping[str, str | None]) -> None:
+        self.hooks = hooks
         self.project = project
         self.edits = dict(edits)
         self.folder = folder
@@ -73,10 +70,13 @@ class Session:
         return str(self.manifest.metadata.adapter_type)
 
     @cached_property
-    def compile_rules(self) -> Json:
-        return dict(self.call("compile_rules"))
+    def compile_rules(self) -> CompileRules:
+        return self.hooks.compile_rules(self)
 
-    def call(self, macro: str, /, **arguments: Any) -> Any:
+    def safe_error(self, message: str, strict: bool = False) -> str:
+        return self.hooks.safe_error(self, message, strict)
+
+    def call(self, macro: str, /, **arguments: object) -> Any:
         """Calls a dex macro as `dbt run-operation` does, and returns what it returns.
 
         dbtRunner drops an operation's return value and its exception, and dex needs both.
@@ -88,7 +88,7 @@ class Session:
             self.disconnect()
             raise
 
-    def attempt(self, macro: str, /, **arguments: Any) -> Any:
+    def attempt(self, macro: str, /, **arguments: object) -> Any:
         """As `call`, but after an error the connection and its temporary relations are still there."""
         self.name_connection()
         try:
@@ -97,7 +97,7 @@ class Session:
             if isinstance(origin := root_cause(error), BudgetReached):
                 raise origin from None
             if from_driver(origin):
-                raise StatementError(self.call("safe_error", message=str(origin))) from error
+                raise StatementError(self.safe_error(str(origin))) from error
             raise macro_failure(error) from error
 
     @contextlib.contextmanager
@@ -120,7 +120,7 @@ class Session:
     def invoke(self, *arguments: str) -> Any:
         """Runs a dbt command on the parsed project, and returns dbt's result."""
         # The guard is built on a session, and so cannot be imported before one exists.
-        from dex.dbt_bridge.unit_test_run import without_project_writes
+        from dex.dbt_bridge.read_only import without_project_writes
 
         is_reading = arguments[0] in READING_COMMANDS
         if is_reading:
@@ -142,16 +142,18 @@ class Session:
 
     @property
     def database_file(self) -> Path | None:
-        return duckdb_file.path_of(self.adapter.config.credentials)
+        return self.warehouse.database_file(self.adapter.config.credentials)
 
     def connect(self) -> None:
         """Opens the connection now, so that a failure to connect is never taken for a bad statement."""
-        duckdb_file.require_file(self.adapter.config.credentials)
+        # Connecting would create a missing file, and then report every table as dropped.
+        if (path := self.database_file) and not path.exists():
+            raise DexError("prerequisite", f"The database {path.resolve()} does not exist. Run `dbt build` first.")
         self.name_connection()
         try:
             self.adapter.connections.get_thread_connection().handle  # noqa: B018 (reading it connects)
         except Exception as error:  # Every driver has errors of its own, and dbt lets them through.
-            raise connection_failure(error, self.adapter.config.credentials) from None
+            raise connection_failure(error, self.warehouse, self.adapter.config.credentials) from None
 
     def cancel(self) -> None:
         """Stops the statements that other threads are running."""
@@ -169,18 +171,13 @@ class Session:
     def second_connection(self) -> Iterator[None]:
         """Sets this thread's connection aside, with its transaction and its temporary relations, and uses another."""
         connections = self.adapter.connections
-        first = connections.get_thread_connection()
-        connections.clear_thread_connection()
-        try:
+        with connection_set_aside(connections):
             if self._second_connection:
                 connections.set_thread_connection(self._second_connection)
             else:
                 self._second_connection = connections.set_connection_name("dex_compile")
                 self._keep_from_creating_file()
             yield
-        finally:
-            connections.clear_thread_connection()
-            connections.set_thread_connection(first)
 
     def _close_second_connection(self) -> None:
         connection, self._second_connection = self._second_connection, None
@@ -196,28 +193,28 @@ class Session:
 
     def _keep_from_creating_file(self) -> None:
         """Opening a connection to a missing file would make an empty database."""
-        if self.database_file and not self.database_file.exists():
-            self.adapter.connections.get_thread_connection().handle = LazyHandle(refuse_to_open)
+        if (path := self.database_file) and not path.exists():
+            refuse_to_open(self.adapter.connections, f"It asks the warehouse, and {path} does not exist.")
 
-    def _parse(self) -> Any:
+    def _parse(self) -> Graph:
         self.progress("Parsing the project")
         result = invoke(["parse", *self._flags()])
         if result.success:
-            return result.result
+            manifest: Graph = result.result
+            return manifest
         message = one_line(result.exception).replace(str(self.folder), str(self.project.root))
         if "Semantic Manifest validation failed" in message:
-            # dbt gives the reasons only to its log. Listening slows a parse, so it is done just now.
-            events: list[Any] = []
-            invoke(["parse", *self._flags()], listen=events.append)
-            reasons = [
-                one.data.msg
-                for one in events
-                if (one.info.name, one.info.level) == ("SemanticValidationFailure", "error")
-            ]
-            message = " ".join([message, *(" ".join(one.split()) for one in reasons[:3])])
-        if raised_in("load_profile", result.exception):
+            message = " ".join([message, *self._semantic_failures()[:MOST_REASONS]])
+        if is_about_the_profile(result.exception):
             raise DexError("configuration", profile_advice(message, self.project))
         raise ParseError(message)
+
+    def _semantic_failures(self) -> list[str]:
+        """dbt gives these only to its log. Listening slows a parse, so it is done only after one has failed."""
+        events: list[Any] = []
+        invoke(["parse", *self._flags()], listen=events.append)
+        errors = [event for event in events if event.info.level == "error"]
+        return [" ".join(one.data.msg.split()) for one in errors if one.info.name == "SemanticValidationFailure"]
 
     def _flags(self) -> list[str]:
         # A draft starts from the project's saved parse and never replaces it: dbt can keep a test that has since gone.
@@ -231,10 +228,6 @@ class Session:
         ]
 
 
-def refuse_to_open(connection: Any) -> NoReturn:
-    raise DbtRuntimeError(f"It asks the warehouse, and {connection.credentials.path} does not exist.")
-
-
 def profile_advice(message: str, project: Project) -> str:
     _, missing, adapter = message.partition("Could not find adapter type ")
     if missing:
@@ -246,14 +239,11 @@ def profile_advice(message: str, project: Project) -> str:
 
 
 @contextlib.contextmanager
-def open_session(project: Project, edits: Mapping[str, str | None] | None = None) -> Iterator[Session]:
-    """Parses the project with dex's macros beside it."""
+def session_with(hooks: Hooks, project: Project, edits: Mapping[str, str | None]) -> Iterator[Session]:
     with locked(project.root, project.options.progress):
-        session = Session(project, prepare(project, edits or {}), edits or {})
+        session = Session(hooks, project, prepare(project, edits), edits)
         adapter = session.adapter
-        credentials = adapter.config.credentials
-        # Relative paths in a profile or a view mean the folder that dbt is run from.
-        with contextlib.chdir(duckdb_file.working_folder(credentials, project.root)):
+        with contextlib.chdir(working_folder(session)):
             try:
                 require_agreement(session)
                 with on_ctrl_c(session.cancel), session.before_closing:
@@ -261,7 +251,24 @@ def open_session(project: Project, edits: Mapping[str, str | None] | None = None
             finally:
                 session.disconnect()
                 adapter.cleanup_connections()
-                duckdb_file.release(adapter)
+                session.warehouse.release(adapter.connections)
+
+
+def open_session(
+    project: Project, edits: Mapping[str, str | None] | None = None
+) -> contextlib.AbstractContextManager[Session]:
+    """Moved to `dex.operations.session`."""
+    from dex.operations.session import open_session
+
+    return open_session(project, edits)
+
+
+def working_folder(session: Session) -> Path:
+    """What relative paths in a profile or a view start from: the project, unless only the shell finds the database."""
+    root, path = session.project.root, session.database_file
+    if path and path.exists() and not (root / path).exists():
+        return Path.cwd()
+    return root
 
 
 def require_agreement(session: Session) -> None:

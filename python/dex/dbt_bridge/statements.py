@@ -9,6 +9,8 @@ from sqlglot import Dialect, TokenType, exp
 from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import Token
 
+from dex.warehouses import warehouse_named
+
 QUERY_WORDS = {"select", "with", "values", "from", "table", "pivot", "unpivot", "summarize", "("}
 LOOKUP_WORDS = {"show", "describe", "desc", "exists"}
 TRANSACTION = re.compile(r"(?i)(begin|start|commit|rollback|end|abort)( (transaction|work))?")
@@ -23,8 +25,6 @@ CATALOG_TABLE = re.compile(
     r"|(pg_(class|namespace|attribute|tables|views|matviews|indexes|type|proc)|svv_\w+)"
 )
 CATALOG_FUNCTION = re.compile(r"(?i)format_type|to_reg\w+|pg_get_\w+|current_\w+|version|now|\w+_description")
-# Snowflake chains whole statements with this.
-SNOWFLAKE_PIPE = "->>"
 QUOTED = (TokenType.IDENTIFIER, TokenType.STRING, TokenType.HEREDOC_STRING, TokenType.RAW_STRING)
 
 
@@ -46,8 +46,9 @@ class Statement:
 
 class StatementReader:
     def __init__(self, connector: str, side_effects: str) -> None:
-        self._connector = connector
-        self._dialect = (Dialect.get(connector) or Dialect)()
+        warehouse = warehouse_named(connector)
+        self._chain = warehouse.statement_chain
+        self._dialect = Dialect.get_or_raise(warehouse.dialect)
         self._side_effects = re.compile(side_effects, re.IGNORECASE)
 
     def split(self, script: str) -> list[Statement]:
@@ -123,9 +124,9 @@ class StatementReader:
         return False
 
     def _pipes_into_a_write(self, sql: str) -> bool:
-        if self._connector != "snowflake" or SNOWFLAKE_PIPE not in sql:
+        if not self._chain or self._chain not in sql:
             return False
-        chained = [one for part in sql.split(SNOWFLAKE_PIPE)[1:] for one in self.split(part)]
+        chained = [one for part in sql.split(self._chain)[1:] for one in self.split(part)]
         return any(one.effect is Effect.WRITE for one in chained)
 
     def _parse(self, sql: str) -> exp.Expr | None:

@@ -1,38 +1,45 @@
-"""Running a stage's statements side by side. DuckDB plans each on one core, which on small tables is the cost."""
+"""Running a stage's statements side by side, on a warehouse where that is free and faster."""
 
 import contextlib
 import contextvars
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
-from dbt_common.exceptions import DbtBaseException
-
-from dex.dbt_bridge.queries import rows_of
+from dex.dbt_bridge.queries import rows_in_this_thread
 from dex.dbt_bridge.session import Session
 from dex.errors import DexError
 from dex.operations.calls import fetch_rows
+from dex.operations.probes import Batch
+from dex.warehouses import Rows
 
 MOST_THREADS = 4
-Answer = Future[list[tuple[Any, ...]] | None]
+# Larger scans use every core as it is, and would hold their memory together.
+MOST_ROWS = 1_000_000
 
 
 @contextlib.contextmanager
-def side_by_side(session: Session) -> Iterator[Callable[[str], Answer]]:
-    """Gives what starts a statement. Its answer is the rows, or None if it failed."""
-
-    def rows(sql: str) -> list[tuple[Any, ...]] | None:
-        with contextlib.suppress(DbtBaseException), session.adapter.connection_named("dex_ahead"):
-            return rows_of(session, sql).rows
-        return None
-
-    setup = session.call("metadata_sql")
-    for (name,) in fetch_rows(session, setup["slow_planners"]):
-        with contextlib.suppress(DexError):  # A profile may lock the configuration.
-            session.call("execute_sql", sql=setup["planners_off"] % name)
+def started_together(session: Session, batches: list[Batch]) -> Iterator[Iterable[Rows | None]]:
+    """Gives each batch's rows in order. None stands for one that was not started or that failed."""
+    is_light = all(probe["weight"] <= MOST_ROWS for batch in batches for probe in batch["probes"])
+    if not (session.warehouse.runs_side_by_side and len(batches) > 1 and is_light):
+        yield [None] * len(batches)
+        return
+    turn_off_slow_planners(session)
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
     try:
-        yield lambda sql: pool.submit(contextvars.copy_context().run, rows, sql)
+        started = [
+            pool.submit(contextvars.copy_context().run, rows_in_this_thread, session, batch["sql"]) for batch in batches
+        ]
+        yield (one.result() for one in started)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def turn_off_slow_planners(session: Session) -> None:
+    warehouse = session.warehouse
+    if not warehouse.slow_planners_sql:
+        return
+    for (name,) in fetch_rows(session, warehouse.slow_planners_sql):
+        with contextlib.suppress(DexError):  # A profile may lock the configuration.
+            fetch_rows(session, warehouse.planner_off_sql % name)

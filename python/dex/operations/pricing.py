@@ -2,16 +2,21 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from dex.cost.estimates import Line, priced
 from dex.cost.gate import account_of, admit
 from dex.dbt_bridge.session import Session
-from dex.envelope import Json
+from dex.operations.probes import batch_sql, list_statements
 from dex.operations.reuse import Reuse
-from dex.operations.survey import Job, Survey
+from dex.operations.survey import Job, JobOptions, Probe, Survey
 
-# The stages that can be listed before anything is measured. Each also stands for the later ones that follow from it.
+AnyJob = TypeVar("AnyJob", bound=Job)
+AnyOptions = TypeVar("AnyOptions", bound=JobOptions)
+
+# The stages that can be listed before anything is measured. The price of each is multiplied, to stand for the later
+# stages that follow from its results.
 LEADING_STAGES = {
     "list_column_statistics": 2,
     "list_table_checks": 1.2,
@@ -19,28 +24,31 @@ LEADING_STAGES = {
     "list_row_checks": 2,
     "list_row_counts": 1,
 }
+PROBES_A_PLAN = 8
+# Large parts of a survey that listing probes only reads.
+NOT_COPIED = ("nodes", "definitions", "claims", "owners", "analyses")
 
 
 def stage_lines(session: Session, survey: Survey, stages: list[str]) -> Iterator[Line]:
     """One line for each relation. Listing probes marks a survey, so a copy is listed."""
-    shared = {
-        id(survey[key]): survey[key]
-        for key in ("nodes", "definitions", "claims", "owners", "analyses")
-        if key in survey
-    }
-    twin, reuse = copy.deepcopy(survey, shared), Reuse(session)
-    for stage in (one for one in stages if one in LEADING_STAGES):
-        by_relation = defaultdict(list)
-        for probe in reuse.unknown(twin, session.call(stage, survey=twin)):
-            by_relation[probe["reads"][0]].append(probe)
-        for identifier, probes in by_relation.items():
-            for start in range(0, len(probes), 8):
-                yield priced(
-                    session,
-                    identifier,
-                    session.call("batch_sql", probes=probes[start : start + 8]),
-                    LEADING_STAGES[stage],
-                )
+    shared = {id(part): part for key, part in survey.items() if key in NOT_COPIED}
+    twin = copy.deepcopy(survey, shared)
+    reuse = Reuse(session)
+    for stage in stages:
+        if stage not in LEADING_STAGES:
+            continue
+        listed = [probe for batch in list_statements(session, twin, stage) for probe in batch["probes"]]
+        for identifier, probes in by_relation(reuse.unknown(twin, listed)).items():
+            for start in range(0, len(probes), PROBES_A_PLAN):
+                sql = batch_sql(session, probes[start : start + PROBES_A_PLAN])
+                yield priced(session, identifier, sql, LEADING_STAGES[stage])
+
+
+def by_relation(probes: list[Probe]) -> dict[str, list[Probe]]:
+    grouped = defaultdict(list)
+    for probe in probes:
+        grouped[probe["reads"][0]].append(probe)
+    return grouped
 
 
 def job_lines(session: Session, job: Job) -> Iterator[Line]:
@@ -51,16 +59,22 @@ def job_lines(session: Session, job: Job) -> Iterator[Line]:
 def open_gated(
     session: Session,
     command: str,
-    options: Json,
-    open_job: Callable[[Json], Json],
-    price: Callable[[Session, Json], Iterator[Line]] = job_lines,
-) -> Json:
+    options: AnyOptions,
+    open_job: Callable[[AnyOptions], AnyJob],
+    price: Callable[[Session, AnyJob], Iterable[Line]] = job_lines,
+) -> AnyJob:
     """The job with its scans if the gate allows them, and else with only what is free."""
     if options["scan"] is False or options.get("project_only"):
         account_of(session).scans_are_off = True
         return open_job(options)
-    job = open_job(options | {"scan": True})
-    is_free = "surveys" in job and not any(survey["stages"] for survey in job["surveys"])
-    return (
-        job if is_free or admit(session, command, lambda: price(session, job)) else open_job(options | {"scan": None})
-    )
+    job = open_job(with_scan(options, True))
+    has_no_scans = "surveys" in job and not any(survey["stages"] for survey in job["surveys"])
+    if has_no_scans or admit(session, command, lambda: price(session, job)):
+        return job
+    return open_job(with_scan(options, None))
+
+
+def with_scan(options: AnyOptions, scan: bool | None) -> AnyOptions:
+    changed = copy.copy(options)
+    changed["scan"] = scan
+    return changed

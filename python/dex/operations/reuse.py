@@ -1,4 +1,7 @@
-"""The results of earlier probes, kept for as long as the warehouse's metadata proves their tables unchanged."""
+"""The results of earlier probes, kept for as long as the warehouse's metadata proves their tables unchanged.
+
+A marker is a text that changes whenever a table's rows do.
+"""
 
 import contextlib
 import json
@@ -6,12 +9,11 @@ from functools import cached_property
 
 from dex.base.files import write_atomically
 from dex.dbt_bridge.compiler import digest
-from dex.dbt_bridge.drivers import bigquery_marker
 from dex.dbt_bridge.session import Session
-from dex.envelope import Json
 from dex.errors import DexError
 from dex.operations.calls import fetch_rows
-from dex.operations.survey import Survey
+from dex.operations.probes import record_probes
+from dex.operations.survey import Probe, Relation, Survey
 
 MOST_KEPT = 50_000
 
@@ -20,9 +22,39 @@ class Reuse:
     """Markers are read before any probe runs, so a table that changes meanwhile is scanned again next time."""
 
     def __init__(self, session: Session) -> None:
-        self.session, self._path = session, session.cache / "probes.json"
-        self._asked: dict[str, Json] = {}
-        self._looked_up: dict[str, str | None] = {}
+        self.session = session
+        self._path = session.cache / "probes.json"
+        self._asked: dict[str, Probe] = {}
+        self._markers: dict[str, str | None] = {}
+
+    def unknown(self, survey: Survey, probes: list[Probe]) -> list[Probe]:
+        """The probes that would have to run."""
+        return [probe for probe in probes if not self._is_stored(self._key(survey, probe))]
+
+    def fill(self, survey: Survey, probes: list[Probe]) -> list[Probe]:
+        """Answers what it can, and returns the rest."""
+        rows, unanswered = [], []
+        for position, probe in enumerate(probes):
+            key = self._key(survey, probe)
+            if key:
+                self._asked[key] = probe
+            if key and key in self._stored:
+                rows.append((position, self._stored[key]))
+            else:
+                unanswered.append(probe)
+        if rows:
+            record_probes(self.session, survey, probes, rows=rows)
+        return unanswered
+
+    def save(self) -> None:
+        if not self._asked:
+            return
+        kept = {key: payload for key, payload in self._stored.items() if key not in self._asked}
+        for key, probe in self._asked.items():
+            if "payload" in probe and not holds_a_flagged_range(probe):
+                kept[key] = probe["payload"]
+        newest = list(kept.items())[-MOST_KEPT:]
+        write_atomically(self._path, json.dumps(dict(newest)))
 
     @cached_property
     def _stored(self) -> dict[str, str]:
@@ -30,55 +62,37 @@ class Reuse:
             return dict(json.loads(self._path.read_text(encoding="utf-8")))
         return {}
 
-    @cached_property
-    def _markers(self) -> dict[str, str]:
-        sql = self.session.call("metadata_sql").get("markers")
-        with contextlib.suppress(DexError):
-            rows = fetch_rows(self.session, sql) if sql else []
-            return {".".join(filter(None, row[:3])): str(row[3]) for row in rows}
-        return {}
+    def _is_stored(self, key: str | None) -> bool:
+        return key is not None and key in self._stored
 
-    def _marker(self, relation: Json) -> str | None:
-        identifier = relation["identifier"]
+    @cached_property
+    def _listed_markers(self) -> dict[str, str]:
+        sql = self.session.warehouse.markers_sql(self.session.adapter)
+        try:
+            rows = fetch_rows(self.session, sql) if sql else []
+        except DexError:
+            return {}
+        return {".".join(str(part) for part in name if part): str(marker) for *name, marker in rows}
+
+    def _marker(self, relation: Relation) -> str | None:
         # A view's own metadata says nothing of its rows.
         if relation["type"] != "table":
             return None
-        if self.session.connector == "bigquery" and identifier not in self._looked_up:
-            self._looked_up[identifier] = bigquery_marker(self.session.adapter.connections, identifier)
-        return self._looked_up.get(identifier) or self._markers.get(identifier)
+        identifier = relation["identifier"]
+        if identifier not in self._markers:
+            own = self.session.warehouse.marker(self.session.adapter.connections, identifier)
+            self._markers[identifier] = own or self._listed_markers.get(identifier)
+        return self._markers[identifier]
 
-    def _key(self, survey: Survey, probe: Json) -> str | None:
-        markers = [self._marker(survey["relations"][one]) for one in probe["reads"]]
+    def _key(self, survey: Survey, probe: Probe) -> str | None:
+        """None unless all that the probe reads has a marker."""
+        markers = [self._marker(survey["relations"][identifier]) for identifier in probe["reads"]]
+        if not markers or not all(markers):
+            return None
         target = self.session.adapter.config.credentials.hashed_unique_field()
-        return digest(json.dumps([target, markers, probe["sql"]])) if markers and all(markers) else None
+        return digest(json.dumps([target, markers, probe["sql"]]))
 
-    def unknown(self, survey: Survey, probes: list[Json]) -> list[Json]:
-        """The probes that would have to run."""
-        return [one for one in probes if not (key := self._key(survey, one)) or key not in self._stored]
 
-    def fill(self, survey: Survey, probes: list[Json]) -> list[Json]:
-        """Answers what it can, and returns the rest."""
-        left = []
-        for probe in probes:
-            if key := self._key(survey, probe):
-                self._asked[key] = probe
-            if key and key in self._stored:
-                self.session.call("fill_probe", probe=probe, payload=self._stored[key])
-            else:
-                left.append(probe)
-        return left
-
-    def save(self) -> None:
-        """A column can be flagged after its range was measured, and that range is then not kept."""
-
-        def tells_a_value(probe: Json) -> bool:
-            return any(
-                key == "min" and into.get("pii") and not into.get("cleared") for into, key, *_ in probe["fields"]
-            )
-
-        if self._asked:
-            fresh = {
-                key: one["payload"] for key, one in self._asked.items() if "payload" in one and not tells_a_value(one)
-            }
-            kept = [*((key, one) for key, one in self._stored.items() if key not in self._asked), *fresh.items()]
-            write_atomically(self._path, json.dumps(dict(kept[-MOST_KEPT:])))
+def holds_a_flagged_range(probe: Probe) -> bool:
+    """A column can be flagged as personal after its range was measured."""
+    return any(key == "min" and column.get("pii") and not column.get("cleared") for column, key, *_ in probe["fields"])

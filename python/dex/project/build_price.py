@@ -1,9 +1,11 @@
 """What `dbt build` would cost, node by node."""
 
 import copy
+import json
 from collections.abc import Iterator
 
-from dex.cost.estimates import Line, overhead, price
+from dex.cost.estimates import Line, price
+from dex.dbt_bridge.compat.compiling import set_full_refresh
 from dex.dbt_bridge.compiler import ModelCompiler
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
@@ -15,7 +17,7 @@ VERIFY_PASSES = 2
 
 def build_lines(session: Session, selection: list[str], full_refresh: bool, verify: bool) -> Iterator[Line]:
     listed = session.invoke("ls", *selection, "--output", "json", "--output-keys", "unique_id").result or []
-    ids = [one.rpartition(": ")[2].strip('"}') for one in listed]
+    ids = [json.loads(line)["unique_id"] for line in listed]
     pricer = Pricer(session)
     nodes = [session.manifest.nodes[id] for id in ids if id in session.manifest.nodes]
     nodes = [one for one in nodes if one.resource_type != "analysis" and one.config.materialized != "ephemeral"]
@@ -36,7 +38,7 @@ class Pricer:
             # A view costs nothing to make, but its Jinja may read rows. Compiling shows those reads to the gate.
             self.compiler.compile(node)
         if node.resource_type == "seed" or node.config.materialized == "view":
-            return Line(node.name, overhead(self.session.connector))
+            return Line(node.name, self.session.warehouse.overhead)
         is_increment = node.config.materialized == "incremental" and not full_refresh and not node.config.full_refresh
         amount = self._own(node, whole=full_refresh)
         if amount is None:
@@ -60,11 +62,11 @@ class Pricer:
         if getattr(node, "language", None) != "sql":
             return None
         if whole and node.config.materialized == "incremental" and node.config.full_refresh is None:
-            node.config.full_refresh = True
+            set_full_refresh(node, True)
         sql = self.compiler.compile(node)
         return price(self.session, sql) if isinstance(sql, str) else None
 
     def _inputs(self, node: Node) -> float:
         manifest = self.session.manifest
         parents = [manifest.nodes.get(id) or manifest.sources.get(id) for id in getattr(node, "depends_on_nodes", [])]
-        return sum(self.read(one) for one in parents if one) or overhead(self.session.connector)
+        return sum(self.read(one) for one in parents if one) or self.session.warehouse.overhead

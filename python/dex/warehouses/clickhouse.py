@@ -28,14 +28,16 @@ factorial isfinite isinfinite isnan ifnotfinite round(age|bankers|down|duration|
 width_bucket max2 min2 clamp bit\w+ rand(32|64|canonical|normal|uniform)? (l1|l2|cosine)distance dotproduct
 # Text and bytes
 (lower|upper|length|reverse|substring|initcap|left|right|leftpad|rightpad|translate|editdistance)(utf8)? lcase ucase
-empty notempty char concat_ws concatwithseparator format formatreadable\w+ (starts|ends)with(utf8)? trim(both|left|right)
+empty notempty char concat_ws concatwithseparator format formatreadable\w+ (starts|ends)with(utf8)?
+trim(both|left|right)
 replace(one|all|regexpone|regexpall) position\w+ locate instr match multi(search|match|fuzzymatch)\w+ (not)?i?like
 extract(all|groups|allgroups\w*|urlparameter\w*|keyvaluepairs|textfromhtml) regexp_?extract count(matches|substrings)\w*
 splitby\w+ substring_?index alphatokens tokens ngram\w+ hastoken\w* levenshteindistance jaro(winkler)?similarity soundex
 space mid bar hex unhex bin unbin (try)?base(58|64)(en|de)code crc32 halfmd5 sha(1|224|256|512) generateuuidv[47]
 (city|sip|farm|metro|murmur|xx|int)hash\w+ farmfingerprint64 isvalidutf8 normalizeutf8\w+
 domain domainwithoutwww topleveldomain firstsignificantsubdomain protocol path pathfull port fragment querystring netloc
-cut(www|querystring|fragment|urlparameter|tofirstsignificantsubdomain) (en|de)codeurlcomponent ipv[46]\w+ isipv[46]string
+cut(www|querystring|fragment|urlparameter|tofirstsignificantsubdomain) (en|de)codeurlcomponent ipv[46]\w+
+isipv[46]string
 # Dates
 now now64 today yesterday age (date|timestamp)_?(add|sub|diff|trunc) datename monthname date_format last_day timezone
 timezoneof timeslots? (add|subtract)(date|years|quarters|months|weeks|days|hours|minutes|seconds|milliseconds)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -19,7 +18,7 @@ from dex.errors import DexError
 def config_get(options: Options, key: str | None) -> Envelope:
     path = find_config_dir(options) / CONFIG_PATH
     config, text = read_config(path.parents[1]), read_exactly(path) or ""
-    overridden: dict[str, list[tuple[str, Any]]] = {
+    overridden: dict[str, list[tuple[str, object]]] = {
         "connector": [("flag", options.connector)],
         "duckdb.path": [("flag", options.path and str(options.path))],
         "dbt_project_dir": [
@@ -49,7 +48,7 @@ def config_validate(options: Options) -> Envelope:
     return Envelope(data={"path": str(path), "valid": True, "problems": problems}, warnings=problems)
 
 
-def config_set(options: Options, values: Mapping[str, Any]) -> Envelope:
+def config_set(options: Options, values: Mapping[str, object]) -> Envelope:
     for key, value in values.items():
         document = changed({}, key.split("."), value)
         for problem in unknown_keys(document):
@@ -69,7 +68,7 @@ def config_unset(options: Options, keys: Sequence[str]) -> Envelope:
     return change(options, dict.fromkeys(keys, REMOVE))
 
 
-def change(options: Options, values: Mapping[str, Any]) -> Envelope:
+def change(options: Options, values: Mapping[str, object]) -> Envelope:
     path = find_config_dir(options) / CONFIG_PATH
     read_mapping(path)
     before = read_exactly(path)

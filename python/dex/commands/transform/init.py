@@ -7,15 +7,19 @@ from pathlib import Path
 
 from dex.base.location import Options, find_project
 from dex.base.yaml_nodes import dump
-from dex.commands.transform.profiles import TARGETS
 from dex.dbt_bridge.session import open_session
 from dex.editing.diffs import diff
 from dex.editing.draft import as_text
 from dex.editing.shipped_macros import standalone
-from dex.envelope import Envelope, Json
+from dex.envelope import Envelope
 from dex.errors import DexError
+from dex.operations.calls import open_survey
+from dex.operations.survey import JobOptions
+from dex.warehouses import Warehouse, known_warehouses
 
-CONNECTORS = ["duckdb", *TARGETS]
+THREADS = 4
+MOST_NAMED = 5
+PACKAGES = {"packages": [{"package": "dbt-labs/dbt_utils", "version": [">=1.3.0", "<2.0.0"]}]}
 SCHEMA = "dbt_dev"
 LAYERS = {"staging": "view", "intermediate": "view", "marts": "table"}
 CALENDAR = """\
@@ -24,37 +28,43 @@ from ({{ dbt.date_spine('day', "cast('2020-01-01' as date)", "cast('2040-01-01' 
 """
 
 
+class WarehouseOptions(JobOptions, total=False):
+    whole_warehouse: bool
+
+
 def init(options: Options, name: str, layered_schemas: bool, packages: bool) -> Envelope:
-    if options.connector not in CONNECTORS:
-        raise DexError("request", f"Say which warehouse the project is for with --connector: {', '.join(CONNECTORS)}.")
+    offered = {one.name: one for one in known_warehouses().values() if one.profile is not None}
+    if options.connector not in offered:
+        raise DexError("request", f"Say which warehouse the project is for with --connector: {', '.join(offered)}.")
     if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or name in ("dex", "dbt"):
         raise DexError("request", f"`{name}` cannot name a dbt project. Use letters, digits and underscores.")
     root = options.project_dir or (options.repo_root or Path.cwd()) / name
     if root.exists() and (root.is_file() or any(root.iterdir())):
         raise DexError("request", f"{root} already exists and is not empty.")
 
-    files = project_files(name, target(options, root), layered_schemas)
+    files = project_files(name, target(offered[options.connector], options, root), layered_schemas)
     write(root, files)
     schemas = [SCHEMA, *(f"{layer}_dev" for layer in LAYERS if layered_schemas)]
     warnings = occupied(replace(options, project_dir=root, profiles_dir=root, target="dev"), schemas)
-    # Only now, since dbt parses no project whose packages are not installed.
-    listed = {"packages.yml": dump({"packages": [{"package": "dbt-labs/dbt_utils", "version": [">=1.3.0", "<2.0.0"]}]})}
-    write(root, listed if packages else {})
-    files |= listed if packages else {}
+    if packages:
+        # Only now, since dbt parses no project whose packages are not installed.
+        listed = {"packages.yml": dump(PACKAGES)}
+        write(root, listed)
+        files |= listed
     data = {"project_name": name, "project_dir": str(root), "connector": options.connector, "created": sorted(files)}
     return Envelope(
         data=data, warnings=warnings, diffs=[diff(path, None, text) for path, text in sorted(files.items())]
     )
 
 
-def target(options: Options, root: Path) -> Json:
-    if options.connector in TARGETS:
-        return {"type": options.connector, **TARGETS[options.connector], "schema": SCHEMA, "threads": 4}
-    path = Path(os.path.relpath(options.path, root)).as_posix() if options.path else "dev.duckdb"
-    return {"type": "duckdb", "path": as_text(path), "schema": SCHEMA, "threads": 4}
+def target(warehouse: Warehouse, options: Options, root: Path) -> dict[str, object]:
+    connection = dict(warehouse.profile or {})
+    if options.path and "path" in connection:
+        connection["path"] = as_text(Path(os.path.relpath(options.path, root)).as_posix())
+    return {"type": warehouse.name, **connection, "schema": SCHEMA, "threads": THREADS}
 
 
-def project_files(name: str, dev: Json, layered: bool) -> dict[str, str]:
+def project_files(name: str, dev: dict[str, object], layered: bool) -> dict[str, str]:
     layers = {
         layer: {"+materialized": kind} | ({"+schema": layer} if layered else {}) for layer, kind in LAYERS.items()
     }
@@ -84,10 +94,8 @@ def occupied(options: Options, schemas: list[str]) -> list[str]:
             if session.database_file and not session.database_file.exists():
                 return []
             session.connect()
-            found = session.call("open_survey", options={"whole_warehouse": True, "allowed": schemas}, baseline={})[
-                "relations"
-            ]
+            survey = open_survey(session, WarehouseOptions(whole_warehouse=True, allowed=schemas))
     except DexError as error:
         return [f"The target's schemas were not looked at: {error}"]
-    names = ", ".join(sorted(found)[:5])
-    return [f"The target's schemas already hold {names}. A model of the same name would replace one."] if found else []
+    names = ", ".join(sorted(survey["relations"])[:MOST_NAMED])
+    return [f"The target's schemas already hold {names}. A model of the same name would replace one."] if names else []

@@ -2,8 +2,3 @@
 {% macro fetch_rows(sql, wanted=true) %}
   {{ return(adapter.execute(sql, fetch=wanted)[1].rows) }}
 {% endmacro %}
-
-
-{% macro execute_sql(sql) %}
-  {% do dex.fetch_rows(sql, wanted=false) %}
-{% endmacro %}

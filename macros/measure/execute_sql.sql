@@ -1,0 +1,3 @@
+{% macro execute_sql(sql) %}
+  {% do dex.fetch_rows(sql, wanted=false) %}
+{% endmacro %}
