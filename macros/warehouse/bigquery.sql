@@ -2,6 +2,7 @@
 {% macro bigquery__dex_dialect() %}
   {{ return(dict(
     dex.default__dex_dialect(),
+    merge_strategy='merge',
     quote='`',
     escapes_names=true,
     float='cast(%s as float64)',
@@ -29,11 +30,18 @@
   {% endfor %}
   {% for schema in dex.existing_schemas(names | unique(case_sensitive=true), schemas) %}
     {% set views = dex.quote_name(dialect, database) ~ '.' ~ dex.quote_name(dialect, schema) ~ '.INFORMATION_SCHEMA' %}
-    {% do rows.extend(dex.fetch_rows(
-      "select c.table_catalog, c.table_schema, c.table_name, if(t.table_type = 'VIEW', 'view', 'table') as relation_type, true as readable,"
-      ~ " c.column_name, c.data_type, c.is_nullable = 'YES' as is_nullable from " ~ views ~ '.COLUMNS as c inner join ' ~ views ~ '.TABLES as t'
-      ~ " on t.table_name = c.table_name where c.is_hidden = 'NO' order by c.table_name, c.ordinal_position"
-    )) %}
+    {% set sql %}
+      select
+        c.table_catalog, c.table_schema, c.table_name,
+        if(t.table_type = 'VIEW', 'view', 'table') as relation_type,
+        true as readable,
+        c.column_name, c.data_type, c.is_nullable = 'YES' as is_nullable
+      from {{ views }}.COLUMNS as c
+      inner join {{ views }}.TABLES as t on t.table_name = c.table_name
+      where c.is_hidden = 'NO'
+      order by c.table_name, c.ordinal_position
+    {% endset %}
+    {% do rows.extend(dex.fetch_rows(sql)) %}
   {% endfor %}
   {{ return(rows) }}
 {% endmacro %}
@@ -42,25 +50,36 @@
 {% macro bigquery__dex_relation_rows(survey) %}
   {% set rows, datasets = [], [] %}
   {% for relation in survey.relations.values() %}
-    {% do datasets.append(dex.quote_name(survey.dialect, relation.database) ~ '.' ~ dex.quote_name(survey.dialect, relation.schema)) %}
+    {% set project = dex.quote_name(survey.dialect, relation.database) %}
+    {% do datasets.append(project ~ '.' ~ dex.quote_name(survey.dialect, relation.schema)) %}
   {% endfor %}
+  {% set select = 'select project_id, dataset_id, table_id, row_count, null as definition' %}
   {% for dataset in datasets | unique(case_sensitive=true) %}
-    {% do rows.extend(dex.fetch_rows('select project_id, dataset_id, table_id, row_count, null as definition from ' ~ dataset ~ '.__TABLES__ where type = 1')) %}
+    {% do rows.extend(dex.fetch_rows(select ~ ' from ' ~ dataset ~ '.__TABLES__ where type = 1')) %}
   {% endfor %}
   {{ return(rows) }}
 {% endmacro %}
 
 
-{% macro bigquery__dex_metadata_sql() %}
-  {{ return({'sample': 'select * from (%(select)s) as t order by farm_fingerprint(to_json_string(t)) limit %(rows)d'}) }}
+{% macro bigquery__dex_replace_periods_config(column, family) %}
+  {% if family != 'date' %}
+    {% do dex.refuse('request', 'On BigQuery a window needs a DATE column, since whole partitions are replaced.') %}
+  {% endif %}
+  {{ return({'incremental_strategy': 'insert_overwrite', 'partition_by': {'field': column, 'data_type': 'date'}}) }}
 {% endmacro %}
 
 
 {% macro bigquery__dex_scratch_sql() %}
   {% set scratch = dex.own_scratch_schema() %}
+  {% set catalog = scratch.schema ~ '.INFORMATION_SCHEMA.COLUMNS' %}
   {{ return(dict(
     scratch,
-    columns='select column_name, data_type from ' ~ scratch.schema ~ '.INFORMATION_SCHEMA.COLUMNS where table_name = %(table)s order by ordinal_position',
+    columns='select column_name, data_type from ' ~ catalog ~ ' where table_name = %(table)s order by ordinal_position',
     hash='cast(farm_fingerprint(to_json_string(struct(%s))) as bignumeric)',
   )) }}
+{% endmacro %}
+
+
+{% macro bigquery__dex_text_literal(text) %}
+  {{ return(dex.backslash_literal(text)) }}
 {% endmacro %}

@@ -2,6 +2,7 @@
 {% macro clickhouse__dex_dialect() %}
   {{ return(dict(
     dex.default__dex_dialect(),
+    schema_takes_database=false,
     quote='`',
     escapes_names=true,
     text='toString(%s)',
@@ -39,18 +40,11 @@
 {% endmacro %}
 
 
-{# A part is never changed in place, so the same active parts are the same rows, unless a mask hides some. #}
-{% macro clickhouse__dex_metadata_sql() %}
-  {{ return({
-    'version': 'select version()',
-    'relations': "select null, database, name, total_rows, nullIf(as_select, '') from system.tables where database != 'system'",
-    'functions': "select name from system.functions where origin != 'System'",
-    'cap': 'set max_execution_time = %(milliseconds)de-3',
-    'explain': 'explain estimate %s',
-    'markers': 'select null, database, table, hex(MD5(toString(arraySort(groupArray((name, hash_of_all_files)))))) from system.parts'
-      ~ ' where active and (database, table) not in (select database, table from system.mutations where not is_done) group by database, table',
-    'sample': 'select * from (%(select)s) order by cityHash64(*) limit %(rows)d',
-  }) }}
+{% macro clickhouse__dex_relation_rows(survey) %}
+  {% set sql %}
+    select null, database, name, total_rows, nullIf(as_select, '') from system.tables where database != 'system'
+  {% endset %}
+  {{ return(dex.fetch_rows(sql)) }}
 {% endmacro %}
 
 
@@ -61,4 +55,9 @@
     hash='cityHash64(toString(tuple(%s)))',
     enforces=[],
   )) }}
+{% endmacro %}
+
+
+{% macro clickhouse__dex_text_literal(text) %}
+  {{ return(dex.backslash_literal(text)) }}
 {% endmacro %}

@@ -1,22 +1,24 @@
 {# The SQL fragments that differ between warehouses, as `%` templates. Dispatched once per command. A warehouse may
    add `counts`, `hash` and `days` where dbt's own listagg, hash and datediff do not serve. `unbounded` has the type
-   families that can hold NaN or infinity. #}
+   families that can hold NaN or infinity. `begin_read_only` opens a transaction in which the engine refuses writes.
+   `lookup_methods` and `write_methods` add the adapter's own methods to `compile_rules`. #}
 {% macro dialect() %}
   {{ return(adapter.dispatch('dex_dialect', 'dex')()) }}
 {% endmacro %}
 
 
 {% macro default__dex_dialect() %}
+  {% set text = 'cast(%s as ' ~ dbt.type_string() ~ ')' %}
   {{ return({
     'metered': true,
     'quote': adapter.quote('')[0],
-    'text': 'cast(%s as ' ~ dbt.type_string() ~ ')',
+    'text': text,
     'float': 'cast(%s as double precision)',
     'timestamp': 'cast(%s as timestamp)',
     'utc': 'cast(%s as timestamp)',
     'distinct_estimate': 'count(distinct %s)',
     'matches': none,
-    'row': {'open': '', 'value': "coalesce(cast(%s as " ~ dbt.type_string() ~ "), '')", 'separator': " || '|' || ", 'close': ''},
+    'row': {'open': '', 'value': 'coalesce(' ~ text ~ ", '')", 'separator': " || '|' || ", 'close': ''},
     'view_columns': none,
     'cast': 'cast(%s as %s)',
     'single': 'cast(%s as real)',
@@ -26,59 +28,49 @@
     'batch': 64,
     'long_text': dbt.type_string(),
     'prune': 'delete from %s where %s',
+    'begin_read_only': none,
+    'merge_strategy': 'delete+insert',
+    'schema_takes_database': true,
+    'lookup_methods': [],
+    'write_methods': [],
   }) }}
 {% endmacro %}
 
 
-{# DuckDB binds a view when it is read, so its catalog may hold columns that the view no longer has. #}
-{% macro duckdb__dex_dialect() %}
-  {{ return(dict(
-    dex.default__dex_dialect(),
-    metered=false,
-    utc="timezone('UTC', %s)",
-    distinct_estimate='approx_count_distinct(%s)',
-    matches="regexp_matches(%s, '%s')",
-    row={'open': 'concat(', 'value': '%s', 'separator': ", '|', ", 'close': ')'},
-    view_columns="(select to_json(list([column_name, column_type])) from (describe select * from %s))",
-  )) }}
-{% endmacro %}
-
-
-{# An array, because a PostgreSQL function takes at most 100 arguments. #}
-{% macro postgres__dex_dialect() %}
-  {{ return(dict(
-    dex.default__dex_dialect(),
-    utc="timezone('UTC', %s)",
-    matches="%s ~ '%s'",
-    commit='commit',
-    unbounded=['float', 'decimal'],
-    row={'open': 'array_to_string(array[', 'value': 'cast(%s as text)', 'separator': ', ', 'close': "], '|', '')"},
-  )) }}
-{% endmacro %}
-
-
 {% macro as_text(dialect, column) %}
-  {{ return(dialect.get(('nested' if column.family == 'json' else column.family) ~ '_text', dialect.text) % column.sql) }}
+  {% set family = 'nested' if column.family == 'json' else column.family %}
+  {{ return(dialect.get(family ~ '_text', dialect.text) % column.sql) }}
 {% endmacro %}
 
 
 {% macro quote_name(dialect, name) %}
-  {% set escaped = name.replace('\\', '\\\\').replace(dialect.quote, '\\' ~ dialect.quote) if dialect.escapes_names else name.replace(dialect.quote, dialect.quote * 2) %}
-  {{ return(dialect.quote ~ escaped ~ dialect.quote) }}
+  {% set quote = dialect.quote %}
+  {% if dialect.escapes_names %}
+    {{ return(quote ~ name.replace('\\', '\\\\').replace(quote, '\\' ~ quote) ~ quote) }}
+  {% endif %}
+  {{ return(quote ~ name.replace(quote, quote * 2) ~ quote) }}
+{% endmacro %}
+
+
+{% macro text_literal(text) %}
+  {{ return(adapter.dispatch('dex_text_literal', 'dex')(text)) }}
+{% endmacro %}
+
+
+{% macro default__dex_text_literal(text) %}
+  {{ return("'" ~ text.replace("'", "''") ~ "'") }}
 {% endmacro %}
 
 
 {# Where a backslash escapes, it is the only way that all of those warehouses share to write a quote. #}
-{% macro text_literal(text) %}
-  {% if adapter.type() in ['bigquery', 'clickhouse', 'databricks', 'redshift', 'snowflake', 'spark'] %}
-    {{ return("'" ~ text.replace('\\', '\\\\').replace("'", "\\'").replace('\n', '\\n') ~ "'") }}
-  {% endif %}
-  {{ return("'" ~ text.replace("'", "''") ~ "'") }}
+{% macro backslash_literal(text) %}
+  {{ return("'" ~ text.replace('\\', '\\\\').replace("'", "\\'").replace('\n', '\\n') ~ "'") }}
 {% endmacro %}
 
 
 {# What dex leaves out on a warehouse that it has no fragments for, as {what: why}. #}
 {% macro unchecked_here(dialect) %}
   {% set why = 'dex has only portable SQL for ' ~ adapter.type() ~ '.' %}
-  {{ return({} if dialect.matches else dict.fromkeys(['personal data by its shape', 'types disguised as text', 'row estimates', 'server-side caps'], why)) }}
+  {% set left_out = ['personal data by its shape', 'types disguised as text', 'row estimates', 'server-side caps'] %}
+  {{ return({} if dialect.matches else dict.fromkeys(left_out, why)) }}
 {% endmacro %}

@@ -2,6 +2,7 @@
 {% macro spark__dex_dialect() %}
   {{ return(dict(
     dex.default__dex_dialect(),
+    merge_strategy='merge',
     quote='`',
     float='cast(%s as double)',
     single='cast(%s as float)',
@@ -19,12 +20,15 @@
 {# Spark has no information_schema. It describes a schema's tables in one statement, as text. #}
 {% macro spark__dex_catalog_rows(database, schemas) %}
   {% set rows, dialect = [], {'quote': '`'} %}
+  {% set column_line = '(?m)^ \\|-- (.*): (.*) \\(nullable = (true|false)\\)' %}
+  {% set sql_types = {'long': 'bigint', 'integer': 'int'} %}
   {% for schema in dex.existing_schemas(dex.fetch_rows('show databases') | map('first') | list, schemas) %}
-    {% for _, name, is_temporary, text in dex.fetch_rows('show table extended in ' ~ dex.quote_name(dialect, schema) ~ " like '*'") if not is_temporary %}
-      {% set type = 'view' if modules.re.search('(?m)^Type: VIEW', text) else 'table' %}
-      {% set listed = modules.re.findall('(?m)^ \\|-- (.*): (.*) \\(nullable = (true|false)\\)', text) %}
-      {% for column, spelling, nullable in listed %}
-        {% do rows.append([none, schema, name, type, true, column, {'long': 'bigint', 'integer': 'int'}.get(spelling, spelling), nullable == 'true']) %}
+    {% set tables = dex.fetch_rows('show table extended in ' ~ dex.quote_name(dialect, schema) ~ " like '*'") %}
+    {% for _, name, is_temporary, text in tables if not is_temporary %}
+      {% set kind = 'view' if modules.re.search('(?m)^Type: VIEW', text) else 'table' %}
+      {% for column, spelling, nullable in modules.re.findall(column_line, text) %}
+        {% set type = sql_types.get(spelling, spelling) %}
+        {% do rows.append([none, schema, name, kind, true, column, type, nullable == 'true']) %}
       {% endfor %}
     {% endfor %}
   {% endfor %}
@@ -32,8 +36,8 @@
 {% endmacro %}
 
 
-{% macro spark__dex_metadata_sql() %}
-  {{ return({'version': 'select version()', 'explain': 'explain cost %s', 'sample': 'select * from (%(select)s) as t order by xxhash64(*) limit %(rows)d'}) }}
+{% macro spark__dex_replace_periods_config(column, family) %}
+  {{ return({'incremental_strategy': 'insert_overwrite', 'partition_by': [column]}) }}
 {% endmacro %}
 
 
@@ -42,29 +46,6 @@
 {% endmacro %}
 
 
-{% macro databricks__dex_dialect() %}
-  {{ return(dict(dex.spark__dex_dialect(), prune=dex.default__dex_dialect().prune)) }}
-{% endmacro %}
-
-
-{# Unity Catalog has an information_schema, and the Hive metastore has none. #}
-{% macro databricks__dex_catalog_rows(database, schemas) %}
-  {% if database and database != 'hive_metastore' %}
-    {{ return(dex.default__dex_catalog_rows(database, schemas)) }}
-  {% endif %}
-  {% set rows = [] %}
-  {% for row in dex.spark__dex_catalog_rows(database, schemas) %}
-    {% do rows.append([database] + row[1:]) %}
-  {% endfor %}
-  {{ return(rows) }}
-{% endmacro %}
-
-
-{% macro databricks__dex_catalog_sql(database, schemas) %}
-  {{ return(dex.default__dex_catalog_sql(database, schemas) | replace('c.data_type', 'c.full_data_type')) }}
-{% endmacro %}
-
-
-{% macro databricks__dex_metadata_sql() %}
-  {{ return(dict(dex.spark__dex_metadata_sql(), cap='set statement_timeout = %(seconds)d')) }}
+{% macro spark__dex_text_literal(text) %}
+  {{ return(dex.backslash_literal(text)) }}
 {% endmacro %}

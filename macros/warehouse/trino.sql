@@ -18,16 +18,6 @@
 {% endmacro %}
 
 
-{% macro trino__dex_metadata_sql() %}
-  {{ return({
-    'version': 'select version()',
-    'cap': "set session query_max_run_time = '%(milliseconds)dms'",
-    'explain': 'explain (type io, format json) %s',
-    'sample': '%(select)s order by random() limit %(rows)d',
-  }) }}
-{% endmacro %}
-
-
 {% macro trino__dex_scratch_sql() %}
   {{ return(dict(
     dex.own_scratch_schema(),

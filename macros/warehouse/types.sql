@@ -3,9 +3,14 @@
   {# An enum's members are cell values. #}
   {% set name = modules.re.sub("(?i)enum\\('(?:[^']|'')*'(?:, *'(?:[^']|'')*')*\\)", 'ENUM', spelling) %}
   {# ClickHouse wraps a type in what is no part of its values. #}
-  {% set name = modules.re.sub("Enum(8|16)\\(.*\\)", 'Enum', modules.re.sub('^(?:LowCardinality\\()?(?:Nullable\\((.*)\\)|(String))\\)$|^Nullable\\((.*)\\)$', '\\1\\2\\3', name)) %}
+  {% set wrapped = '^(?:LowCardinality\\()?(?:Nullable\\((.*)\\)|(String))\\)$|^Nullable\\((.*)\\)$' %}
+  {% set name = modules.re.sub(wrapped, '\\1\\2\\3', name) %}
+  {% set name = modules.re.sub('Enum(8|16)\\(.*\\)', 'Enum', name) %}
   {% set lowered = name | lower %}
   {% set numbers = modules.re.findall('\\d+', lowered.partition('(')[2]) | map('int') | list %}
+  {# The digits before the point and after it. A decimal with no precision holds any. #}
+  {% set scale = numbers[1:] | sum %}
+  {% set decimal_size = [numbers[0] - scale, scale] if numbers else [999, 999] %}
   {% for family, pattern, size in [
     ['nested', '.*\\]|(array|list|struct|map|union|row|record|tuple|nested)\\b.*', [lowered]],
     ['json', 'jsonb?|variant|super|object', [lowered]],
@@ -16,7 +21,7 @@
     ['integer', 'u?bigint|int8|u?int64|long(integer)?', [19, 0]],
     ['integer', 'u?hugeint|u?int(128|256)', [39, 0]],
     ['integer', 'number\\(\\d+, ?0\\)', numbers],
-    ['decimal', '(decimal|numeric|number|bignumeric)\\b.*', [numbers[0] - numbers[1:] | sum, numbers[1:] | sum] if numbers else [999, 999]],
+    ['decimal', '(decimal|numeric|number|bignumeric)\\b.*', decimal_size],
     ['float', 'real|float(4|32)?', [4]],
     ['float', 'double( precision)?|float(8|64)', [8]],
     ['text', '(n?varchar|character|n?char|bpchar|text|citext|string|fixedstring)\\b.*', numbers or [2 ** 31]],
@@ -36,12 +41,14 @@
 {% macro compare_types(before, after) %}
   {% set old, new = dex.read_type(before), dex.read_type(after) %}
   {% set families = [old.family, new.family] %}
+  {% set are_exact_numbers = old.family in ['integer', 'decimal'] and new.family in ['integer', 'decimal'] %}
   {% if old.family == new.family and old.size == new.size %}
     {{ return('same') }}
   {% elif families in [['integer', 'float'], ['decimal', 'float'], ['date', 'timestamp'], ['date', 'instant']] %}
     {{ return('widened') }}
-  {% elif families == ['float', 'float'] or families == ['text', 'text'] or not families | reject('in', ['integer', 'decimal']) | list %}
+  {% elif families in [['float', 'float'], ['text', 'text']] or are_exact_numbers %}
     {{ return('widened' if new.size[0] >= old.size[0] and new.size[-1] >= old.size[-1] else 'narrowed') }}
   {% endif %}
-  {{ return('narrowed' if families in [['float', 'integer'], ['float', 'decimal'], ['timestamp', 'date']] else 'changed') }}
+  {% set loses_detail = families in [['float', 'integer'], ['float', 'decimal'], ['timestamp', 'date']] %}
+  {{ return('narrowed' if loses_detail else 'changed') }}
 {% endmacro %}

@@ -3,7 +3,7 @@
 from tests.support.projects import summary
 
 # DuckDB has no information_schema in each database, so it keeps its own catalog. Trino runs the portable one.
-FRAGMENTS = ["dialect", "metadata_sql", "scratch_sql"]
+FRAGMENTS = ["dialect", "scratch_sql"]
 
 
 def test_portable_sql_finds_drift_and_says_what_it_cannot_check(shop):

@@ -167,7 +167,7 @@ class Config(Allowlists):
     budget: Budget = Budget()
     dbt_project_dir: str | None = None
     dbt_target: str | None = None
-    pii_overrides: list[Override] = []
+    pii_overrides: list[Override] = Field(default_factory=list)
     query: Query = Query()
     mutation: Mutation = Mutation()
     conventions: Conventions = Conventions()

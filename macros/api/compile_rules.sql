@@ -6,6 +6,7 @@
    begin          opens a transaction in which the engine refuses writes; none where it has no such thing
    A method that is not listed is never called. #}
 {% macro compile_rules() %}
+  {% set dialect = dex.dialect() %}
   {{ return({
     'lookups': [
       'already_exists', 'build_catalog_relation', 'check_schema_exists', 'compare_dbr_version', 'convert_type',
@@ -17,14 +18,14 @@
       'parse_index', 'parse_partition_by', 'quote', 'quote_as_configured', 'quote_seed_column',
       'render_raw_columns_constraints', 'render_raw_model_constraints', 'standardize_grants_dict', 'verify_database',
       'warn_once',
-    ],
+    ] + dialect.lookup_methods,
     'queries': ['add_query', 'get_column_schema_from_query', 'get_columns_in_select_sql'],
     'writes': [
       'alter_table_add_columns', 'alter_table_add_remove_columns', 'cache_added', 'cache_dropped', 'cache_renamed',
       'copy_table', 'create_schema', 'drop_relation', 'drop_schema', 'expand_target_column_types', 'grant_access_to',
       'load_dataframe', 'rename_relation', 'store_relation', 'truncate_relation', 'update_columns',
       'update_table_description', 'upload_file',
-    ],
+    ] + dialect.write_methods,
     'side_effects': [
       'nextval', 'setval', 'set_config', 'dblink\\w*', 'lo_(?!get)\\w+', 'lowrite',
       'pg_(terminate|cancel|reload|rotate|switch|create|drop|promote|notify|advisory|stat_reset|file_|logical_)\\w*',
@@ -33,6 +34,6 @@
       'getnextval', 'change_(user|session|query)_priority', 'http_request', '(try_)?reflect', 'java_method',
       'external_query', 'generateserialid',
     ] | join('|'),
-    'begin': 'begin transaction read only' if adapter.type() in ['duckdb', 'postgres', 'redshift'] else none,
+    'begin': dialect.begin_read_only,
   }) }}
 {% endmacro %}
