@@ -77,9 +77,14 @@ def splice(text: str, path: Sequence[Key], after: Any, removing: bool) -> str:
     raise AssertionError(path)
 
 
+def is_flow(node: Node) -> bool:
+    """Whether it is a list or a mapping that is written in brackets."""
+    return isinstance(node, MappingNode | SequenceNode) and bool(node.flow_style)
+
+
 def insert(text: str, parent: Node, key: Key, value: Any) -> str:
     is_list = isinstance(parent, SequenceNode)
-    if parent.flow_style:
+    if is_flow(parent):
         item = inline(value) if is_list else inline({key: value})[1:-1]
         if not parent.value:
             return put(text, parent.end_mark.index - 1, item)
@@ -98,8 +103,8 @@ def replace(text: str, parent: Node, found: tuple[Node, Node], value: Any) -> st
         head = line_end(text, old.start_mark.index)
         column = len(text[head:end].lstrip("\r\n")) - len(text[head:end].lstrip())
         return text[: old.start_mark.index] + "|" + lines(text, value, column) + text[end:]
-    is_block = isinstance(value, dict | list) and value and not parent.flow_style
-    if not is_block or (getattr(old, "flow_style", False) and old.value):
+    is_block = isinstance(value, dict | list) and value and not is_flow(parent)
+    if not is_block or (is_flow(old) and old.value):
         if not in_list and old.start_mark.line == first.start_mark.line and start < old.start_mark.index < end:
             return text[: old.start_mark.index] + inline(value) + text[end:]
         return text[:start] + ("" if in_list else " ") + inline(value) + text[end:]
@@ -114,10 +119,10 @@ def remove(text: str, parent: Node, found: tuple[Node, Node]) -> str:
     firsts = parent.value if isinstance(parent, SequenceNode) else [name for name, _ in parent.value]
     position = next(number for number, node in enumerate(firsts) if node is first)
     start, end = first.start_mark.index, end_of(text, value)
-    if isinstance(parent, SequenceNode) and not parent.flow_style:
+    if isinstance(parent, SequenceNode) and not is_flow(parent):
         start = dash_of(text, first)[0]
     line_start = text.rfind("\n", 0, start) + 1
-    if not parent.flow_style and not text[line_start:start].strip():
+    if not is_flow(parent) and not text[line_start:start].strip():
         return text[:line_start] + text[line_end(text, end) :].partition("\n")[2]
     if position + 1 < len(firsts):
         return text[:start] + text[firsts[position + 1].start_mark.index :]

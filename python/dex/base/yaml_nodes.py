@@ -12,7 +12,7 @@ Key = str | int
 class Composer(yaml.SafeLoader):
     """Leaves an alias where it is written, rather than putting its anchor's node in its place."""
 
-    def compose_node(self, parent: Node, index: Any) -> Any:
+    def compose_node(self, parent: Node | None, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
             alias = self.get_event()  # type: ignore[no-untyped-call]
             return ScalarNode("alias", alias.anchor, alias.start_mark, alias.end_mark)

@@ -29,7 +29,7 @@ class Explorer:
         self.counts: Counter[str] = Counter()
         config = self.project.config
         session.connect()
-        memory = session.call("metadata_sql").get("memory")
+        memory = session.warehouse.memory_sql
         credentials = session.adapter.config.credentials
         if memory and "memory_limit" not in (credentials.settings or {}) | (credentials.config_options or {}):
             fetch_rows(session, memory % f"'{config.duckdb.memory_limit}'")

@@ -24,7 +24,7 @@ class Gate:
 
     def __init__(self, explorer: Explorer) -> None:
         self.explorer, self.session = explorer, explorer.session
-        sql = self.session.call("metadata_sql").get("functions")
+        sql = self.session.warehouse.functions_sql
         self.functions = {row[0].lower() for row in fetch_rows(self.session, sql)} if sql else set()
         self.profiled: set[str] = set()
 

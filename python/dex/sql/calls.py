@@ -3,22 +3,34 @@
 A call is judged by its name as written, since that is what the warehouse runs. sqlglot's node says less: it gives one
 node to several names, some of which this warehouse leaves free for users, and it has nodes for unsafe functions too.
 
-The names are in `safe_functions/`, a file for each dialect. Each word there is a regular expression, in lower case.
+Each warehouse adds its `safe_functions` to the common ones. Each word is a regular expression, in lower case.
 """
 
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 
 import sqlglot
 from sqlglot import TokenType, exp
 from sqlglot.tokenizer_core import Token
 
 from dex.errors import DexError
+from dex.warehouses import warehouse_speaking
 
-SHARED_LISTS = {"databricks": "spark", "athena": "trino", "presto": "trino"}
+COMMON_FUNCTIONS = r"""
+# Built in on every warehouse, or so nearly that nobody's own function has the name.
+count sum avg min max stddev stddev_pop stddev_samp variance var_pop var_samp corr covar_pop covar_samp any_value
+array_agg grouping percentile_cont percentile_disc
+row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value
+cast coalesce nullif greatest least array
+abs ceil ceiling floor round trunc sign mod pow power sqrt cbrt exp ln log log10 pi degrees radians
+sin cos tan cot asin acos atan atan2 sinh cosh tanh asinh acosh atanh
+lower upper length char_length character_length octet_length concat substr substring trim ltrim rtrim lpad rpad
+left right replace reverse repeat translate position ascii chr md5 regexp_replace
+date time timestamp extract date_trunc current_date current_time current_timestamp localtime localtimestamp
+current_user session_user current_schema current_database current_catalog
+"""
 
 # Words that stand before a bracket without being a call.
 KEYWORDS = re.compile(
@@ -117,7 +129,7 @@ def qualifier_of(tokens: list[Token], index: int) -> str:
 
 
 def is_safe(call: Call, dialect: str) -> bool:
-    if call.quoted and dialect == "snowflake" and not call.name.isupper():
+    if call.quoted and warehouse_speaking(dialect).upper_cases_names and not call.name.isupper():
         # Its built-ins are in capitals, so "lower" is a user's.
         return False
     name = builtin_name(call, dialect)
@@ -133,14 +145,12 @@ def builtin_name(call: Call, dialect: str) -> str:
     if dialect == "duckdb":
         # `name.upper()` is a chained call. A user's macro is known by its name, whatever its schema.
         return call.name.lower()
-    builtin_prefix = {"postgres": "pg_catalog.", "redshift": "pg_catalog.", "bigquery": "safe."}.get(dialect, "")
+    builtin_prefix = warehouse_speaking(dialect).builtin_prefix
     return (call.qualifier + call.name).lower().removeprefix(builtin_prefix)
 
 
 @cache
 def safe_names(dialect: str) -> re.Pattern[str]:
     """A dialect with no list of its own has only the common names."""
-    folder = files("dex.sql") / "safe_functions"
-    lists = [folder / "common.txt", folder / f"{SHARED_LISTS.get(dialect, dialect)}.txt"]
-    text = "\n".join(one.read_text(encoding="utf-8") for one in lists if one.is_file())
+    text = COMMON_FUNCTIONS + warehouse_speaking(dialect).safe_functions
     return re.compile("|".join(re.sub(r"#.*", "", text).split()))

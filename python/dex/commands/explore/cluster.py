@@ -34,7 +34,7 @@ def cluster(project: Project, name: str, features: Sequence[str], k: int | None)
         numbers = [explorer.survey["dialect"]["float"] % relation["columns"][one]["sql"] for one in names]
         listed = ", ".join(f"{sql} as f{number}" for number, sql in enumerate(numbers))
         rows = f"select {listed} from {relation['sql']} where " + " and ".join(f"abs({sql}) < 1e150" for sql in numbers)
-        sql = explorer.session.call("metadata_sql")["sample"] % {"select": rows, "rows": SAMPLE_ROWS}
+        sql = explorer.session.warehouse.sample(rows, SAMPLE_ROWS)
         sample = sorted(select(explorer.session, sql, SAMPLE_ROWS, project.config.query.timeout_seconds).rows)
         if len(sample) < LEAST_ROWS or len(set(sample)) <= (k or 2):
             raise DexError(

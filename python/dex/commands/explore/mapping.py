@@ -16,13 +16,12 @@ from dex.sql.resolve import dialect_of
 def connect_test(project: Project) -> Envelope:
     with open_session(project) as session:
         session.connect()
-        sql = session.call("metadata_sql")
-        [[version]] = fetch_rows(session, sql.get("version", "select null"))
+        [[version]] = fetch_rows(session, session.warehouse.version_sql or "select null")
         envelope = empty_envelope(session)
         envelope.data = {
             "connector": session.connector,
             "dialect": dialect_of(session.connector),
-            "read_only": "read_only" in sql,
+            "read_only": session.warehouse.read_only_sql is not None,
             "paradigm": envelope.cost["paradigm"],
             "engine_version": version,
         }
