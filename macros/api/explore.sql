@@ -83,3 +83,67 @@
   {% do dex.flag_as_declared(relation, kinds) %}
   {{ return(relation.columns) }}
 {% endmacro %}
+
+
+{# The relationships among profiled `datasets`, declared and then inferred. `copies` holds the
+   [identifier, column] pairs that lineage shows to be copies of another column; only originals are matched. #}
+{% macro find_relationships(survey, datasets, copies, by_overlap) %}
+  {% set edges = {} %}
+  {% for id, join in dex.declared_joins(survey).items() %}
+    {% do edges.update({id: dict(join, kind='declared', confidence=1.0)}) %}
+  {% endfor %}
+  {% do dex.infer_relationships(edges, survey, datasets, copies, by_overlap) %}
+  {{ return(edges.values() | list) }}
+{% endmacro %}
+
+
+{# `survey.edges` as published. Measuring verifies an edge, or drops an inferred one that mostly misses. #}
+{% macro publish_relationships(survey) %}
+  {% set most_orphans_of_a_named_edge = 0.5 %}
+  {% set published, explained = [], {} %}
+  {% for edge in survey.edges %}
+    {% set measured = survey.joins.get(edge.id, {}) %}
+    {% set orphans = measured.orphans / measured.rows if measured.rows else none %}
+    {% set record = dex.publish_edge(edge, orphans) %}
+    {% set column = (edge.child, edge.columns[0]) %}
+    {% set holds_by_name = edge.confidence and (orphans or 0) <= most_orphans_of_a_named_edge %}
+    {% set holds_by_values = record.verified and column not in explained %}
+    {% if edge.kind == 'declared' or holds_by_name or holds_by_values %}
+      {% do explained.setdefault(column) %}
+      {% do published.append(record) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(published) }}
+{% endmacro %}
+
+
+{# The envelope of a command that explores. `covered` is {checked, total}, in relations, where it profiles them. #}
+{% macro explore_envelope(survey, data, covered=none, status='ok') %}
+  {% set data = dict(data, suppressed=survey.suppressed) %}
+  {% do data.update({'coverage': dex.coverage([['relation', covered]])}) if covered %}
+  {{ return(dex.envelope(survey, data, status)) }}
+{% endmacro %}
+
+
+{# The survey's relations, each view with its definition. Given [database, schema], those of that schema instead. #}
+{% macro read_view_definitions(survey, place=none) %}
+  {% if place %}
+    {{ return(dex.read_other_schema(survey, place[0], place[1])) }}
+  {% endif %}
+  {% do dex.read_metadata(survey) %}
+  {{ return(survey.relations) }}
+{% endmacro %}
+
+
+{# What the definitions of `options.layers` read that does not exist. #}
+{% macro missing_in_layers(options) %}
+  {% set survey = dex.open_survey(options, {}) %}
+  {% set found = [] %}
+  {% for definition in survey.definitions.values() if definition.get('layer') %}
+    {% set path = survey.nodes[definition.node].raw.original_file_path %}
+    {% for missing in dex.missing_references(survey, definition) %}
+      {% do found.append(dict(missing, path=path, kind=definition.kind, name=definition.name)) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}

@@ -91,3 +91,13 @@
   {% endfor %}
   {{ return(masked) }}
 {% endmacro %}
+
+
+{# [identifier, SQL] for each statement that would count the personal shapes in a survey's relations. #}
+{% macro screening_statements(survey) %}
+  {% set statements = [] %}
+  {% for probe in dex.list_shape_screens(survey) %}
+    {% do statements.append([probe.reads[0], dex.batch_sql([probe])]) %}
+  {% endfor %}
+  {{ return(statements) }}
+{% endmacro %}

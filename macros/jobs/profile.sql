@@ -1,10 +1,12 @@
 {# The identifiers to profile, best first: those in scope, or past 50 of them only the `top` few. #}
 {% macro choose_for_profile(survey, everything, top=25) %}
-  {% set ranked = dex.readable_relations(survey) | sort(attribute='rank_score', reverse=true) | map(attribute='identifier') | list %}
+  {% set by_rank = dex.readable_relations(survey) | sort(attribute='rank_score', reverse=true) %}
+  {% set ranked = by_rank | map(attribute='identifier') | list %}
   {% if everything or ranked | length <= [50, top] | max %}
     {{ return(ranked) }}
   {% endif %}
-  {% do survey.warnings.append('Only the top ' ~ top ~ ' of ' ~ ranked | length ~ ' objects were profiled. Ask for `full` to profile them all.') %}
+  {% set shortfall = 'Only the top ' ~ top ~ ' of ' ~ ranked | length ~ ' objects were profiled.' %}
+  {% do survey.warnings.append(shortfall ~ ' Ask for `full` to profile them all.') %}
   {% do survey.suppressed.update(dict.fromkeys(ranked[top:], 'It ranks below the top ' ~ top ~ '.')) %}
   {{ return(ranked[:top]) }}
 {% endmacro %}

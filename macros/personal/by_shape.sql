@@ -7,11 +7,14 @@
     ['email', 0, '[A-Za-z0-9._+-](@|%40)([A-Za-z]|[0-9][A-Za-z0-9-]{2})[A-Za-z0-9.-]*[.][A-Za-z]{2}'],
     ['government_id', 0.02, edge ~ '([0-9]{3}-[0-9]{2}-[0-9]{4}|[A-Z]{2} ?[0-9]{2} ?[0-9]{2} ?[0-9]{2} ?[A-D])' ~ end],
     ['financial', 0.8, '^' ~ issuer ~ '[0-9]{11,12}$'],
-    ['financial', 0.02, edge ~ '(' ~ issuer ~ '([ -][0-9]{4}[ -][0-9]{4}[ -][0-9]{4}|[ -][0-9]{6}[ -][0-9]{5})|[A-Z]{2}[0-9]{2} ?[A-Z0-9]{4}( ?[0-9]{4}){2,5}( ?[0-9]{1,3})?)' ~ end
+    ['financial', 0.02, edge ~ '(' ~ issuer ~ '([ -][0-9]{4}[ -][0-9]{4}[ -][0-9]{4}|[ -][0-9]{6}[ -][0-9]{5})'
+      ~ '|[A-Z]{2}[0-9]{2} ?[A-Z0-9]{4}( ?[0-9]{4}){2,5}( ?[0-9]{1,3})?)' ~ end
       ~ '|[ ":]' ~ issuer ~ '[0-9]{11,12}' ~ end],
-    ['phone', 0.02, edge ~ '([+][0-9]{1,3}[ .-]?[(]?[0-9]{1,4}[)]?([ .-]?[0-9]){6,10}|(1[ .-])?([(][0-9]{3}[)] ?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}|0[0-9]{2,4} [0-9]{3,4} ?[0-9]{3,4})' ~ end],
+    ['phone', 0.02, edge ~ '([+][0-9]{1,3}[ .-]?[(]?[0-9]{1,4}[)]?([ .-]?[0-9]){6,10}'
+      ~ '|(1[ .-])?([(][0-9]{3}[)] ?|[0-9]{3}[ .-])[0-9]{3}[ .-][0-9]{4}|0[0-9]{2,4} [0-9]{3,4} ?[0-9]{3,4})' ~ end],
     ['network', 0.9, '(^|[" ])(' ~ octet ~ '[.]){3}' ~ octet ~ '($|[" ,])|^[0-9a-f]{4}:[0-9a-f]{1,4}:[0-9a-f:]+$'],
-    ['address', 0.02, '[0-9]+ [A-Za-z. ]+ (Street|St|Avenue|Ave|Road|Rd|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct)([^A-Za-z]|$)'],
+    ['address', 0.02, '[0-9]+ [A-Za-z. ]+ (Street|St|Avenue|Ave|Road|Rd|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court'
+      ~ '|Ct)([^A-Za-z]|$)'],
     ['location', 0.5, '^[(]?-?[0-9]{1,2}[.][0-9]{3,}, ?-?[0-9]{1,3}[.][0-9]{3,}[)]?$|[{,] ?.(lat|latitude).: ?-?[0-9]'],
     ['credential', 0.02, '^[$](2[aby]|argon2[a-z]*)[$]|eyJ[A-Za-z0-9_-]+[.][A-Za-z0-9_-]+[.]|^Bearer '],
     ['address', 0.02, '[{,] ?.(street|address_?[Ll]ine_?1|line_?1|post(al)?_?[Cc]ode).: ?[^n ]'],
@@ -29,9 +32,11 @@
   {% set text, cases = dex.as_text(dialect, column), [] %}
   {% for _, _, pattern in dex.personal_shapes() %}
     {% do cases.append('when ' ~ dialect.matches % (text, pattern) ~ ' then ' ~ loop.index0) %}
-    {% do fields.append([column.setdefault('shapes', {}), loop.index0, 'count', 'count(case when ' ~ alias ~ '_shape = ' ~ loop.index0 ~ ' then 1 end)']) %}
+    {% set count = 'count(case when ' ~ alias ~ '_shape = ' ~ loop.index0 ~ ' then 1 end)' %}
+    {% do fields.append([column.setdefault('shapes', {}), loop.index0, 'count', count]) %}
   {% endfor %}
-  {% do inputs.append('case when not ' ~ dialect.matches % (text, '[@%{$(]|[A-Z].* |[0-9]{3}|[0-9][. :]|eyJ') ~ ' then null ' ~ cases | join(' ') ~ ' end as ' ~ alias ~ '_shape') %}
+  {% set may_be = dialect.matches % (text, '[@%{$(]|[A-Z].* |[0-9]{3}|[0-9][. :]|eyJ') %}
+  {% do inputs.append('case when not ' ~ may_be ~ ' then null ' ~ cases | join(' ') ~ ' end as ' ~ alias ~ '_shape') %}
 {% endmacro %}
 
 
@@ -40,12 +45,17 @@
   {% set found, shapes = [], dex.personal_shapes() if counts.values() | select | first else [] %}
   {% for category, least, _ in shapes %}
     {% set share = counts[loop.index0] / (relation.rows - column.nulls) %}
-    {% do found.append([share, 'name' if category == 'role' else category]) if share and share >= least and dex.name_allows(relation, column, category) %}
+    {% if share and share >= least and dex.name_allows(relation, column, category) %}
+      {% do found.append([share, 'name' if category == 'role' else category]) %}
+    {% endif %}
   {% endfor %}
   {% if found %}
     {{ return({'category': (found | max)[1], 'confidence': (0.6 + 0.35 * (found | max)[0]) | round(2)}) }}
   {% endif %}
-  {% set like_cards = column.min is integer and column.max is integer and 3 * 10 ** 14 <= column.min and column.max < 7 * 10 ** 15 and (column.max | string)[0] in '3456' %}
+  {# Card numbers have 15 or 16 digits, and start with 3 to 6. #}
+  {% set has_range = column.min is integer and column.max is integer %}
+  {% set is_card_length = has_range and 3 * 10 ** 14 <= column.min and column.max < 7 * 10 ** 15 %}
+  {% set like_cards = is_card_length and (column.max | string)[0] in '3456' %}
   {{ return({'category': 'financial', 'confidence': 0.6} if like_cards else none) }}
 {% endmacro %}
 

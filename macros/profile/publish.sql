@@ -1,12 +1,15 @@
 {% macro publish_column(relation, column) %}
   {% set private = column.pii and not column.cleared %}
   {% set distinct = [column.distinct, relation.rows - column.nulls] | min if column.distinct is number else none %}
+  {# An estimate proves no key, but one this far below the row count rules it out. #}
+  {% set repeats = distinct is number and distinct < relation.rows / 2 %}
   {{ return({
     'name': column.name, 'data_type': column.type, 'family': column.family, 'nullable': column.nullable,
     'null_fraction': (column.nulls / relation.rows) | round(9) if relation.rows else none,
     'distinct_count': distinct, 'distinct_count_exact': true if column.exact else false,
-    'is_unique': (relation.rows > 0 and distinct == relation.rows) if column.exact else false if distinct is number and distinct < relation.rows / 2 else none,
-    'min_value': none if private else column.get('min'), 'max_value': none if private else column.get('max'), 'mean_length': column.get('length'),
+    'is_unique': (relation.rows > 0 and distinct == relation.rows) if column.exact else false if repeats else none,
+    'min_value': none if private else column.get('min'), 'max_value': none if private else column.get('max'),
+    'mean_length': column.get('length'),
     'is_identifier': dex.is_identifier(column), 'pii': column.get('pii'),
   }) }}
 {% endmacro %}
@@ -15,13 +18,15 @@
 {% macro profile_text(data) %}
   {% set lines = ['', 'Nothing was profiled. ' ~ data.offer.hint] if data.offer else [] %}
   {% for dataset in data.datasets %}
-    {% do lines.extend(['', dataset.identifier ~ ': ' ~ dex.counted(dataset.row_count, 'row') ~ (', one for each ' ~ dataset.grain | join(', ') if dataset.grain)]) %}
+    {% set grain = ', one for each ' ~ dataset.grain | join(', ') if dataset.grain %}
+    {% do lines.extend(['', dataset.identifier ~ ': ' ~ dex.counted(dataset.row_count, 'row') ~ grain]) %}
     {% set width = dataset.columns | map(attribute='name') | map('length') | max + 2 %}
     {% for column in dataset.columns %}
+      {% set about = '' if column.distinct_count_exact else 'about ' %}
       {% do lines.append('  ' ~ column.name.ljust(width) ~ [
         column.data_type,
         dex.percent(column.null_fraction) ~ ' null' if column.null_fraction,
-        ('about ' if not column.distinct_count_exact) ~ dex.counted(column.distinct_count) ~ ' distinct' if column.distinct_count,
+        about ~ dex.counted(column.distinct_count) ~ ' distinct' if column.distinct_count,
         column.min_value ~ ' to ' ~ column.max_value if column.min_value is not none,
         'personal data (' ~ column.pii.category ~ ')' if column.pii,
       ] | select | join(', ')) %}
@@ -30,5 +35,5 @@
       {% do lines.append('  Note: ' ~ note) %}
     {% endfor %}
   {% endfor %}
-  {{ return(lines) }}
+  {{ return(lines + [''] + dex.coverage_text(data)) }}
 {% endmacro %}

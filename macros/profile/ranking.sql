@@ -16,7 +16,8 @@
     {% set size = 0.4 if rows is none else [(rows | string | length) / 8, 1] | min if rows else 0 %}
     {% set naming = 0 if modules.re.search('(^|_)(tmp|temp|scratch|test|old|bak|backup|copy)(_|\\d|$)', words)
       else 1 if modules.re.match('(fct|fact|dim|mart)_', words) else 0.6 %}
-    {% set score = 0.35 * size + 0.2 * [shared | length / 3, 1] | min + 0.15 * (identifier in survey.owners) + 0.3 * naming %}
+    {% set sharing = [shared | length / 3, 1] | min %}
+    {% set score = 0.35 * size + 0.2 * sharing + 0.15 * (identifier in survey.owners) + 0.3 * naming %}
     {% do relation.update({'rank_score': (score * (1 if naming else 0.5)) | round(4)}) %}
   {% endfor %}
 {% endmacro %}

@@ -1,36 +1,35 @@
-{# Relationships among profiled `datasets`: those declared, then those inferred. `copies` holds the
-   [identifier, column] pairs that lineage shows to be copies of another column; only originals are matched. #}
-{% macro find_relationships(survey, datasets, copies, by_overlap) %}
-  {% set edges, parents, by_name = {}, [], {} %}
-  {% for id, join in dex.declared_joins(survey).items() %}
-    {% do edges.update({id: dict(join, kind='declared', confidence=1.0)}) %}
-  {% endfor %}
+{# Adds to `edges` those that names suggest and, with `by_overlap`, those that only values could show. #}
+{% macro infer_relationships(edges, survey, datasets, copies, by_overlap) %}
+  {% set parents, by_name = [], {} %}
   {% for dataset in datasets %}
-    {% for column in dataset.columns if [column.name] in dataset.candidate_keys and (column.is_identifier or dataset.grain == [column.name])
-      and column.family != 'date' and (dataset.identifier, column.name) not in copies %}
-      {% set parent = {'relation': survey.relations[dataset.identifier], 'column': column} %}
-      {% do parents.append(parent) %}
-      {% for name, confidence in dex.names_for_key(parent.relation, column, dataset.grain == [column.name]) %}
-        {% do by_name.setdefault(name, []).append([confidence, parent]) %}
-      {% endfor %}
+    {% for column in dataset.columns if [column.name] in dataset.candidate_keys and column.family != 'date' %}
+      {% set is_grain = dataset.grain == [column.name] %}
+      {% if (column.is_identifier or is_grain) and (dataset.identifier, column.name) not in copies %}
+        {% set parent = {'relation': survey.relations[dataset.identifier], 'column': column} %}
+        {% do parents.append(parent) %}
+        {% for name, confidence in dex.names_for_key(parent.relation, column, is_grain) %}
+          {% do by_name.setdefault(name, []).append([confidence, parent]) %}
+        {% endfor %}
+      {% endif %}
     {% endfor %}
   {% endfor %}
 
   {% for dataset in datasets %}
     {% set relation = survey.relations[dataset.identifier] %}
-    {% for column in dataset.columns if column.family in ['integer', 'decimal', 'text', 'uuid'] and (dataset.identifier, column.name) not in copies
-      and not (column.is_unique and dex.names_own_rows(relation, column.name)) %}
-      {% set named = dex.parent_by_name(relation, column, by_name) %}
-      {% for confidence, parent in ([named] if named else []) %}
-        {% do dex.add_edge(edges, relation, column, parent, confidence) %}
-      {% else %}
-        {% for parent in (dex.parents_by_shape(relation, column, parents) if by_overlap else []) %}
-          {% do dex.add_edge(edges, relation, column, parent, 0) %}
-        {% endfor %}
-      {% endfor %}
+    {% for column in dataset.columns if column.family in ['integer', 'decimal', 'text', 'uuid'] %}
+      {% set is_own_key = column.is_unique and dex.names_own_rows(relation, column.name) %}
+      {% if not is_own_key and (dataset.identifier, column.name) not in copies %}
+        {% set named = dex.parent_by_name(relation, column, by_name) %}
+        {% if named %}
+          {% do dex.add_edge(edges, relation, column, named.parent, named.confidence) %}
+        {% elif by_overlap %}
+          {% for parent in dex.parents_by_shape(relation, column, parents) %}
+            {% do dex.add_edge(edges, relation, column, parent, 0) %}
+          {% endfor %}
+        {% endif %}
+      {% endif %}
     {% endfor %}
   {% endfor %}
-  {{ return(edges.values() | list) }}
 {% endmacro %}
 
 
@@ -45,15 +44,18 @@
   {% set entity, key = dex.entity_of(relation.name), dex.name_words(column.name) %}
   {% set generic = key in ['id', 'key', 'code', 'uuid', 'number', 'no', 'name', 'ref', 'pk'] %}
   {% set names = [[entity ~ '_' ~ key, 0.85], [entity ~ key, 0.8]] if generic or key == 'sku' else [] %}
-  {% do names.append([key, 0.85 if dex.names_own_rows(relation, column.name) else 0.75]) if not generic and is_grain %}
+  {% if is_grain and not generic %}
+    {% do names.append([key, 0.85 if dex.names_own_rows(relation, column.name) else 0.75]) %}
+  {% endif %}
   {% do names.extend([[entity ~ '_id', 0.7], [entity, 0.7]]) if is_grain %}
   {{ return(names) }}
 {% endmacro %}
 
 
-{# [confidence, parent], or none. A name may start with a role, as in `billing_customer_id`. Of equal
+{# {confidence, parent}, or none. A name may start with a role, as in `billing_customer_id`. Of equal
    parents the nearest wins: in the same schema, then with the same prefix. #}
 {% macro parent_by_name(relation, column, by_name) %}
+  {% set role_penalty, type_penalty = 0.15, 0.25 %}
   {% set words, scored = dex.name_words(column.name).split('_'), [] %}
   {% if words | join('_') in ['parent_id', 'manager_id'] %}
     {% set words = [dex.entity_of(relation.name), 'id'] %}
@@ -61,31 +63,42 @@
   {% for start in range(words | length if column.is_identifier else 1) %}
     {% for confidence, parent in by_name.get(words[start:] | join('_'), []) if parent.column is not sameas column %}
       {% set alike = (parent.column.family in ['text', 'uuid']) == (column.family in ['text', 'uuid']) %}
-      {% set twins = column.is_unique and parent.column.name == column.name and not dex.names_own_rows(parent.relation, column.name) %}
-      {% do scored.append([
-        (confidence - (0.15 if start else 0) - (0 if alike else 0.25)) | round(2),
-        parent.relation.schema == relation.schema, parent.relation.name[:3] == relation.name[:3], -(scored | length), parent,
-      ]) if (alike or column.is_identifier) and not twins %}
+      {% set shares_its_key = column.is_unique and parent.column.name == column.name %}
+      {% set twins = shares_its_key and not dex.names_own_rows(parent.relation, column.name) %}
+      {% if (alike or column.is_identifier) and not twins %}
+        {% set score = (confidence - (role_penalty if start else 0) - (0 if alike else type_penalty)) | round(2) %}
+        {% set same_schema = parent.relation.schema == relation.schema %}
+        {% set same_prefix = parent.relation.name[:3] == relation.name[:3] %}
+        {% do scored.append([score, same_schema, same_prefix, -(scored | length), parent]) %}
+      {% endif %}
     {% endfor %}
   {% endfor %}
-  {{ return([(scored | max)[0], (scored | max)[-1]] if scored else none) }}
+  {{ return({'confidence': (scored | max)[0], 'parent': (scored | max)[-1]} if scored else none) }}
 {% endmacro %}
 
 
-{# Keys that a column's values could be among. Small integers overlap by accident, so they prove nothing. #}
+{# Keys that a column's values could be among. Small integers and short texts overlap by accident. #}
 {% macro parents_by_shape(relation, column, parents) %}
+  {% if (column.distinct_count or 0) <= 1 or column.is_unique %}
+    {{ return([]) }}
+  {% endif %}
+  {% set small_integer, short_text, most_tried = 1000, 5, 8 %}
+  {# Distinct counts may be estimates, and mean lengths are of different rows. #}
+  {% set count_slack, length_slack = 1.3, 0.1 %}
   {% set found = [] %}
-  {% for parent in parents if (column.distinct_count or 0) > 1 and not column.is_unique and parent.column.family == column.family %}
+  {% for parent in parents if parent.column.family == column.family %}
     {% set key = parent.column %}
-    {% if column.distinct_count <= key.distinct_count * 1.3 and (
-      (column.is_identifier and column.min_value is number and key.min_value is number and 1000 < key.min_value <= column.min_value and column.max_value <= key.max_value)
-      or column.family == 'uuid'
-      or (column.mean_length and key.mean_length >= 5 and (column.mean_length / key.mean_length - 1) | abs <= 0.1)
-    ) %}
+    {% set has_ranges = column.is_identifier and column.min_value is number and key.min_value is number %}
+    {% set starts_within = has_ranges and small_integer < key.min_value <= column.min_value %}
+    {% set is_within = starts_within and column.max_value <= key.max_value %}
+    {% set has_lengths = column.mean_length and (key.mean_length or 0) >= short_text %}
+    {% set is_as_long = has_lengths and (column.mean_length / key.mean_length - 1) | abs <= length_slack %}
+    {% set is_few_enough = column.distinct_count <= key.distinct_count * count_slack %}
+    {% if is_few_enough and (is_within or is_as_long or column.family == 'uuid') %}
       {% do found.append([parent.relation.schema != relation.schema, key.distinct_count, loop.index, parent]) %}
     {% endif %}
   {% endfor %}
-  {{ return((found | sort | map('last') | list)[:8]) }}
+  {{ return((found | sort | map('last') | list)[:most_tried]) }}
 {% endmacro %}
 
 
@@ -98,22 +111,18 @@
 {% endmacro %}
 
 
-{# The edges as published. Measuring verifies an edge, or drops an inferred one that mostly misses. #}
-{% macro publish_relationships(survey) %}
-  {% set published, explained = [], {} %}
-  {% for edge in survey.edges %}
-    {% set measured = survey.joins.get(edge.id, {}) %}
-    {% set orphans = measured.orphans / measured.rows if measured.rows else none %}
-    {% set verified = orphans is number and orphans <= (0.1 if edge.confidence else 0.02) %}
-    {% if edge.kind == 'declared' or (edge.confidence and (orphans or 0) <= 0.5) or (verified and (edge.child, edge.columns[0]) not in explained) %}
-      {% do explained.setdefault((edge.child, edge.columns[0])) %}
-      {% do published.append({
-        'from_dataset': edge.child, 'from_columns': edge.columns, 'to_dataset': edge.parent, 'to_columns': edge.parent_columns, 'kind': edge.kind,
-        'confidence': edge.confidence if orphans is none or edge.kind == 'declared'
-          else (((0.99 if edge.confidence else 0.9) if verified else edge.confidence) * (1 - orphans)) | round(2),
-        'verified': verified, 'orphan_fraction': orphans | round(9) if orphans is number else none,
-      }) %}
-    {% endif %}
-  {% endfor %}
-  {{ return(published) }}
+{# `orphans` is the share of rows with no parent; none if unmeasured. With no name to go on, fewer are allowed. #}
+{% macro publish_edge(edge, orphans) %}
+  {% set most_orphans, verified_confidence = (0.1, 0.99) if edge.confidence else (0.02, 0.9) %}
+  {% set verified = orphans is number and orphans <= most_orphans %}
+  {% set confidence = edge.confidence %}
+  {% if orphans is not none and edge.kind != 'declared' %}
+    {% set confidence = ((verified_confidence if verified else confidence) * (1 - orphans)) | round(2) %}
+  {% endif %}
+  {{ return({
+    'from_dataset': edge.child, 'from_columns': edge.columns,
+    'to_dataset': edge.parent, 'to_columns': edge.parent_columns,
+    'kind': edge.kind, 'confidence': confidence, 'verified': verified,
+    'orphan_fraction': orphans | round(9) if orphans is number else none,
+  }) }}
 {% endmacro %}

@@ -203,6 +203,13 @@ def test_every_report_reads_as_text(shop):
         assert (result.exit_code, words in result.stdout) == (0, True), result.stdout
     shop.dbt("run-operation", "dex_profile", "--args", "{select: stg_customers}")
     assert "400 rows, one for each customer_id" in shop.printed[-1]
+    assert "Covered 1 of 1 relation." in shop.printed[-1]
+
+
+def test_coverage_leaves_out_a_relation_that_cannot_be_read(bare):
+    dex = bare(SHOP + "create view broken as select name::int as n from stores;")
+    assert dex.map().data["coverage"]["summary"] == "7 of 8 relations"
+    assert dex.profile(["orders", "broken"]).data["coverage"]["relations"] == {"checked": 1, "total": 2}
 
 
 def test_a_metered_warehouse_is_not_profiled_unasked(shops):

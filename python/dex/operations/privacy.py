@@ -37,3 +37,8 @@ def withhold_traced_pivot(
 def mask_pivoted_names(session: Session, names: Sequence[str], code: str) -> list[str]:
     """A query's column names, with those that `code` does not spell out masked."""
     return cast(list[str], session.call("mask_pivoted_names", names=names, code=code))
+
+
+def screening_statements(session: Session, survey: Survey) -> list[tuple[str, str]]:
+    """The identifier and the SQL of each statement that would count personal shapes in the survey's relations."""
+    return [(identifier, sql) for identifier, sql in session.call("screening_statements", survey=survey)]

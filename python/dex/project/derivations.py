@@ -9,13 +9,14 @@ from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
 from dex.errors import DexError
-from dex.operations.survey import Survey
+from dex.operations.explore import read_other_schema
+from dex.operations.survey import Relation, Survey
 from dex.project.graph import relation_key
 from dex.project.lineage import Lineage, catalog_of
 from dex.sql.analysis import Analysis, analyse
 from dex.sql.catalog import Catalog
 from dex.sql.parsing import parse
-from dex.sql.resolve import dialect_of, resolve
+from dex.sql.resolve import resolve
 from dex.sql.tree import Unknown
 
 
@@ -28,11 +29,13 @@ class Derivations:
     def __init__(self, session: Session, survey: Survey) -> None:
         self.session = session
         self.survey = survey
-        self.relations: dict[str, Json] = {identifier.lower(): one for identifier, one in survey["relations"].items()}
+        self.relations = {
+            identifier.lower(): one for identifier, one in survey["relations"].items()
+        }
         self.catalog = catalog_of(session, survey["relations"])
         # Unlike `catalog`, which is what a query may name, this takes in relations outside the survey.
         self._everything = catalog_of(session, survey["relations"])
-        self._dialect = dialect_of(session.connector)
+        self._dialect = session.warehouse.dialect
         self._analyses: dict[str, Analysis] = {}
         self._parents: dict[str, set[str]] = {}
         self._schemas_read = {key.rpartition(".")[0] for key in self.relations}
@@ -60,8 +63,8 @@ class Derivations:
         """The relations that one reads. A view counts by what is in the warehouse, whoever made it."""
         if key not in self._parents:
             relation, found = self.relations[key], set[str]()
-            if relation.get("definition"):
-                found = self.read_by(relation["definition"], relation)
+            if definition := relation.get("definition"):
+                found = self.read_by(definition, relation)
             elif node := self.nodes.get(key):
                 declared = self._stored_parents(node)
                 for parent in declared:
@@ -82,7 +85,7 @@ class Derivations:
         sql = self._lineage.sql(node) if node.language == "sql" else None
         return sql if isinstance(sql, str) else str(node.raw_code)
 
-    def read_by(self, sql: str, relation: Json) -> set[str]:
+    def read_by(self, sql: str, relation: Relation) -> set[str]:
         """The relations that a relation's SQL names. Where it cannot be parsed, any whose name is a word of it."""
         try:
             query = self._query(sql)
@@ -108,12 +111,11 @@ class Derivations:
         by_id = self._lineage.analyse(models.values()) if models else {}
         for key in wanted:
             relation = self.relations[key]
-            self._analyses[key] = (
-                by_id[models[key]] if key in models else self.analyse_sql(relation["definition"], relation)
-            )
+            definition = relation.get("definition")
+            self._analyses[key] = self.analyse_sql(definition, relation) if definition else by_id[models[key]]
         return {key: self._analyses[key] for key in keys}
 
-    def analyse_sql(self, sql: str, relation: Json) -> Analysis:
+    def analyse_sql(self, sql: str, relation: Relation) -> Analysis:
         """The analysis of the SQL that made a relation."""
         try:
             tree = resolve(self._query(sql), self._dialect, self._catalog_for(relation))
@@ -150,7 +152,7 @@ class Derivations:
             return
         self._schemas_read.add(place)
         try:
-            found = self.session.call("read_other_schema", survey=self.survey, database=database, schema=schema)
+            found = read_other_schema(self.session, self.survey, database, schema)
         except DexError:
             return  # The database does not exist, or this user may not look into it.
         for identifier, relation in found.items():
@@ -168,7 +170,7 @@ class Derivations:
             raise Unknown("sqlglot cannot parse its SQL")
         return query
 
-    def _catalog_for(self, relation: Json) -> Catalog:
-        binds_in_own_schema = self.session.connector == "duckdb" and relation.get("definition")
+    def _catalog_for(self, relation: Relation) -> Catalog:
+        binds_in_own_schema = self.session.warehouse.views_bind_in_own_schema and relation.get("definition")
         own_first = [f"{relation['database']}.{relation['schema']}"] if binds_in_own_schema else []
         return Catalog(self._everything.columns, [*own_first, *self.catalog.search_path])

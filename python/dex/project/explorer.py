@@ -1,9 +1,9 @@
 """One look at a warehouse: its catalog, and profiles that come from the cache or from a scan."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 
 from dex.base.cache import read_cache
 from dex.base.location import Project
@@ -12,34 +12,42 @@ from dex.cost.gate import admit
 from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Json
 from dex.operations.baseline import keep_gitignore
-from dex.operations.calls import fetch_rows, job_options, open_profile, publish_profiles
+from dex.operations.calls import fetch_rows, job_options, publish_profiles
+from dex.operations.explore import Choice, Coverage, explore_envelope, open_exploration
 from dex.operations.jobs import run_job
 from dex.operations.pricing import stage_lines
-from dex.operations.survey import Survey
+from dex.operations.survey import Column, Survey
 from dex.project.privacy import Flags, is_cleared, is_private
+from dex.project.privacy.rules import private_flag
 
 # The cache is saved after about this much work, which is all that an interruption can lose.
-RELATIONS_PER_SAVE, ROWS_PER_SAVE = 50, 20_000_000
+RELATIONS_PER_SAVE = 50
+ROWS_PER_SAVE = 20_000_000
+
+
+@dataclass
+class Tally:
+    """The identifiers of the profiles that this command scanned for, took from the cache, and dropped from it."""
+
+    profiled: set[str] = field(default_factory=set)
+    reused: set[str] = field(default_factory=set)
+    dropped: set[str] = field(default_factory=set)
 
 
 class Explorer:
-    def __init__(self, session: Session, objects: Sequence[str]) -> None:
-        self.session, self.project = session, session.project
+    def __init__(self, session: Session, objects: Sequence[str], choose: Choice | None = None) -> None:
+        self.session = session
+        self.project = session.project
         self.cache = read_cache(self.project.root)
-        self.counts: Counter[str] = Counter()
-        config = self.project.config
+        self.tally = Tally()
         session.connect()
-        memory = session.warehouse.memory_sql
-        credentials = session.adapter.config.credentials
-        if memory and "memory_limit" not in (credentials.settings or {}) | (credentials.config_options or {}):
-            fetch_rows(session, memory % f"'{config.duckdb.memory_limit}'")
+        limit_memory(session)
 
-        options = job_options(self.project, objects, (), scan=True) | {
-            "allowed": config.allowed_schemas(session.connector)
-        }
-        self.job = open_profile(session, options)
+        options = job_options(self.project, objects, (), scan=True)
+        options["allowed"] = self.project.config.allowed_schemas(session.connector)
+        self.job = open_exploration(session, options, choose)
         self.survey: Survey = self.job["surveys"][0]
-        self.relations: dict[str, Json] = self.survey["relations"]
+        self.relations = self.survey["relations"]
         selected, excluded = self.survey["selected"], self.survey["excluded"]
         self.in_scope = [one for one in self.relations if (selected is None or one in selected) and one not in excluded]
         self.flags = Flags(session, self.survey)
@@ -64,10 +72,14 @@ class Explorer:
         identifiers = [self.derivations.relations[key]["identifier"] for key in sorted(found)]
         return [one for one in identifiers if one in self.relations and one not in self.survey["excluded"]]
 
-    def envelope(self, data: Json) -> Envelope:
-        return Envelope(
-            **self.session.call("envelope", survey=self.survey, data=data | {"suppressed": self.survey["suppressed"]})
-        )
+    def envelope(self, data: Mapping[str, object], covered: Coverage | None = None) -> Envelope:
+        return explore_envelope(self.session, self.survey, data, covered)
+
+    def coverage(self) -> Coverage:
+        """How many relations in scope have a profile that this command took, or found still to fit."""
+        current = self.tally.profiled | self.tally.reused
+        checked = [one for one in self.in_scope if one in current and not self.relations[one]["unreadable"]]
+        return {"checked": len(checked), "total": len(self.in_scope)}
 
     def ask_to_scan(self) -> Envelope:
         envelope = self.envelope({"offer": self.job["offer"]})
@@ -75,7 +87,8 @@ class Explorer:
         return envelope
 
     def run(self, stages: list[str], identifiers: Sequence[str]) -> None:
-        self.survey |= {"selected": dict.fromkeys(identifiers), "stages": stages}
+        self.survey["selected"] = dict.fromkeys(identifiers)
+        self.survey["stages"] = stages
         run_job(self.session, self.job, after=self.flags.after_stage)
 
     def profile(self, identifiers: Sequence[str], refresh: bool = False) -> list[str]:
@@ -89,13 +102,13 @@ class Explorer:
         self.run(["list_view_columns", "list_row_counts"], fresh)
         reused = {one for one in fresh if self._still_fits(one)}
         stale = [one for one in identifiers if one not in reused]
-        self.counts["cache_hit"] += len(reused)
+        self.tally.reused |= reused
 
         for group in self._groups(stale):
             self.run(stages, group)
             datasets = publish_profiles(self.session, self.survey)
             self.cache.datasets |= {one["identifier"]: one for one in datasets}
-            self.counts["profiled"] += len(datasets)
+            self.tally.profiled |= {one["identifier"] for one in datasets}
             self.save()
         self.flags.settle(identifiers)
         self.survey["stages"] = stages
@@ -108,9 +121,10 @@ class Explorer:
             self.flags.settle(self.cache.datasets.keys() & self.relations.keys())
         self._forget_withheld_names()
         for identifier, dataset in self.cache.datasets.items():
-            live = self.relations.get(identifier, {}).get("columns", {})
+            live = self._live_columns(identifier)
             for column in dataset["columns"]:
-                column["pii"] = live.get(column["name"], {}).get("pii", column["pii"])
+                if column["name"] in live:
+                    column["pii"] = live[column["name"]].get("pii", column["pii"])
                 column["cleared"] = is_cleared(self.project.config, identifier, column["name"])
                 if column["pii"] and not column["cleared"]:
                     column["min_value"] = column["max_value"] = None
@@ -118,35 +132,41 @@ class Explorer:
         self.cache.save()
 
     def published(self, identifier: str) -> Json:
-        dataset, hidden = self.cache.datasets[identifier], {"min_value": None, "max_value": None}
-        columns = [
-            column | ({"pii": None} if column["cleared"] else {}) | (hidden if self.project.options.values_free else {})
-            for column in dataset["columns"]
-        ]
+        """A cached profile as a command shows it."""
+        dataset = self.cache.datasets[identifier]
+        columns = [dict(column) for column in dataset["columns"]]
+        for column in columns:
+            if column["cleared"]:
+                column["pii"] = None
+            if self.project.options.values_free:
+                column["min_value"] = column["max_value"] = None
         return dataset | {"columns": columns, "rank_score": self.relations[identifier]["rank_score"]}
 
     def private_columns(self) -> dict[tuple[str, str], str]:
+        """The category of each column whose values are withheld, by its relation and name in lower case."""
         return {
-            (identifier.lower(), name.lower()): column["pii"]["category"]
+            (identifier.lower(), name.lower()): flag["category"]
             for identifier, relation in self.relations.items()
             for name, column in relation["columns"].items()
-            if is_private(column)
+            if (flag := private_flag(column))
         }
 
+    def _live_columns(self, identifier: str) -> dict[str, Column]:
+        return self.relations[identifier]["columns"] if identifier in self.relations else {}
+
     def _has_new_flags(self) -> bool:
-        return any(
-            is_private(self.relations[identifier]["columns"].get(column["name"], {})) and not is_private(column)
-            for identifier, dataset in self.cache.datasets.items()
-            if identifier in self.relations
-            for column in dataset["columns"]
-        )
+        for identifier, dataset in self.cache.datasets.items():
+            private = {name for name, column in self._live_columns(identifier).items() if is_private(column)}
+            if any(column["name"] in private and not is_private(column) for column in dataset["columns"]):
+                return True
+        return False
 
     def _forget_withheld_names(self) -> None:
         """Drops each profile that lists a column whose name has turned out to be a cell value."""
         for identifier, dataset in list(self.cache.datasets.items()):
-            relation = self.relations.get(identifier, {})
+            relation = self.relations.get(identifier)
             names = {column["name"] for column in dataset["columns"]}
-            if relation.get("withheld_columns") and not names <= relation["columns"].keys():
+            if relation and relation.get("withheld_columns") and not names <= relation["columns"].keys():
                 del self.cache.datasets[identifier]
 
     def _forget_dropped(self) -> None:
@@ -155,7 +175,7 @@ class Explorer:
         for identifier in gone:
             if not allowed or any(f".{schema}." in identifier.lower() for schema in allowed):
                 del self.cache.datasets[identifier]
-                self.counts["dropped"] += 1
+                self.tally.dropped.add(identifier)
         self.cache.relationships = [
             edge
             for edge in self.cache.relationships
@@ -166,7 +186,7 @@ class Explorer:
         if not (dataset := self.cache.datasets.get(identifier)):
             return False
         age = datetime.now(UTC) - datetime.fromisoformat(dataset["profiled_at"])
-        return 0 <= age.total_seconds() < self.project.config.profile_freshness_hours * 3600
+        return 0 <= age / timedelta(hours=1) < self.project.config.profile_freshness_hours
 
     def _still_fits(self, identifier: str) -> bool:
         dataset, relation = self.cache.datasets[identifier], self.relations[identifier]
@@ -187,7 +207,17 @@ class Explorer:
                 group, rows = [], 0
 
 
+def limit_memory(session: Session) -> None:
+    """Keeps an engine that shares dex's process from taking all the memory, unless the profile sets a limit."""
+    if not (statement := session.warehouse.memory_sql):
+        return
+    credentials = session.adapter.config.credentials
+    settings = (credentials.settings or {}) | (credentials.config_options or {})
+    if "memory_limit" not in settings:
+        fetch_rows(session, statement % f"'{session.project.config.duckdb.memory_limit}'")
+
+
 @contextmanager
-def exploring(project: Project, objects: Sequence[str] = ()) -> Iterator[Explorer]:
+def exploring(project: Project, objects: Sequence[str] = (), choose: Choice | None = None) -> Iterator[Explorer]:
     with open_session(project) as session:
-        yield Explorer(session, objects)
+        yield Explorer(session, objects, choose)

@@ -1,59 +1,129 @@
 """Running a user's SELECT through the firewall and the cost gate."""
 
-import contextlib
 import json
 import math
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Literal, NotRequired, TypedDict
 
 from sqlglot import exp
 
 from dex.dbt_bridge.queries import select
-from dex.envelope import Json
-from dex.errors import DexError
+from dex.errors import DexError, Reason
 from dex.operations.calls import fetch_rows
+from dex.operations.privacy import mask_pivoted_names
 from dex.project.explorer import Explorer
 from dex.sql import firewall
-from dex.sql.resolve import dialect_of
 from dex.sql.tree import Tree
 
 
-class Gate:
-    """Takes statements through the firewall, and profiles what they read."""
+class Answer(TypedDict):
+    columns: list[str]
+    types: list[str]
+    cells: list[list[object]]
+    row_count: int
+    truncated: bool
+    tables: NotRequired[list[str]]
+    profiled_on_demand: NotRequired[list[str]]
+    notes: list[str]
+
+
+class Attempt(Answer):
+    """An answer, which is empty if there is an `error`."""
+
+    status: Literal["ok", "refused", "failed"]
+    error: str | None
+    reason: Reason | None
+
+
+NO_ANSWER = Answer(columns=[], types=[], cells=[], row_count=0, truncated=False, notes=[])
+
+
+class GuardedQueryRunner:
+    """Takes statements through the firewall, profiles what they read, and runs them."""
 
     def __init__(self, explorer: Explorer) -> None:
-        self.explorer, self.session = explorer, explorer.session
-        sql = self.session.warehouse.functions_sql
-        self.functions = {row[0].lower() for row in fetch_rows(self.session, sql)} if sql else set()
-        self.profiled: set[str] = set()
+        self._explorer = explorer
+        self._session = explorer.session
+        self._catalog = explorer.derivations.catalog
+        self._profiled: set[str] = set()
+        listing = self._session.warehouse.functions_sql
+        rows = fetch_rows(self._session, listing) if listing else []
+        self._user_functions = {str(row[0]).lower() for row in rows}
 
     def may_run(self, statements: Sequence[str]) -> bool:
         """Asks the cost gate. Only what the firewall admits is shown to the planner."""
-        admitted, dialect = {}, dialect_of(self.session.connector)
-        for sql in [] if self.session.may_scan else statements:
-            with contextlib.suppress(*[DexError] * (len(statements) > 1)):
-                admitted[sql] = firewall.admit(
-                    sql, dialect, self.explorer.derivations.catalog, self.functions
-                ).relations
-        return self.explorer.may_scan(self.explorer.with_upstream(set().union(*admitted.values())), list(admitted))
+        reads: dict[str, set[str]] = {}
+        needs_a_price = [] if self._session.may_scan else statements
+        for sql in needs_a_price:
+            try:
+                reads[sql] = self._admit(sql).relations
+            except DexError:
+                # Among several statements, each refusal is reported with its own result.
+                if len(statements) == 1:
+                    raise
+        to_profile = self._explorer.with_upstream(key for keys in reads.values() for key in keys)
+        return self._explorer.may_scan(to_profile, list(reads))
 
-    def attempt(self, sql: str) -> Json:
+    def attempt(self, sql: str) -> Attempt:
         try:
-            return {"status": "ok", "error": None, "reason": None} | self.answer(sql)
+            return {"status": "ok", "error": None, "reason": None, **self.answer(sql)}
         except DexError as error:
-            nothing = {"columns": [], "types": [], "cells": [], "row_count": 0, "truncated": False, "notes": []}
-            status = "refused" if error.reason == "guard" else "failed"
-            return {"status": status, "error": str(error), "reason": error.reason} | nothing
+            status: Literal["refused", "failed"] = "refused" if error.reason == "guard" else "failed"
+            return {"status": status, "error": str(error), "reason": error.reason, **NO_ANSWER}
 
-    def answer(self, sql: str) -> Json:
-        explorer, limits = self.explorer, self.explorer.project.config.query
-        derivations, dialect = explorer.derivations, dialect_of(self.session.connector)
-        tree = firewall.admit(sql, dialect, derivations.catalog, self.functions)
-        tables = [derivations.relations[key]["identifier"] for key in sorted(tree.relations)]
-        for identifier in set(tables) - set(explorer.in_scope):
-            raise firewall.refuse(f"{identifier} is outside --scope, or is excluded by vars.dex.exclude.")
-        scanned = self._profile(tree.relations)
+    def answer(self, sql: str) -> Answer:
+        limits = self._explorer.project.config.query
+        values_free = self._explorer.project.options.values_free
+        tables, scanned = self._profile_inputs(self._admit(sql).relations)
+        # Profiling may have shown that a view has other columns than the catalog said.
+        tree = self._admit(sql)
+        guarded = self._guarded_sql(tree)
+
+        self._session.progress("Running the query")
+        result = select(self._session, guarded or sql, limits.max_rows + 1, limits.timeout_seconds)
+        rows = [[plain(value) for value in row] for row in result.rows[: limits.max_rows]]
+        cells = [[capped(value, limits.max_cell_chars) for value in row] for row in rows]
+        has_more_rows = len(result.rows) > len(rows)
+        has_cut_cells = cells != rows
+        notes = {
+            f"A sum or mean of personal data is null under {firewall.SMALLEST_GROUP} distinct values.": guarded,
+            f"Only the first {limits.max_rows} rows are shown (query.max_rows).": has_more_rows,
+            f"Cells are cut at {limits.max_cell_chars} characters (query.max_cell_chars).": has_cut_cells,
+            "--values-free withholds every cell.": values_free,
+        }
+        columns = result.columns
+        if values_free and tree.root.node.root().find(exp.Pivot):
+            stored = [name for key in tree.relations for name in self._catalog.columns[key]]
+            columns = mask_pivoted_names(self._session, columns, " ".join([sql, *stored]))
+        return {
+            "columns": columns,
+            # The name of an ENUM type lists its values.
+            "types": ["ENUM" if "ENUM(" in kind.upper() else kind for kind in result.types],
+            "cells": [] if values_free else cells,
+            "row_count": len(rows),
+            "truncated": has_more_rows or has_cut_cells,
+            "tables": tables,
+            "profiled_on_demand": scanned,
+            "notes": [note for note, holds in notes.items() if holds],
+        }
+
+    def _admit(self, sql: str) -> Tree:
+        return firewall.admit(sql, self._session.warehouse.dialect, self._catalog, self._user_functions)
+
+    def _profile_inputs(self, keys: set[str]) -> tuple[list[str], list[str]]:
+        """The identifiers of what a query reads, and of what had to be scanned. Refuses what cannot be cleared."""
+        explorer = self._explorer
+        tables = [explorer.derivations.relations[key]["identifier"] for key in sorted(keys)]
+        for identifier in tables:
+            if identifier not in explorer.in_scope:
+                raise firewall.refuse(f"{identifier} is outside --scope, or is excluded by vars.dex.exclude.")
+
+        # Everything upstream is profiled too, since a flag may start there.
+        wanted = [one for one in explorer.with_upstream(keys) if one not in self._profiled]
+        self._profiled.update(wanted)
+        scanned = explorer.profile(wanted) if wanted else []
+
         for identifier in tables:
             if cause := explorer.relations[identifier]["unreadable"]:
                 raise firewall.refuse(f"{identifier} could not be profiled, so its values are not cleared: {cause}")
@@ -61,73 +131,42 @@ class Gate:
                 raise firewall.refuse(
                     f"Columns of {identifier} are named after personal data, as by a pivot. Query what it is made from."
                 )
-        # Profiling may have shown that a view has other columns than the catalog said.
-        for key in tree.relations:
-            derivations.refresh_columns(key)
-        tree = firewall.admit(sql, dialect, derivations.catalog, self.functions)
-
-        guarded = self._guarded_sql(tree)
-        self.session.progress("Running the query")
-        result = select(self.session, guarded or sql, limits.max_rows + 1, limits.timeout_seconds)
-        rows = [[plain(value) for value in row] for row in result.rows[: limits.max_rows]]
-        cells = [[capped(value, limits.max_cell_chars) for value in row] for row in rows]
-        values_free = explorer.project.options.values_free
-        notes = {
-            f"A sum or mean of personal data is null under {firewall.SMALLEST_GROUP} distinct values.": guarded,
-            f"Only the first {limits.max_rows} rows are shown (query.max_rows).": len(result.rows) > len(rows),
-            f"Cells are cut at {limits.max_cell_chars} characters (query.max_cell_chars).": cells != rows,
-            "--values-free withholds every cell.": values_free,
-        }
-        columns = result.columns
-        if values_free and tree.root.node.root().find(exp.Pivot):
-            stored = [name for key in tree.relations for name in derivations.catalog.columns[key]]
-            columns = self.session.call("mask_pivoted_names", names=columns, code=" ".join([sql, *stored]))
-        return {
-            "columns": columns,
-            "types": ["ENUM" if kind.upper().count("ENUM(") else kind for kind in result.types],
-            "cells": [] if values_free else cells,
-            "row_count": len(rows),
-            "truncated": len(result.rows) > len(rows) or cells != rows,
-            "tables": tables,
-            "profiled_on_demand": scanned,
-            "notes": [note for note, holds in notes.items() if holds],
-        }
+        for key in keys:
+            explorer.derivations.refresh_columns(key)
+        return tables, scanned
 
     def _guarded_sql(self, tree: Tree) -> str | None:
         try:
-            return firewall.guarded_sql(tree, self.explorer.private_columns())
+            return firewall.guarded_sql(tree, self._explorer.private_columns())
         except DexError as refusal:
-            doubts = self.explorer.flags.doubts(tree.relations)
+            doubts = self._explorer.flags.doubts(tree.relations)
             raise DexError(refusal.reason, " ".join([str(refusal), *doubts])) from None
 
-    def _profile(self, keys: set[str]) -> list[str]:
-        """Everything upstream is profiled too, since a flag may start there."""
-        wanted = [one for one in self.explorer.with_upstream(keys) if one not in self.profiled]
-        self.profiled.update(wanted)
-        return self.explorer.profile(wanted) if wanted else []
 
-
-def plain(value: Any) -> Any:
+def plain(value: object) -> object:
     """A driver's value as JSON holds it, exactly."""
     if isinstance(value, dict):
         return {str(key): plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [plain(inner) for inner in value]
     if isinstance(value, Decimal) and value.is_finite():
-        return (
-            int(value)
-            if value == value.to_integral()
-            else float(value)
-            if Decimal(repr(float(value))) == value
-            else str(value)
-        )
+        return exact_number(value)
     if isinstance(value, bytes | memoryview):
         return bytes(value).hex()
-    if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if value is None or isinstance(value, str | int):
         return value
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
-def capped(value: Any, most: int) -> Any:
+def exact_number(value: Decimal) -> int | float | str:
+    """Text, where a float would lose digits."""
+    if value == value.to_integral():
+        return int(value)
+    return float(value) if Decimal(repr(float(value))) == value else str(value)
+
+
+def capped(value: object, most: int) -> object:
     text = json.dumps(value) if isinstance(value, dict | list) else value
     return text[:most] + "…" if isinstance(text, str) and len(text) > most else value

@@ -1,12 +1,11 @@
 """Text reports for `dex explore` and `dex connect`."""
 
 import json
-from typing import Any
 
 from rich.text import Text
 
 from dex.envelope import Json
-from dex.reports.terminal import Lines, Verbatim, counted, section, table
+from dex.reports.terminal import Lines, Verbatim, counted, coverage_line, section, table
 
 
 def connection_report(data: Json) -> Lines:
@@ -31,6 +30,7 @@ def map_report(data: Json) -> Lines:
     yield Text.assemble(
         (f"Mapped {counted(data['object_count'], 'object')}", "bold"), f" into {data['cache_path']}: {done}."
     )
+    yield from coverage_line(data)
     rows = [
         (
             one["identifier"],
@@ -66,6 +66,7 @@ def profile_report(data: Json) -> Lines:
         ]
         yield table(["Column", "Type", ">Null", ">Distinct", "Range", "Personal data"], rows)
         yield from (Text(f"Note: {note}") for note in dataset["data_quality"])
+    yield from coverage_line(data)
 
 
 def relationships_report(data: Json) -> Lines:
@@ -82,6 +83,7 @@ def relationships_report(data: Json) -> Lines:
     ]
     if rows:
         yield table(["From", "To", "Kind", ">Confidence", ">Orphans"], rows)
+    yield from coverage_line(data)
 
 
 def query_report(data: Json) -> Lines:
@@ -105,7 +107,7 @@ def cluster_report(data: Json) -> Lines:
     yield table([">Rows", *(f">{name}" for name in data["features"])], rows)
 
 
-def cell(value: Any) -> str:
+def cell(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -1,17 +1,26 @@
 """`dex explore cluster`: k-means on a sample, reported as aggregates."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from dex.base.extras import require_extra
 from dex.base.location import Project
 from dex.dbt_bridge.queries import select
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
+from dex.operations.survey import Relation
 from dex.project.explorer import Explorer, exploring
 from dex.sql.firewall import SMALLEST_GROUP
 
-SAMPLE_ROWS, LEAST_ROWS, MOST_FEATURES, MOST_CLUSTERS = 20_000, 50, 20, 8
+SAMPLE_ROWS = 20_000
+LEAST_ROWS = 50
+MOST_FEATURES = 20
+MOST_CLUSTERS = 8
+# A silhouette compares every pair of points, so it is taken over about this many.
+SCORED_POINTS = 2000
+# The square of a larger number overflows a float. The test also leaves out nulls, NaN and infinities.
+LARGEST_VALUE = "1e150"
+
+Point = tuple[float, ...]
 
 
 def cluster(project: Project, name: str, features: Sequence[str], k: int | None) -> Envelope:
@@ -31,11 +40,7 @@ def cluster(project: Project, name: str, features: Sequence[str], k: int | None)
             raise DexError("execution_failure", f"{identifier} cannot be read: {relation['unreadable']}")
         names = choose_features(explorer, identifier, features)
 
-        numbers = [explorer.survey["dialect"]["float"] % relation["columns"][one]["sql"] for one in names]
-        listed = ", ".join(f"{sql} as f{number}" for number, sql in enumerate(numbers))
-        rows = f"select {listed} from {relation['sql']} where " + " and ".join(f"abs({sql}) < 1e150" for sql in numbers)
-        sql = explorer.session.warehouse.sample(rows, SAMPLE_ROWS)
-        sample = sorted(select(explorer.session, sql, SAMPLE_ROWS, project.config.query.timeout_seconds).rows)
+        sample = read_sample(explorer, relation, names)
         if len(sample) < LEAST_ROWS or len(set(sample)) <= (k or 2):
             raise DexError(
                 "request",
@@ -44,6 +49,16 @@ def cluster(project: Project, name: str, features: Sequence[str], k: int | None)
         explorer.session.progress("Clustering")
         data = {"identifier": identifier, "features": names, "sample_rows": len(sample)}
         return explorer.envelope(data | k_means(sample, names, k, project.options.values_free))
+
+
+def read_sample(explorer: Explorer, relation: Relation, names: list[str]) -> list[Point]:
+    """Sorted, so that the same rows give the same clusters."""
+    as_float = explorer.survey["dialect"]["float"]
+    numbers = [as_float % relation["columns"][name]["sql"] for name in names]
+    listed = ", ".join(f"{sql} as f{position}" for position, sql in enumerate(numbers))
+    finite = " and ".join(f"abs({sql}) < {LARGEST_VALUE}" for sql in numbers)
+    sql = explorer.session.warehouse.sample(f"select {listed} from {relation['sql']} where {finite}", SAMPLE_ROWS)
+    return sorted(select(explorer.session, sql, SAMPLE_ROWS, explorer.project.config.query.timeout_seconds).rows)
 
 
 def choose_features(explorer: Explorer, identifier: str, asked: Sequence[str]) -> list[str]:
@@ -73,7 +88,7 @@ def choose_features(explorer: Explorer, identifier: str, asked: Sequence[str]) -
     return ([usable[name.lower()] for name in asked] or list(usable.values()))[:MOST_FEATURES]
 
 
-def k_means(sample: list[tuple[Any, ...]], names: list[str], k: int | None, values_free: bool) -> Json:
+def k_means(sample: list[Point], names: list[str], k: int | None, values_free: bool) -> Json:
     from sklearn.cluster import KMeans
     from sklearn.metrics import silhouette_score
     from sklearn.preprocessing import StandardScaler
@@ -82,9 +97,9 @@ def k_means(sample: list[tuple[Any, ...]], names: list[str], k: int | None, valu
     points = scaler.fit_transform(sample)
     sizes = [k] if k else range(2, min(MOST_CLUSTERS, len(set(sample)) - 1) + 1)
     fits = [KMeans(size, n_init=3, random_state=0).fit(points) for size in sizes]
-    scored = points[:: len(points) // 2000 + 1]
+    scored = points[:: len(points) // SCORED_POINTS + 1]
 
-    def silhouette(fit: Any) -> float:
+    def silhouette(fit: KMeans) -> float:
         labels = fit.predict(scored)
         return float(silhouette_score(scored, labels)) if 1 < len(set(labels)) < len(scored) else 0.0
 

@@ -6,22 +6,24 @@ from dex.base.cache import CACHE_PATH
 from dex.base.location import Project
 from dex.commands.explore.relationships import find_relationships
 from dex.dbt_bridge.session import open_session
-from dex.envelope import Envelope, Json
+from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope, fetch_rows
 from dex.project.explorer import Explorer, exploring
-from dex.sql.resolve import dialect_of
+
+TOP_OBJECTS = 10
 
 
 def connect_test(project: Project) -> Envelope:
     with open_session(project) as session:
         session.connect()
-        [[version]] = fetch_rows(session, session.warehouse.version_sql or "select null")
+        warehouse = session.warehouse
+        [[version]] = fetch_rows(session, warehouse.version_sql or "select null")
         envelope = empty_envelope(session)
         envelope.data = {
             "connector": session.connector,
-            "dialect": dialect_of(session.connector),
-            "read_only": session.warehouse.read_only_sql is not None,
+            "dialect": warehouse.dialect,
+            "read_only": warehouse.read_only_sql is not None,
             "paradigm": envelope.cost["paradigm"],
             "engine_version": version,
         }
@@ -54,13 +56,12 @@ def profile(project: Project, objects: Sequence[str], refresh: bool) -> Envelope
             return explorer.ask_to_scan()
         explorer.profile(explorer.in_scope, refresh)
         datasets = [explorer.published(one) for one in profiled(explorer)]
-        return explorer.envelope({"datasets": datasets} | counts(explorer))
+        return explorer.envelope({"datasets": datasets} | counts(explorer), explorer.coverage())
 
 
 def map_warehouse(project: Project, full: bool, verify: bool, refresh: bool) -> Envelope:
-    with exploring(project) as explorer:
-        top = project.config.profile_top_n
-        chosen = explorer.session.call("choose_for_profile", survey=explorer.survey, everything=full, top=top)
+    with exploring(project, choose={"everything": full, "top": project.config.profile_top_n}) as explorer:
+        chosen = explorer.job["chosen"]
         if not explorer.may_scan(chosen, refresh=refresh):
             return explorer.ask_to_scan()
         explorer.profile(chosen, refresh)
@@ -71,15 +72,15 @@ def map_warehouse(project: Project, full: bool, verify: bool, refresh: bool) -> 
             "object_count": len(explorer.in_scope),
             "skipped_count": len(skipped),
             "carried_forward_count": len(skipped & explorer.cache.datasets.keys()),
-            "dropped_count": explorer.counts["dropped"],
+            "dropped_count": len(explorer.tally.dropped),
             "relationship_count": len(edges),
             "pii_column_count": sum(bool(column["pii"]) for one in objects for column in one["columns"]),
             "data_quality_note_count": sum(len(one["data_quality"]) for one in objects),
-            "top_objects": [{key: one[key] for key in ("identifier", "rank_score")} for one in objects[:10]],
+            "top_objects": [{key: one[key] for key in ("identifier", "rank_score")} for one in objects[:TOP_OBJECTS]],
             "objects": objects,
             "edges": edges,
         }
-        return explorer.envelope(data | counts(explorer))
+        return explorer.envelope(data | counts(explorer), explorer.coverage())
 
 
 def relationships(project: Project, verify: bool, refresh: bool) -> Envelope:
@@ -90,11 +91,11 @@ def relationships(project: Project, verify: bool, refresh: bool) -> Envelope:
         edges = find_relationships(explorer, profiled(explorer), verify)
         declared = sum(edge["kind"] == "declared" for edge in edges)
         data = {"relationships": edges, "declared_count": declared, "inferred_count": len(edges) - declared}
-        return explorer.envelope(data | counts(explorer))
+        return explorer.envelope(data | counts(explorer), explorer.coverage())
 
 
 def ranked(explorer: Explorer) -> list[str]:
-    return sorted(explorer.in_scope, key=lambda one: (-explorer.relations[one]["rank_score"], one))
+    return sorted(explorer.in_scope, key=lambda one: (-(explorer.relations[one]["rank_score"] or 0), one))
 
 
 def profiled(explorer: Explorer) -> list[str]:
@@ -103,10 +104,9 @@ def profiled(explorer: Explorer) -> list[str]:
     ]
 
 
-def counts(explorer: Explorer) -> Json:
-    found = explorer.counts
+def counts(explorer: Explorer) -> dict[str, object]:
     return {
-        "profiled_count": found["profiled"],
-        "cache_hit_count": found["cache_hit"],
+        "profiled_count": len(explorer.tally.profiled),
+        "cache_hit_count": len(explorer.tally.reused),
         "cache_path": CACHE_PATH.as_posix(),
     }

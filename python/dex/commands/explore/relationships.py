@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from dex.base.cache import edge_key
 from dex.envelope import Json
+from dex.operations import explore
 from dex.project.explorer import Explorer
 
 Column = tuple[str, str]
@@ -13,12 +14,12 @@ def find_relationships(explorer: Explorer, identifiers: list[str], verify: bool)
     session, survey, cache = explorer.session, explorer.survey, explorer.cache
     originals = original_columns(explorer, identifiers)
     datasets = [cache.datasets[one] for one in sorted(identifiers) if has_its_columns(explorer, one)]
-    found = session.call("find_relationships", survey=survey, datasets=datasets, copies=originals, by_overlap=verify)
+    found = explore.find_relationships(session, survey, datasets, originals, by_overlap=verify)
     known = set(identifiers)
     survey["edges"] = [edge for edge in found if {edge["child"], edge["parent"]} <= known]
     if verify:
         explorer.run(["list_overlaps"], identifiers)
-    edges = {edge_key(edge): edge for edge in session.call("publish_relationships", survey=survey)}
+    edges = {edge_key(edge): edge for edge in explore.publish_relationships(session, survey)}
 
     outside = [edge for edge in cache.relationships if not {edge["from_dataset"], edge["to_dataset"]} <= known]
     if not verify:

@@ -1,7 +1,6 @@
 """What an edit does to a layer's definitions, and whether the verb allows it."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 from dex.errors import refusal
 
@@ -10,7 +9,7 @@ Name = tuple[str, str]
 
 
 def classify(
-    verb: str, before: Mapping[Name, Any], after: Mapping[Name, Any], sent: Collection[Name]
+    verb: str, before: Mapping[Name, object], after: Mapping[Name, object], sent: Collection[Name]
 ) -> dict[str, list[Name]]:
     changes = {
         "defined": [name for name in after if name not in before],
@@ -36,11 +35,12 @@ def spoken(name: Name) -> str:
     return f"The {name[0].replace('_', ' ')} {name[1]}"
 
 
-def published(changes: dict[str, list[Name]]) -> dict[str, Any]:
+def published(changes: dict[str, list[Name]]) -> dict[str, object]:
     listed = [
         {"kind": kind, "name": name, "change": change} for change, names in changes.items() for kind, name in names
     ]
-    return {change: [name for _, name in names] for change, names in changes.items()} | {"definitions": listed}
+    by_change = {change: [name for _, name in names] for change, names in changes.items()}
+    return {**by_change, "definitions": listed}
 
 
 def intent_of(changes: dict[str, list[Name]]) -> str:

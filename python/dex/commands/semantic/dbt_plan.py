@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from typing import TypedDict
 
 from dex.base.location import Project
 from dex.commands.semantic.changes import Name, classify, intent_of, published, refuse_existing, spoken
@@ -17,17 +18,28 @@ from dex.editing.compiled_project import CompiledProject
 from dex.editing.draft import Draft
 from dex.editing.files import Files
 from dex.editing.payload import Edit
+from dex.editing.propose import SameRows, propose
 from dex.editing.refusals import refuse_breakage
-from dex.editing.review import draft_of, store
+from dex.editing.review import draft_of
 from dex.editing.states import Comparison, located
 from dex.envelope import Envelope, Json
 from dex.errors import DexError, refusal
-from dex.operations.calls import empty_envelope, require_dev_target
+from dex.operations.calls import require_dev_target
 from dex.project.explorer import Explorer
-from dex.project.guarded_query import Gate
+from dex.project.guarded_query import GuardedQueryRunner
 
 Rendered = dict[Name, str | Unrenderable]
 MOST_MEASURED = 20
+
+
+class MetricValue(TypedDict):
+    """`period` is set for a metric that has a value only over time, and `reason` where it was not measured."""
+
+    name: str
+    before: object
+    after: object
+    period: object
+    reason: str | None
 
 
 def plan_dbt(
@@ -57,15 +69,14 @@ def plan_dbt(
         problems = [*missing_columns(change, changed), *unrenderable(draft, after, changed, earlier, now)]
         if problems:
             raise refusal("The semantic layer would not work, so no plan was stored:", problems)
-        envelope = empty_envelope(session)
         moved = [
             name
             for name, sql in now.items()
             if name[0] == "metric" and isinstance(sql, str) and sql != earlier.get(name)
         ]
         measured = metric_values(session, moved, earlier, now, change.has_warehouse)
-        envelope.warnings = warnings
-        store(session, envelope, intent or intent_of(changes), draft)
+        envelope = propose(session, draft, intent or intent_of(changes), SameRows(given_paths=whole))
+        envelope.warnings += warnings
     envelope.data |= published(changes) | {"vendor": "dbt", "metric_values": measured, "notes": []}
     return envelope
 
@@ -143,34 +154,44 @@ def missing_columns(change: Comparison, changed: list[Name]) -> Iterator[str]:
 
 def metric_values(
     session: Session, names: list[Name], earlier: Rendered, now: Rendered, has_warehouse: bool
-) -> list[Json]:
+) -> list[MetricValue]:
     """Each metric whose SQL changes, directly or through what it reads, with its value on dev before and after."""
-    reason, gate = None if has_warehouse else "The database does not exist yet.", None
-    if names and has_warehouse:
-        try:
-            require_dev_target(session)
-            gate = Gate(Explorer(session, ()))
-            statements = [
-                one for name in names[:MOST_MEASURED] for one in (earlier.get(name), now[name]) if isinstance(one, str)
-            ]
-            gate, reason = (
-                (gate, None) if gate.may_run(statements) else (None, session.project.cost_summary.offer["hint"])
-            )
-        except DexError as error:
-            gate, reason = None, str(error)
-    found = []
-    for number, name in enumerate(names):
-        entry = {"name": name[1], "before": None, "after": None, "period": None, "reason": reason}
-        if number >= MOST_MEASURED:
-            entry["reason"] = f"Only {MOST_MEASURED} metrics are measured."
-        for side, sql in (("before", earlier.get(name)), ("after", now[name])):
-            if gate and isinstance(sql, str) and number < MOST_MEASURED:
-                result = gate.attempt(sql)
-                row = next(iter(result["cells"]), [None])
-                entry |= {
-                    side: row[-1],
-                    "period": row[0] if row[1:] else None,
-                    "reason": result["error"] or entry["reason"],
-                }
-        found.append(entry)
-    return found
+    if not names:
+        return []
+    wanted, others = names[:MOST_MEASURED], names[MOST_MEASURED:]
+    over_the_limit = [unmeasured(name, f"Only {MOST_MEASURED} metrics are measured.") for name in others]
+    statements = [sql for name in wanted for sql in (earlier.get(name), now[name]) if isinstance(sql, str)]
+    runner = runner_for(session, statements) if has_warehouse else "The database does not exist yet."
+    if isinstance(runner, str):
+        return [unmeasured(name, runner) for name in wanted] + over_the_limit
+    return [measure(runner, name, earlier, now) for name in wanted] + over_the_limit
+
+
+def runner_for(session: Session, statements: list[str]) -> GuardedQueryRunner | str:
+    """What runs these statements, or else why they may not run."""
+    try:
+        require_dev_target(session)
+        runner = GuardedQueryRunner(Explorer(session, ()))
+        return runner if runner.may_run(statements) else str(session.project.cost_summary.offer["hint"])
+    except DexError as error:
+        return str(error)
+
+
+def unmeasured(name: Name, reason: str | None) -> MetricValue:
+    return {"name": name[1], "before": None, "after": None, "period": None, "reason": reason}
+
+
+def measure(runner: GuardedQueryRunner, name: Name, earlier: Rendered, now: Rendered) -> MetricValue:
+    entry = unmeasured(name, None)
+    for side, sql in (("before", earlier.get(name)), ("after", now[name])):
+        if not isinstance(sql, str):
+            continue
+        result = runner.attempt(sql)
+        *period, value = result["cells"][0] if result["cells"] else [None]
+        if side == "before":
+            entry["before"] = value
+        else:
+            entry["after"] = value
+        entry["period"] = period[0] if period else None
+        entry["reason"] = result["error"] or entry["reason"]
+    return entry

@@ -17,18 +17,7 @@ from dex.dbt_bridge.semantic_manifest import semantic_manifest
 from dex.dbt_bridge.session import Session
 from dex.errors import DexError
 
-# adapter: (the engine's name in MetricFlow, its renderer's module)
-RENDERERS = {
-    "duckdb": ("DuckDB", "duckdb_renderer"),
-    "postgres": ("Postgres", "postgres"),
-    "redshift": ("Redshift", "redshift"),
-    "snowflake": ("Snowflake", "snowflake"),
-    "bigquery": ("BigQuery", "big_query"),
-    "databricks": ("Databricks", "databricks"),
-    "spark": ("Databricks", "databricks"),
-    "trino": ("Trino", "trino"),
-    "clickhouse": ("ClickHouse", "clickhouse"),
-}
+LONGEST_MESSAGE = 600
 GRAINS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
 
 for library in ("metricflow", "metricflow_semantics", "metricflow_semantic_interfaces"):
@@ -40,7 +29,7 @@ class Unrenderable(DexError):
         # MetricFlow's report has a block for each error, of which the message is what a person needs.
         text = str(error)
         messages = re.findall(r"(?s)Message:\s*(.*?)(?:\n\s*(?:Query Input|Issue Location):|\Z)", text) or [text]
-        super().__init__("request", " ".join(" ".join(dict.fromkeys(messages)).split())[:600])
+        super().__init__("request", " ".join(" ".join(dict.fromkeys(messages)).split())[:LONGEST_MESSAGE])
 
 
 @dataclass(frozen=True)
@@ -55,9 +44,9 @@ class Request:
 
 class Engine:
     def __init__(self, session: Session) -> None:
-        if session.connector not in RENDERERS:
+        if not session.warehouse.metricflow:
             raise DexError("prerequisite", f"MetricFlow cannot write SQL for {session.connector}.")
-        name, module = RENDERERS[session.connector]
+        name, module = session.warehouse.metricflow
         renderers = vars(import_module(f"metricflow.sql.render.{module}"))
         renderer = renderers[next(key for key in renderers if re.fullmatch(rf"(?i){name}(sql)?SqlPlanRenderer", key))]
         try:

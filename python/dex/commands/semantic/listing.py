@@ -11,6 +11,7 @@ from dex.dbt_bridge.session import Session, open_session
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope
+from dex.project.semantic_layers.dbt_models import semantic_models
 from dex.project.semantic_layers.documents import read_layer
 from dex.project.semantic_layers.neutral import Layer
 
@@ -30,15 +31,18 @@ def list_semantic(
         one
         for one in data["metrics"]
         if (not metrics or one["name"] in metrics)
-        and all(
-            any(f"__{known}".replace(".", "__").endswith(f"__{name}".replace(".", "__")) for known in one["dimensions"])
-            for name in for_dimension
-        )
+        and all(has_dimension(one, name) for name in for_dimension)
         and (search or "").lower() in f"{one['name']} {one['label'] or ''} {one['description'] or ''}".lower()
     ]
     kept = shown if full else shown[:MOST_METRICS]
     envelope.data |= data | {"vendor": vendor, "metrics": kept, "elided": {"metrics": len(shown) - len(kept)}}
     return envelope
+
+
+def has_dimension(metric: Json, name: str) -> bool:
+    """`name` may leave out the entities or the dataset in front, and use either `.` or `__` between its parts."""
+    ending = "__" + name.replace(".", "__")
+    return any(("__" + known.replace(".", "__")).endswith(ending) for known in metric["dimensions"])
 
 
 def require_known(kind: str, given: Sequence[str], known: Sequence[str]) -> None:
@@ -61,7 +65,7 @@ def dbt_listing(session: Session) -> Json:
     from dex.commands.semantic.engine import Engine
 
     engine, nodes = Engine(session), session.manifest.nodes
-    for model in session.manifest.semantic_models.values():
+    for model in semantic_models(session.manifest):
         primary = next((one.name for one in model.entities if one.type.value == "primary"), model.primary_entity)
         data["semantic_models"].append(
             {

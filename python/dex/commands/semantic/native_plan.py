@@ -5,7 +5,6 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from dex.base.extras import require_extra
 from dex.base.location import Project
@@ -14,12 +13,16 @@ from dex.dbt_bridge.session import Session, open_session
 from dex.editing.draft import Draft
 from dex.editing.paths import inside
 from dex.editing.payload import Edit
-from dex.editing.review import store
+from dex.editing.propose import SameRows, propose
 from dex.envelope import Envelope, Json
 from dex.errors import DexError, refusal
-from dex.operations.calls import empty_envelope, job_options
+from dex.operations.calls import job_options
+from dex.operations.explore import missing_in_layers
+from dex.operations.survey import JobOptions
 from dex.project.semantic_layers.documents import SETTINGS, documents_of, for_macros, listed_paths, read_layer
-from dex.project.semantic_layers.neutral import Layer
+from dex.project.semantic_layers.neutral import Dataset, Layer, Metric, Relationship
+
+Element = Dataset | Relationship | Metric
 
 
 def plan_native(project: Project, vendor: str, verb: str, intent: str, edits: Sequence[Edit]) -> Envelope:
@@ -44,8 +47,7 @@ def plan_native(project: Project, vendor: str, verb: str, intent: str, edits: Se
         ]
         if problems:
             raise refusal(f"The {vendor} layer would not work, so no plan was stored:", [text for _, text in problems])
-        envelope = empty_envelope(session)
-        store(session, envelope, intent or intent_of(changes), draft)
+        envelope = propose(session, draft, intent or intent_of(changes), SameRows())
     envelope.data |= published(changes) | {"vendor": vendor, "notes": list(dict.fromkeys(notes)), "metric_values": []}
     return envelope
 
@@ -80,13 +82,17 @@ def ask_slayer(documents: dict[str, Json]) -> None:
         raise refusal("This is not a valid SLayer model:", problems)
 
 
-def elements(layer: Layer) -> list[tuple[Name, Any]]:
+def elements(layer: Layer) -> list[tuple[Name, Element]]:
     metric = "measure" if "metrics" in layer.unavailable else "metric"
-    groups: Json = {"dataset": layer.datasets, "relationship": layer.relationships, metric: layer.metrics}
+    groups: dict[str, Sequence[Element]] = {
+        "dataset": layer.datasets,
+        "relationship": layer.relationships,
+        metric: layer.metrics,
+    }
     return [((kind, one.name), one) for kind, group in groups.items() for one in group]
 
 
-def contents(layer: Layer) -> dict[Name, Any]:
+def contents(layer: Layer) -> dict[Name, object]:
     return {name: one.content for name, one in elements(layer)}
 
 
@@ -116,33 +122,26 @@ def problems_of(session: Session, layer: Layer, notes: list[str]) -> Iterator[tu
                 f"{dataset.path}: The time dimension `{dataset.time}` is not a column of {dataset.name}.",
             )
 
-    survey = surveyed(session, layer)
     notes += [
         f"The source of {one.name} is a query, so its columns were not checked."
         for one in layer.datasets
         if not one.relation
     ]
-    for definition in (one for one in survey["definitions"].values() if one.get("layer")):
-        path = survey["nodes"][definition["node"]]["raw"]["original_file_path"]
-        who = spoken((definition["kind"], definition["name"]))
-        for missing in session.call("missing_references", survey=survey, definition=definition):
-            if missing["relation"] and not missing["column"]:
-                notes.append(
-                    f"dex could not find {missing['relation']} in the warehouse, so its columns were not checked."
-                )
-            else:
-                yield (
-                    path,
-                    f"{path}: {who} reads {missing['what']}, which does not exist.",
-                )
+    for missing in missing_in_layers(session, catalog_options(session, layer)):
+        if missing["relation"] and not missing["column"]:
+            notes.append(f"dex could not find {missing['relation']} in the warehouse, so its columns were not checked.")
+        else:
+            path, who = missing["path"], spoken((missing["kind"], missing["name"]))
+            yield path, f"{path}: {who} reads {missing['what']}, which does not exist."
 
 
-def surveyed(session: Session, layer: Layer) -> Json:
-    """The layer beside the warehouse's catalog, which is free to read, or beside nothing if that is out of reach."""
-    options = job_options(session.project, (), (), scan=False) | {"layers": [for_macros(layer)]}
+def catalog_options(session: Session, layer: Layer) -> JobOptions:
+    """Options to hold the layer against the warehouse's catalog, or against nothing if that is out of reach."""
+    options = job_options(session.project, (), (), scan=False)
+    options["layers"] = [for_macros(layer)]
     try:
         session.connect()
     except DexError:
         session.disconnect()
         options["no_warehouse"] = True
-    return dict(session.call("open_survey", options=options, baseline={}))
+    return options

@@ -1,7 +1,7 @@
 """`dex explore semantic query` and `values`. Both go through the gate and the firewall."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from dex.base.extras import require_extra
 from dex.base.location import Project
@@ -9,9 +9,13 @@ from dex.commands.semantic.listing import require_known
 from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.project.explorer import Explorer, exploring
-from dex.project.guarded_query import Gate
+from dex.project.guarded_query import GuardedQueryRunner
+from dex.project.semantic_layers.dbt_models import semantic_models
 from dex.project.semantic_layers.documents import read_layer
 from dex.sql.names import sql_name
+
+if TYPE_CHECKING:
+    from dex.commands.semantic.engine import Engine
 
 
 def query_metrics(
@@ -51,7 +55,7 @@ def query_metrics(
         return answer(explorer, sql, {"metrics": list(metrics), "group_by": list(request.group_by)})
 
 
-def spelt_out(engine: Any, metrics: Sequence[str], group_by: Sequence[str], grain: str | None) -> list[str]:
+def spelt_out(engine: "Engine", metrics: Sequence[str], group_by: Sequence[str], grain: str | None) -> list[str]:
     """Each name with its entity in front, and each time with the grain. A grain alone groups by `metric_time`."""
     from dex.commands.semantic.engine import GRAINS, full_name
 
@@ -78,8 +82,9 @@ def dimension_values(project: Project, dimension: str, limit: int | None) -> Env
         # name: (the expression, the relation with its alias)
         known: dict[str, tuple[str, str]] = {}
         if vendor == "dbt":
-            for model in explorer.session.manifest.semantic_models.values():
-                keys = [one.name for one in model.entities if one.type.value != "foreign"] or [model.primary_entity]
+            for model in semantic_models(explorer.session.manifest):
+                own_entities = [one.name for one in model.entities if one.type.value != "foreign"]
+                keys = own_entities or [str(model.primary_entity)]
                 for one in [*model.dimensions, *model.entities]:
                     names = [f"{model.name}.{one.name}", *(f"{key}__{one.name}" for key in keys)]
                     known |= dict.fromkeys(names, (str(one.expr or one.name), model.node_relation.relation_name))
@@ -103,8 +108,8 @@ def dimension_values(project: Project, dimension: str, limit: int | None) -> Env
         return envelope
 
 
-def answer(explorer: Explorer, sql: str, asked: dict[str, Any]) -> Envelope:
-    gate = Gate(explorer)
-    envelope = explorer.envelope(gate.answer(sql)) if gate.may_run([sql]) else explorer.ask_to_scan()
+def answer(explorer: Explorer, sql: str, asked: dict[str, object]) -> Envelope:
+    runner = GuardedQueryRunner(explorer)
+    envelope = explorer.envelope(runner.answer(sql)) if runner.may_run([sql]) else explorer.ask_to_scan()
     envelope.data |= asked | {"sql": sql}
     return envelope

@@ -7,12 +7,14 @@ from functools import cached_property
 from dex.cost.estimates import Line, priced
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
+from dex.operations import privacy
+from dex.operations.explore import read_names, read_view_definitions
 from dex.operations.jobs import run_job
-from dex.operations.survey import Survey
+from dex.operations.survey import Flag, Survey
 from dex.project.derivations import Derivations
-from dex.project.privacy.memory import Memory, place_of
+from dex.project.privacy.memory import StoredFlags, place_of
 from dex.project.privacy.origins import Origins
-from dex.project.privacy.rules import UNKNOWN_LINEAGE, UNTRACED, guess, is_cleared, is_guess, is_private
+from dex.project.privacy.rules import UNKNOWN_LINEAGE, UNTRACED, guess, is_cleared, is_guess, private_flag
 from dex.sql.analysis import Analysis
 from dex.sql.tree import Origin
 
@@ -34,8 +36,8 @@ class Flags:
         self._doubts: dict[str, str] = {}
 
     @cached_property
-    def _memory(self) -> Memory:
-        return Memory(self.session)
+    def _stored(self) -> StoredFlags:
+        return StoredFlags(self.session)
 
     def upstream(self, identifiers: Iterable[str]) -> set[str]:
         """The keys of these relations, and of all whose values may have reached them."""
@@ -48,13 +50,13 @@ class Flags:
         """Flags these relations and those above them from all that is known. It scans nothing."""
         within = self.upstream(identifiers)
         if not self._settled and not self._is_of_the_warehouse:
-            self.session.call("withhold_value_names", relations=self.survey["relations"])
+            privacy.withhold_value_names(self.session, self.survey["relations"])
         self._settled |= within
         self._flag_own(within)
         for key in within:
             self._flag_untraced(key)
         self._follow_lineage(within)
-        self.session.call("withhold_flagged", survey=self.survey)
+        privacy.withhold_flagged(self.session, self.survey)
         self._remember(within)
 
     def screen(self, identifiers: Iterable[str]) -> None:
@@ -63,8 +65,8 @@ class Flags:
         screening = self._screening(wanted)
         if not screening["relations"]:
             return
-        run_job(self.session, {"surveys": [screening]})
-        self.session.call("flag_measured", survey=screening)
+        run_job(self.session, {"options": {}, "surveys": [screening]})
+        privacy.flag_measured(self.session, screening)
         for identifier, relation in screening["relations"].items():
             self._screened.add(identifier.lower())
             for name, column in relation["columns"].items():
@@ -73,16 +75,16 @@ class Flags:
 
     def screening_lines(self, identifiers: Iterable[str]) -> Iterator[Line]:
         """The price of `screen`."""
-        for probe in self.session.call("list_shape_screens", survey=self._screening(list(identifiers))):
-            yield priced(self.session, probe["reads"][0], self.session.call("batch_sql", probes=[probe]))
+        for identifier, sql in privacy.screening_statements(self.session, self._screening(list(identifiers))):
+            yield priced(self.session, identifier, sql)
 
     def after_stage(self, survey: Survey, stage: str) -> None:
         """For `run_job`: passes flags by shape downstream, before any category or range is kept."""
         if survey is self.survey and stage == "list_column_statistics":
-            self.session.call("flag_measured", survey=survey)
+            privacy.flag_measured(self.session, survey)
             self.settle(self._settled)
 
-    def flag_among(self, origins: Iterable[Origin]) -> Json | None:
+    def flag_among(self, origins: Iterable[Origin]) -> Flag | None:
         """The flag of the first of these stored columns that has one."""
         known = [(key, name) for key, name in origins if key in self._relations]
         if unsettled := {key for key, _ in known} - self._settled:
@@ -102,24 +104,25 @@ class Flags:
             for name, column in self._relations[key]["columns"].items():
                 column["cleared"] = is_cleared(self.session.project.config, key, name) or None
         if fresh:
-            self.session.call("flag_by_name", survey=self.survey, relations=[self._relations[key] for key in fresh])
+            privacy.flag_by_name(self.session, self.survey, [self._relations[key] for key in fresh])
         for key in fresh:
             keeps_rows = self._origins.keeps_rows(key)
             for name, column in self._relations[key]["columns"].items():
-                inherited = self._memory.inherited_flag(place_of(key, name)) if keeps_rows else None
-                column["pii"] = column.get("pii") or self._memory.own_flag(place_of(key, name)) or inherited
+                inherited = self._stored.inherited_flag(place_of(key, name)) if keeps_rows else None
+                column["pii"] = column.get("pii") or self._stored.own_flag(place_of(key, name)) or inherited
 
     def _flag_untraced(self, key: str) -> None:
         """A table whose making is unknown may hold any personal data that the warehouse has."""
-        unseen = [name for name in self._relations[key]["columns"] if place_of(key, name) not in self._memory.traced]
+        unseen = [name for name in self._relations[key]["columns"] if place_of(key, name) not in self._stored.traced]
         if key in self._doubts or not unseen or not (doubt := self._origins.doubt(key)):
             return
         if not self._warehouse_has_personal_data:
             return
         self._doubts[key] = doubt.reason
+        [names] = read_names(self.session, [self._relations[key]])
         for name in set(doubt.columns) & set(unseen):
             column = self._relations[key]["columns"][name]
-            if not column.get("pii") and self.session.call("could_be_personal", column=column):
+            if not column.get("pii") and names["columns"][name]["could_be_personal"]:
                 column["pii"] = guess(UNTRACED, key)
 
     @cached_property
@@ -135,8 +138,8 @@ class Flags:
             readers = {key for key in within if self._origins.parents(key) & flagged}
             self._withhold_pivoted_names(readers)
             changed = set()
-            for key, makings in self._origins.makings(readers).items():
-                for parents, analysis in makings:
+            for key, recipes in self._origins.recipes(readers).items():
+                for parents, analysis in recipes:
                     if self._inherit(key, self._private(parents), analysis):
                         changed.add(key)
 
@@ -146,17 +149,17 @@ class Flags:
             if not (texts := self._origins.pivoting_sql(key)):
                 continue
             parents = self._origins.parents(key)
-            self.session.call(
-                "withhold_traced_pivot",
+            privacy.withhold_traced_pivot(
+                self.session,
                 relation=self._relations[key],
                 inputs={parent: self._relations[parent] for parent in parents},
-                code="\n".join(texts),
+                sql="\n".join(texts),
                 flagged=[name for _, name in self._private(parents)],
             )
             if self._relations[key].get("withheld_columns"):
                 self.derivations.refresh_columns(key)
 
-    def _inherit(self, key: str, private: dict[Origin, Json], analysis: Analysis) -> bool:
+    def _inherit(self, key: str, private: dict[Origin, Flag], analysis: Analysis) -> bool:
         """Passes on the flags of a relation's inputs, and says whether any of its columns got one."""
         carries = {name.lower(): origins for name, origins in analysis.get("carries", {}).items()}
         changed = False
@@ -167,17 +170,18 @@ class Flags:
             else:
                 flags = [guess(UNKNOWN_LINEAGE, parent) for parent, _ in list(private)[:1]]
             for flag in flags:
-                self._memory.add(place_of(key, name), flag)
-                if not column.get("pii") or (is_guess(column["pii"]) and not is_guess(flag)):
+                self._stored.add(place_of(key, name), flag)
+                current = column.get("pii")
+                if not current or (is_guess(current) and not is_guess(flag)):
                     column["pii"], changed = flag, True
         return changed
 
-    def _private(self, keys: Iterable[str]) -> dict[Origin, Json]:
+    def _private(self, keys: Iterable[str]) -> dict[Origin, Flag]:
         return {
-            (key, name.lower()): column["pii"]
+            (key, name.lower()): flag
             for key in sorted(keys)
             for name, column in self._relations[key]["columns"].items()
-            if is_private(column)
+            if (flag := private_flag(column))
         }
 
     @cached_property
@@ -188,22 +192,22 @@ class Flags:
     def _remember(self, keys: set[str]) -> None:
         if not self._is_of_the_warehouse:
             return
-        memory = self._memory
+        stored = self._stored
         for key in keys:
             if self._relations[key].get("withheld_columns"):
-                memory.keep_only(key, self._relations[key]["columns"])
+                stored.keep_only(key, self._relations[key]["columns"])
             is_traced = key in self.derivations.nodes and key not in self._doubts
             for name, column in self._relations[key]["columns"].items():
                 flag = column.get("pii")
-                memory.add(place_of(key, name), flag)
+                stored.add(place_of(key, name), flag)
                 if is_traced and not (flag and is_guess(flag)):
-                    memory.traced.add(place_of(key, name))
-        if memory.has_news:
+                    stored.traced.add(place_of(key, name))
+        if stored.has_news:
             # They may hold the range of a column that had no flag when it was measured.
             (self.session.cache / KEPT_PROBES).unlink(missing_ok=True)
-        memory.save()
+        stored.save()
 
-    def _screening(self, identifiers: list[str]) -> Json:
+    def _screening(self, identifiers: list[str]) -> Survey:
         """A survey of its own, over copies, so that nothing but flags comes back from it."""
         above = self.upstream(identifiers) - {one.lower() for one in identifiers} - self._screened
         self._flag_own(above)
@@ -211,20 +215,25 @@ class Flags:
             self._relations[key]["identifier"]: copy.deepcopy(self._relations[key])
             for key in sorted(above)
             if not self._origins.parents(key)
-            and not self._relations[key]["columns"].keys() <= self._memory.profiled.get(key, set())
+            and not self._relations[key]["columns"].keys() <= self._stored.profiled.get(key, set())
         }
-        scope: Json = {"selected": None, "excluded": {}, "suppressed": {}, "stages": ["list_shape_screens"]}
-        return self.survey | scope | {"relations": relations}
+        return self.survey | {
+            "relations": relations,
+            "selected": None,
+            "excluded": {},
+            "suppressed": {},
+            "stages": ["list_shape_screens"],
+        }
 
 
 def flag_without_a_scan(session: Session, survey: Survey, identifiers: Iterable[str]) -> None:
     Flags(session, survey).settle(identifiers)
 
 
-def guard_findings(session: Session, survey: Survey, found: list[Json]) -> bool:
+def guard_findings(session: Session, survey: Survey, found: Iterable[Json]) -> bool:
     """Settles the flags of the relations that have findings, and says whether those must be judged again."""
     identifiers = {one["identifier"] for one in found} & survey["relations"].keys()
     if identifiers:
-        session.call("read_metadata", survey=survey)
+        read_view_definitions(session, survey)
         Flags(session, survey).settle(identifiers)
     return bool(identifiers)

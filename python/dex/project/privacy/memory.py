@@ -5,10 +5,11 @@ import json
 from collections.abc import Iterable
 
 from dex.base.cache import read_cache
-from dex.base.files import read_text, write_atomically
+from dex.base.files import write_atomically
 from dex.dbt_bridge.session import Session
-from dex.envelope import Json
 from dex.errors import DexError
+from dex.operations.baseline import stored_baseline
+from dex.operations.survey import Flag
 from dex.project.privacy.rules import is_guess, is_overridden
 
 # What reading a missing or damaged file raises. The command that owns the file reports that.
@@ -19,13 +20,13 @@ def place_of(relation: str, column: str) -> str:
     return f"{relation}.{column}".lower()
 
 
-class Memory:
+class StoredFlags:
     """Columns are known by their full name in lower case, which is also how a flag's `from` names one."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._path = session.cache / "flags.json"
-        self._flags: dict[str, list[Json]] = {}
+        self._flags: dict[str, list[Flag]] = {}
         self.traced: set[str] = set()  # the columns that were once followed to their origins
         self.profiled: dict[str, set[str]] = {}  # each relation's columns in the cache, whose shapes were counted
         with contextlib.suppress(*UNREADABLE):
@@ -40,7 +41,7 @@ class Memory:
         """Whether a column has been flagged that was not before."""
         return not self._flags.keys() <= self._saved
 
-    def add(self, place: str, flag: Json | None) -> None:
+    def add(self, place: str, flag: Flag | None) -> None:
         if flag and not is_guess(flag) and flag not in self._flags.setdefault(place, []):
             self._flags[place].append(flag)
 
@@ -51,11 +52,11 @@ class Memory:
         self._flags = {place: flags for place, flags in self._flags.items() if place not in gone}
         self.traced -= gone
 
-    def own_flag(self, place: str) -> Json | None:
+    def own_flag(self, place: str) -> Flag | None:
         """A flag that the column earned by its declaration, its name or its values."""
         return next((flag for flag in self._flags.get(place, []) if "from" not in flag), None)
 
-    def inherited_flag(self, place: str) -> Json | None:
+    def inherited_flag(self, place: str) -> Flag | None:
         """A flag that came by lineage, unless an override has cleared it on its way."""
         inherited = (flag for flag in self._flags.get(place, []) if "from" in flag)
         return next((flag for flag in inherited if self._still_flagged(flag["from"])), None)
@@ -84,11 +85,8 @@ class Memory:
         self.traced = set(stored["traced"])
 
     def _read_baseline(self) -> None:
-        session = self._session
-        if session.call("stores_in_table"):
-            text = session.call("read_baseline_table")
-        else:
-            text = read_text(session.project.root / session.call("baseline_path"))
+        if (text := stored_baseline(self._session)) is None:
+            return
         for column in json.loads(text)["columns"]:
             self.add(place_of(column["relation"], column["name"]), column.get("pii"))
 

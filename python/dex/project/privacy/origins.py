@@ -13,12 +13,16 @@ DEFAULT_SCHEMAS = ("main", "public", "default")
 MODEL_NAME = re.compile(r"(?i)(stg|int|dim|fct|mart)_")
 
 
-class Making(NamedTuple):
+class Recipe(NamedTuple):
+    """One SELECT that may have filled a relation."""
+
     parents: set[str]
     analysis: Analysis
 
 
 class Doubt(NamedTuple):
+    """Columns that cannot be traced to their origins, and what to tell the user."""
+
     columns: list[str]
     reason: str
 
@@ -28,7 +32,7 @@ class Origins:
         self._derivations = derivations
         self._relations = derivations.relations
         self._builds = Builds(derivations.session)
-        self._earlier: dict[str, list[Making]] = {}
+        self._earlier: dict[str, list[Recipe]] = {}
 
     def is_planned(self, key: str) -> bool:
         """Whether it stands for what a model's file would build, rather than for what the warehouse holds."""
@@ -39,13 +43,13 @@ class Origins:
         return not self.is_planned(key) and not self._relations[key].get("definition")
 
     def parents(self, key: str) -> set[str]:
-        return self._derivations.parents(key).union(*(one.parents for one in self._earlier_makings(key)))
+        return self._derivations.parents(key).union(*(one.parents for one in self._earlier_recipes(key)))
 
-    def makings(self, keys: set[str]) -> dict[str, list[Making]]:
+    def recipes(self, keys: set[str]) -> dict[str, list[Recipe]]:
         derivations = self._derivations
-        found = {key: list(self._earlier_makings(key)) for key in sorted(keys)}
+        found = {key: list(self._earlier_recipes(key)) for key in sorted(keys)}
         for key, analysis in derivations.analyses(set(filter(derivations.is_derived, keys))).items():
-            found[key].append(Making(derivations.parents(key), analysis))
+            found[key].append(Recipe(derivations.parents(key), analysis))
         return found
 
     def pivoting_sql(self, key: str) -> list[str]:
@@ -102,11 +106,11 @@ class Origins:
             return []
         return [built]
 
-    def _earlier_makings(self, key: str) -> list[Making]:
+    def _earlier_recipes(self, key: str) -> list[Recipe]:
         if key not in self._earlier:
             derivations, relation = self._derivations, self._relations[key]
             self._earlier[key] = [
-                Making(derivations.read_by(sql, relation) - {key}, derivations.analyse_sql(sql, relation))
+                Recipe(derivations.read_by(sql, relation) - {key}, derivations.analyse_sql(sql, relation))
                 for sql in self._earlier_selects(key)
             ]
         return self._earlier[key]

@@ -42,7 +42,7 @@ class Dataset:
     keys: list[list[str]]
     time: str | None = None
     description: str | None = None
-    content: Any = None
+    content: object = None
 
     def field(self, name: str) -> Field | None:
         return next((one for one in self.fields if one.name.lower() == name.lower()), None)
@@ -62,7 +62,7 @@ class Relationship:
     parent: str
     parent_columns: list[str]
     cardinality: str = "many_to_one"
-    content: Any = None
+    content: object = None
 
 
 @dataclass
@@ -75,7 +75,7 @@ class Metric:
     uses: list[Use] = field(default_factory=list)
     metrics: list[str] = field(default_factory=list)
     description: str | None = None
-    content: Any = None
+    content: object = None
 
 
 @dataclass

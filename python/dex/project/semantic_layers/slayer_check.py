@@ -13,7 +13,6 @@ from slayer.core.enums import BUILTIN_AGGREGATIONS, normalize_aggregation_name
 from slayer.core.models import SlayerModel
 from slayer.engine.syntax import AggCall, parse_expr
 
-from dex.dbt_bridge.nodes import Node
 from dex.project.semantic_layers.neutral import validation_problems
 
 INSTEAD = {
@@ -24,7 +23,7 @@ INSTEAD = {
 }
 
 
-def aggregations(node: Node) -> list[str]:
+def aggregations(node: object) -> list[str]:
     if isinstance(node, tuple | list):
         return [name for one in node for name in aggregations(one)]
     inner = aggregations(list(vars(node).values())) if hasattr(node, "model_dump") else []
