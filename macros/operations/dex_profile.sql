@@ -1,6 +1,12 @@
 {# Prints what the warehouse's relations hold. Without `select` or `full`, a large one gets its top few. #}
 {% macro dex_profile(select=none, exclude=none, full=false, scan=none, format='text') %}
-  {% set options = dex.read_options({'select': select, 'exclude': exclude, 'full': full, 'scan': scan, 'format': format}) %}
+  {% set options = dex.read_options({
+    'select': select,
+    'exclude': exclude,
+    'full': full,
+    'scan': scan,
+    'format': format,
+  }) %}
   {% set job = dex.open_profile(options) %}
   {% set survey = job.surveys[0] %}
   {% set in_scope = [] %}
