@@ -36,7 +36,7 @@ def catalog_of(session: Session, *states: Mapping[str, Relation | Json]) -> Cata
     """The columns of the macros' relations. A column that any of the `states` has counts."""
     credentials = session.adapter.config.credentials
     database = credentials.database or ""
-    default_schema = "public" if session.connector == "postgres" else "main"
+    default_schema = session.warehouse.default_schema
     catalog = Catalog(search_path=[database, f"{database}.{default_schema}", f"{database}.{credentials.schema}"])
     for relations in states:
         for identifier, relation in relations.items():

@@ -28,10 +28,6 @@ from ({{ dbt.date_spine('day', "cast('2020-01-01' as date)", "cast('2040-01-01' 
 """
 
 
-class WarehouseOptions(JobOptions, total=False):
-    whole_warehouse: bool
-
-
 def init(options: Options, name: str, layered_schemas: bool, packages: bool) -> Envelope:
     offered = {one.name: one for one in known_warehouses().values() if one.profile is not None}
     if options.connector not in offered:
@@ -94,7 +90,7 @@ def occupied(options: Options, schemas: list[str]) -> list[str]:
             if session.database_file and not session.database_file.exists():
                 return []
             session.connect()
-            survey = open_survey(session, WarehouseOptions(whole_warehouse=True, allowed=schemas))
+            survey = open_survey(session, JobOptions(whole_warehouse=True, allowed=schemas))
     except DexError as error:
         return [f"The target's schemas were not looked at: {error}"]
     names = ", ".join(sorted(survey["relations"])[:MOST_NAMED])
