@@ -1,9 +1,20 @@
 """What the author of a draft expects it to do to the project's rows."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
+from dex.editing.compiled_project import CompiledProject
 from dex.editing.payload import Declaration
+from dex.editing.same_trees import Renamed, Renaming
+
+
+@dataclass(frozen=True)
+class Rename:
+    """A new name for a column, a node, a macro or a var. `project` is as it stands, with what is compiled so far."""
+
+    project: CompiledProject
+    names: Renaming
+    subject: Renamed
 
 
 @dataclass(frozen=True)
@@ -13,12 +24,10 @@ class SameRows:
     With no argument, nothing may differ: that suits a draft of tests, docs or metrics.
     """
 
-    # Old name to new name, in whichever models have the column.
-    renamed_columns: Mapping[str, str] = field(default_factory=dict)
     added_columns: Collection[str] = ()
     removed_columns: Collection[str] = ()
-    # Old name to new name, of a model, seed, snapshot, source, macro or var.
-    renamed_nodes: Mapping[str, str] = field(default_factory=dict)
+    # A draft that renames something changes nothing else: it adds and removes no column.
+    rename: Rename | None = None
     # Files that the user gave whole. The promise does not cover what they change.
     given_paths: Collection[str] = ()
 

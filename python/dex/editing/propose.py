@@ -5,12 +5,13 @@ from dex.dbt_bridge.session import Session
 from dex.editing.convention_warnings import convention_warnings
 from dex.editing.diffs import diff
 from dex.editing.draft import Draft
-from dex.editing.expectations import Expectation, MayChangeRows, SameRows
+from dex.editing.expectations import Expectation, MayChangeRows, Rename, SameRows
 from dex.editing.partial_parse import confusing_names, partial_parse_warning
 from dex.editing.paths import resource_folders
 from dex.editing.review import Review, review_changes
 from dex.editing.row_inputs import may_change_rows
 from dex.editing.same_rows import SameRowsCheck, Verdict
+from dex.editing.same_trees import compare_trees
 from dex.editing.states import Comparison, lay_over
 from dex.editing.store import new_plan
 from dex.envelope import Envelope
@@ -18,7 +19,9 @@ from dex.errors import refusal
 from dex.operations.baseline import keep_gitignore
 from dex.operations.calls import empty_envelope
 
-__all__ = ["MayChangeRows", "SameRows", "add_plan", "propose"]
+__all__ = ["MayChangeRows", "Rename", "SameRows", "add_plan", "propose"]
+
+ADVICE = "Mend these, or give those files as they should end up with --edits-file."
 
 
 def propose(
@@ -31,9 +34,18 @@ def propose(
     """
     if isinstance(expect, MayChangeRows):
         return _store(session, draft, intent, review_changes(session, draft, expect))
+    opening = f"dex will not {intent[:1].lower()}{intent[1:]}, and has changed nothing:"
+    if rename := expect.rename:
+        trees = compare_trees(rename.project, draft, rename.names, rename.subject, set(expect.given_paths))
+        if trees.differences:
+            raise refusal(opening, trees.differences, ADVICE)
+        envelope = _store(session, draft, intent, Review())
+        envelope.data["compared"] = trees.compared
+        return envelope
+
     verdict = _check(session, draft, expect, compared)
     if verdict.broken:
-        raise refusal(f"dex will not {intent[:1].lower()}{intent[1:]}, and has changed nothing:", verdict.broken)
+        raise refusal(opening, verdict.broken)
     envelope = _store(session, draft, intent, Review())
     _report(envelope, verdict)
     return envelope
@@ -50,7 +62,8 @@ def add_plan(envelope: Envelope, planned: Envelope) -> None:
 
 
 def _check(session: Session, draft: Draft, promise: SameRows, compared: Comparison | None) -> Verdict:
-    if promise.renamed_columns or promise.renamed_nodes or not may_change_rows(draft):
+    is_all_given = {change.path for change in draft.changes()} <= set(promise.given_paths)
+    if is_all_given or not may_change_rows(draft):
         return Verdict()
     change = compared or Comparison(session, draft, (), parses_now=True, needs_warehouse=False)
     return SameRowsCheck(change, promise).run()

@@ -21,14 +21,12 @@ from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft, as_text
 from dex.editing.files import Files, Site, in_order, rewrite
 from dex.editing.payload import Edit
-from dex.editing.propose import SameRows, propose
+from dex.editing.propose import ADVICE, Rename, SameRows, propose
 from dex.editing.review import draft_of
-from dex.editing.same_trees import Renamed, Renaming, compare_trees
+from dex.editing.same_trees import Renamed, Renaming
 from dex.envelope import Envelope
 from dex.errors import DexError, refusal
 from dex.project.graph import path_of, relation_key, yaml_path_of
-
-ADVICE = "Mend these, or give those files as they should end up with --edits-file."
 
 
 def rename(project: Project, kind: str, old: str, new: str, edits: Sequence[Edit] = ()) -> Envelope:
@@ -52,20 +50,14 @@ def rename(project: Project, kind: str, old: str, new: str, edits: Sequence[Edit
         warnings = list(guards.consequences(reading, target, new, carriers))
         renaming = Renaming(target.word, new)
         moved = {guards.moved_key(one, new): one for one in target.nodes if kind in RELATIONS}
-        trees = compare_trees(reading, draft, renaming, Renamed(target.definitions, carriers, moved), given)
-        if trees.differences:
-            raise refusal(opening, trees.differences, ADVICE)
-        envelope = propose(session, draft, f"Rename the {kind} {old} to {new}", promise(target, new, given))
+        renamed = Rename(reading, renaming, Renamed(target.definitions, carriers, moved))
+        envelope = propose(
+            session, draft, f"Rename the {kind} {old} to {new}", SameRows(rename=renamed, given_paths=given)
+        )
     envelope.warnings = [*warnings, *envelope.warnings]
     changed = [listing(site) for site in sites if site.becomes or site.form in ("semantic_name", "definition")]
-    envelope.data |= {"kind": kind, "old": old, "new": new, "sites": changed, "compared": trees.compared}
+    envelope.data |= {"kind": kind, "old": old, "new": new, "sites": changed}
     return envelope
-
-
-def promise(target: Target, new: str, given: set[str]) -> SameRows:
-    if target.kind == "column":
-        return SameRows(renamed_columns={target.word: new}, given_paths=given)
-    return SameRows(renamed_nodes={target.word: new}, given_paths=given)
 
 
 def new_word(target: Target, new: str) -> str:
