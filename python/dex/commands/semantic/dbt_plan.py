@@ -75,7 +75,7 @@ def plan_dbt(
             if name[0] == "metric" and isinstance(sql, str) and sql != earlier.get(name)
         ]
         measured = metric_values(session, moved, earlier, now, change.has_warehouse)
-        envelope = propose(session, draft, intent or intent_of(changes), SameRows(given_paths=whole))
+        envelope = propose(session, draft, intent or intent_of(changes), SameRows(given_paths=whole), change)
         envelope.warnings += warnings
     envelope.data |= published(changes) | {"vendor": "dbt", "metric_values": measured, "notes": []}
     return envelope
