@@ -2,112 +2,97 @@
 
 import csv
 import io
-import re
-
-from sqlglot import exp
+from collections.abc import Iterator
 
 from dex.commands.refactor.columns import Trace
 from dex.commands.refactor.targets import Target
 from dex.dbt_bridge.nodes import Node
 from dex.editing.compiled_project import CompiledProject
-from dex.editing.marks import file_of, marks_of
+from dex.editing.select_list import Blocked, ModelSql
+from dex.editing.sql_edits import Removal, edited
 from dex.project.graph import path_of
-from dex.sql.resolve import aggregates_in
-from dex.sql.select_lists import item_span, masked, without_item
-from dex.sql.tree import Field, Query, Tree, copies
+from dex.sql.implicit_reads import IsColumn, row_uses, star_uses
+from dex.sql.tree import Field, Tree, copies
 
-BY_NUMBER = "GROUP BY or ORDER BY counts columns by position; write their names there first"
+BYTE_ORDER_MARK = "\ufeff"
 
 
-def without_column(
-    reading: CompiledProject, target: Target, trace: Trace, problems: list[str]
-) -> dict[str, str | None]:
-    """The new text of each file that defines the column. What forbids the cut is added to `problems`."""
-    texts: dict[str, str | None] = {
-        path_of(node): seed_without(reading.files.get(path_of(node)).text, node, target.word)
-        for node in target.nodes
-        if node.resource_type == "seed"
-    }
-    for statement, outermost in trace.definitions:
-        tree, file = statement.tree, file_of(reading, statement)
-        if not tree or statement.is_increment:
+def without_column(project: CompiledProject, target: Target, trace: Trace) -> tuple[dict[str, str], list[str]]:
+    """The new text of each file that defines the column, and what forbids taking it out."""
+    texts, problems = {}, []
+    for node in target.nodes:
+        file = project.file_of(node)
+        if node.resource_type == "seed":
+            texts[file.path] = seed_without(file.text, node.config.delimiter, target.word)
             continue
-        sources, cut, positions = marks_of(reading, statement, target.word).sources, list[Field](), []
-        for one in (one for one in copies(outermost) if one.item and one.name.lower() == target.word.lower()):
-            name = one.item and (one.item.args.get("alias") or one.item.unnest().this)
-            span = sources.get(name.meta.get("start", -1) + name.quoted) if isinstance(name, exp.Identifier) else None
-            why = shaping(tree, one) or (
-                None if span and is_plain_text(file.text, span[0]) else "Jinja writes its item"
-            )
-            if why and not cut:
-                problems.append(f"{file.path}:{file.text.count(chr(10), 0, span[0] if span else 0) + 1}: {why}.")
-            # An item further in stays if the model has another use for it.
-            if why or not span or (cut and is_read(tree, one, cut)):
-                break
-            cut.append(one)
-            positions.append(span[0])
-        text = file.text
-        for position in sorted(positions, reverse=True):
-            text = without_item(text, position)
-        texts[file.path] = text
+        # A full build and an incremental run each have their own SQL, and an item goes only if neither needs it.
+        removals = []
+        for statement, output in trace.definitions:
+            if statement.node.unique_id != node.unique_id:
+                continue
+            model = ModelSql.of(project, statement)
+            try:
+                removals.append(item_removals(model, output))
+            except Blocked as blocked:
+                problems.append(f"{file.path}:{model.list_of(output).line_of(output)}: {blocked}.")
+        if removals:
+            shared_length = min(map(len, removals))
+            texts[file.path] = edited(file.text, [one for some in removals for one in some[:shared_length]])
     for node in trace.readers.values():
-        for statement in reading.statements(node) if node.resource_type == "model" else ():
-            for query in statement.tree.root.walk() if statement.tree else ():
-                if any(trace.carries(one) and not one.listed for one in query.fields) and (why := by_position(query)):
-                    problems.append(f"{reading.files.draft.place(path_of(node), 'select')}: `*` brings it where {why}.")
-    return texts
+        problems += implicit_reads(project, trace, node)
+    return texts, list(dict.fromkeys(problems))
 
 
-def is_plain_text(text: str, position: int) -> bool:
-    start, end = item_span(text, position)
-    return (
-        "{%" not in text[start:end]
-        and not re.match(r"\s*,?\s*\{%", text[end:])
-        and masked(text)[start:end].strip("_") != ""
-    )
+def item_removals(model: ModelSql, output: Field) -> list[Removal]:
+    """Removes the output's item, and then those further in that did nothing but bring it the column."""
+    removals = [model.list_of(output).remove(output)]
+    removed = [output]
+    for inner in copies(output)[1:]:
+        if not inner.listed or inner.name.lower() != output.name.lower():
+            continue
+        if is_read(model.tree, inner, removed):
+            break
+        try:
+            removals.append(model.list_of(inner).remove(inner))
+        except Blocked:
+            break
+        removed.append(inner)
+    return removals
 
 
-def by_position(query: Query) -> str | None:
-    """Why a query's rows depend on which columns it has."""
-    arguments = query.node.args
-    keys = [
-        *(arguments["group"].expressions if arguments.get("group") else []),
-        *(one.this for one in (arguments["order"].expressions if arguments.get("order") else [])),
-    ]
-    if isinstance(query.node, exp.SetOperation) or isinstance(query.node.parent, exp.SetOperation):
-        return "a set operation matches columns by position"
-    if arguments.get("distinct") and not arguments["distinct"].args.get("on"):
-        return "DISTINCT compares it"
-    return BY_NUMBER if any(key.is_int for key in keys) else None
+def is_read(tree: Tree, column: Field, removed: list[Field]) -> bool:
+    """Whether anything but the removed items depends on the column."""
+
+    def is_column(one: Field) -> bool:
+        return column in copies(one)
+
+    gone = {id(node) for one in removed if one.item for node in one.item.walk()}
+    reads = [one for node, fields in tree.bindings.items() if node not in gone for one in fields]
+    reads += [one for query in tree.root.walk() for one in query.controls]
+    return any(map(is_column, reads)) or any(unnamed_uses(tree, is_column))
 
 
-def shaping(tree: Tree, one: Field) -> str | None:
-    query = next(query for query in tree.root.walk() if one in query.fields)
-    arguments, number = query.node.args, query.fields.index(one) + 1
-    if len(query.node.expressions) < 2:
-        return "it is the only item of its select list"
-    keys = [
-        key for clause in ("group", "order") if arguments.get(clause) for key in arguments[clause].find_all(exp.Literal)
-    ]
-    why = by_position(query)
-    if why == BY_NUMBER and all(int(key.name) < number for key in keys if key.is_int):
-        why = None
-    is_key = arguments.get("group") and arguments["group"].args.get("all") and not aggregates_in(one.expression)
-    return "the model groups by it" if is_key else why
+def implicit_reads(project: CompiledProject, trace: Trace, node: Node) -> Iterator[str]:
+    """Where a node depends on the column without spelling its name."""
+    if node.resource_type not in ("model", "snapshot"):
+        return
+    for statement in project.statements(node):
+        if statement.tree:
+            place = project.files.draft.place(path_of(node), "select")
+            yield from (f"{place}: {why}." for why in unnamed_uses(statement.tree, trace.carries))
 
 
-def is_read(tree: Tree, one: Field, cut: list[Field]) -> bool:
-    gone = {id(node) for field in cut if field.item for node in field.item.walk()}
-    reads = [field for node, fields in tree.bindings.items() if node not in gone for field in fields]
-    reads += [field for query in tree.root.walk() for field in query.controls]
-    return any(one in copies(field) for field in reads)
+def unnamed_uses(tree: Tree, is_column: IsColumn) -> Iterator[str]:
+    for query in tree.root.walk():
+        yield from (f"`*` brings it where {why}" for why in star_uses(query, is_column))
+    yield from row_uses(tree, is_column)
 
 
-def seed_without(text: str, node: Node, word: str) -> str:
-    body = text.removeprefix("\ufeff")
-    rows = list(csv.reader(io.StringIO(body, newline=""), delimiter=node.config.delimiter))
-    position = [name.lower() for name in rows[0]].index(word.lower())
+def seed_without(text: str, delimiter: str, column: str) -> str:
+    body = text.removeprefix(BYTE_ORDER_MARK)
+    rows = list(csv.reader(io.StringIO(body, newline=""), delimiter=delimiter))
+    position = [name.lower() for name in rows[0]].index(column.lower())
     written = io.StringIO()
-    writer = csv.writer(written, delimiter=node.config.delimiter, lineterminator="\r\n" if "\r\n" in body else "\n")
+    writer = csv.writer(written, delimiter=delimiter, lineterminator="\r\n" if "\r\n" in body else "\n")
     writer.writerows(row[:position] + row[position + 1 :] for row in rows)
-    return text[: len(text) - len(body)] + written.getvalue()
+    return text.removesuffix(body) + written.getvalue()

@@ -1,45 +1,28 @@
 """`dex transform place`: define a derived column once, as low as all of its targets can get it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
 
 from sqlglot import exp
 
 from dex.base.location import Project
+from dex.commands.refactor.placement import Placement, ancestry
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import open_session
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
 from dex.editing.files import Files
-from dex.editing.place_guards import checked
-from dex.editing.review import store
-from dex.editing.routes import Addition, Blocked, Router, define, write_additions
-from dex.envelope import Envelope
+from dex.editing.place_guards import gainers
+from dex.editing.propose import SameRows, add_plan, propose
+from dex.editing.refreshes import refreshes
+from dex.editing.sql_edits import Addition, write_edits
+from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope
-from dex.project.graph import downstream, path_of
+from dex.project.graph import path_of
 from dex.sql.names import is_plain
 from dex.sql.parsing import one_expression
 from dex.sql.resolve import aggregates_in
-
-
-@dataclass
-class Placement:
-    """`chains` has, for each target that can get the column, the models that it passes through."""
-
-    column: str
-    text: str
-    expression: exp.Expr
-    ancestor: str | None = None
-    reasoning: list[str] = field(default_factory=list)
-    chains: dict[str, list[str]] = field(default_factory=dict)
-    additions: list[Addition] = field(default_factory=list)
-
-    @property
-    def inputs(self) -> list[str]:
-        return sorted({one.name for one in self.expression.find_all(exp.Column)})
 
 
 def place(project: Project, column: str, targets: Sequence[str], expr: str, explain: bool) -> Envelope:
@@ -49,31 +32,19 @@ def place(project: Project, column: str, targets: Sequence[str], expr: str, expl
         )
     if not targets:
         raise DexError("request", "Give at least one model with --targets.")
-    draft = Draft(project.root)
     with open_session(project) as session:
         nodes = [find_model(session.manifest, name) for name in dict.fromkeys(targets)]
-        reading = CompiledProject(session, Files(Draft(project.root)), built_relations(session))
-        placement = Placement(column, expr.strip(), row_expression(expr.strip(), reading.dialect))
-        for node in nodes:
-            if reading.has(node, column):
-                raise DexError(
-                    "request", f"{draft.place(path_of(node), column)}: {node.name} has a column `{column}` already."
-                )
-        above = [session.manifest.nodes[id] for node in nodes for id in lineage(reading, node)]
-        for name in placement.inputs:
-            if all(reading.columns(one) and not reading.has(one, name) for one in above):
-                raise DexError("request", f"Neither the targets nor a model above them has a column `{name}`.")
-        if not in_ancestor(reading, placement, nodes):
-            per_target(reading, placement, nodes)
+        compiled = CompiledProject(session, Files(Draft(project.root)), built_relations(session))
+        placement = Placement(compiled, column, expr.strip(), row_expression(expr.strip(), compiled.dialect))
+        refuse_bad_request(compiled, placement, nodes)
+        placement.reach(nodes)
+
         envelope = empty_envelope(session)
         envelope.data |= {"plan_id": None, "paths": []}
         if lacking := [node.name for node in nodes if node.name not in placement.chains]:
             envelope.warnings.append(f"No plan was stored, since {', '.join(lacking)} cannot get the column.")
         elif not explain:
-            write_additions(draft, placement.additions)
-            envelope.warnings += checked(reading, draft, column, placement.chains, nodes)
-            store(session, envelope, f"Add {column} to {', '.join(placement.chains)}", draft)
-    sites = {(one.file.path, one.file.text.count("\n", 0, one.end) + 1, one.item) for one in placement.additions}
+            add_plan(envelope, plan(compiled, placement, nodes))
     envelope.data |= {
         "column": column,
         "strategy": "common_ancestor" if placement.ancestor else "per_target",
@@ -82,15 +53,14 @@ def place(project: Project, column: str, targets: Sequence[str], expr: str, expl
         "targets": [node.name for node in nodes],
         "reasoning": placement.reasoning,
         "chain": placement.chains,
-        "sites": [
-            {"path": path, "line": line, "form": "select_column", "text": item} for path, line, item in sorted(sites)
-        ],
+        "sites": listed_sites(placement.additions),
     }
     return envelope
 
 
 def row_expression(text: str, dialect: str) -> exp.Expr:
-    if not (found := one_expression(text, dialect)) or found.find(exp.Star):
+    found = one_expression(text, dialect)
+    if not found or found.find(exp.Star):
         raise DexError("request", "--expr must be one SQL expression over columns, with no alias, subquery or Jinja.")
     if any(one.comments for one in found.walk()):
         raise DexError("request", "--expr cannot hold a comment.")
@@ -105,68 +75,34 @@ def row_expression(text: str, dialect: str) -> exp.Expr:
     return found
 
 
-def lineage(reading: CompiledProject, node: Node) -> set[str]:
-    """The model and those above it."""
-    ids = [node.unique_id]
-    for id in ids:
-        ids += [one for one in reading.manifest.parent_map.get(id, []) if one not in ids]
-    return {id for id in ids if id.startswith("model.")}
+def refuse_bad_request(project: CompiledProject, placement: Placement, targets: Sequence[Node]) -> None:
+    column = placement.column
+    for node in targets:
+        if project.has(node, column):
+            site = project.files.draft.place(path_of(node), column)
+            raise DexError("request", f"{site}: {node.name} has a column `{column}` already.")
+    above = [project.manifest.nodes[id] for node in targets for id in ancestry(project.manifest, node)]
+    for name in placement.inputs:
+        if all(project.columns(node) and not project.has(node, name) for node in above):
+            raise DexError("request", f"Neither the targets nor a model above them has a column `{name}`.")
 
 
-def in_ancestor(reading: CompiledProject, placement: Placement, targets: list[Any]) -> bool:
-    say, inputs = placement.reasoning.append, ", ".join(placement.inputs) or "no column"
-    common = [
-        reading.manifest.nodes[id] for id in sorted(set.intersection(*(lineage(reading, one) for one in targets)))
-    ]
-    say(f"The expression reads {inputs}.")
-    if not common:
-        say("The targets have no model above them in common.")
-    for node in sorted(common, key=lambda one: -len(lineage(reading, one))):
-        if lacking := [name for name in placement.inputs if not reading.has(node, name)]:
-            say(f"{node.name} lacks {', '.join(lacking)}.")
-            continue
-        router = Router(reading, node, downstream(reading.manifest, {node.unique_id}), placement.column)
-        try:
-            if reading.has(node, placement.column):
-                raise Blocked(f"it has a column `{placement.column}` already")
-            routes = {one.name: router.to(one) for one in targets}
-            placement.additions = [define(reading, node, placement.column, placement.text, placement.expression)]
-        except Blocked as blocked:
-            say(f"{node.name} has the inputs, but {blocked}.")
-            continue
-        placement.ancestor = node.name
-        say(f"{node.name} is the lowest model that has the inputs and reaches every target, so it defines it.")
-        for name, route in routes.items():
-            placement.chains[name] = list(route.chain)
-            placement.additions += route.additions
-            if route.chain[1:]:
-                say(f"{name} gets it by {' -> '.join(route.chain)}{'' if route.additions else ', through `*` alone'}.")
-        return True
-    return False
+def plan(project: CompiledProject, placement: Placement, targets: Sequence[Node]) -> Envelope:
+    column, session = placement.column, project.session
+    draft = Draft(session.project.root)
+    write_edits(draft, placement.additions)
+    gained = gainers(project, draft, {column: targets})[column]
+    warnings = list(refreshes(gained))
+    on_the_way = {name for chain in placement.chains.values() for name in chain}
+    if others := [node.name for node in gained if node.name not in on_the_way]:
+        warnings.append(f"These get {column} too, through `*`: {', '.join(others)}.")
+
+    intent = f"Add {column} to {', '.join(placement.chains)}"
+    planned = propose(session, draft, intent, SameRows(added_columns=[column]))
+    planned.warnings = warnings + planned.warnings
+    return planned
 
 
-def per_target(reading: CompiledProject, placement: Placement, targets: list[Any]) -> None:
-    placement.reasoning.append("So each target defines the column itself.")
-    routers: list[Router] = []
-    for node in sorted(targets, key=lambda one: len(lineage(reading, one))):
-        if inherited := next(free_routes(routers, node), None):
-            placement.chains[node.name] = inherited
-            placement.reasoning.append(f"{node.name} gets it from {inherited[0]} through `*`.")
-            continue
-        try:
-            placement.additions.append(define(reading, node, placement.column, placement.text, placement.expression))
-        except Blocked as blocked:
-            placement.reasoning.append(f"{node.name} cannot: {blocked}.")
-            continue
-        placement.chains[node.name] = [node.name]
-        routers.append(Router(reading, node, downstream(reading.manifest, {node.unique_id}), placement.column))
-
-
-def free_routes(routers: list[Router], node: Node) -> Iterator[list[str]]:
-    for router in routers:
-        try:
-            route = router.to(node)
-        except Blocked:
-            continue
-        if not route.additions:
-            yield list(route.chain)
+def listed_sites(additions: Sequence[Addition]) -> list[Json]:
+    sites = {(one.file.path, one.file.text.count("\n", 0, one.position) + 1, one.item) for one in additions}
+    return [{"path": path, "line": line, "form": "select_column", "text": item} for path, line, item in sorted(sites)]

@@ -1,107 +1,123 @@
-"""Small changes to a hand-written model's text, placed by what its compiled SQL resolves to."""
+"""The edits that follow a change to a stored column, in a model that reads its table."""
 
 import re
-from dataclasses import dataclass
 
 from sqlglot import exp
 
+from dex.editing.draft import as_text
+from dex.editing.select_list import Blocked, ModelSql, SelectList
+from dex.editing.source_map import Written
+from dex.editing.sql_edits import Addition, Removal, Replacement
+from dex.sql.implicit_reads import star_uses
 from dex.sql.names import sql_name
 from dex.sql.rows import folds
-from dex.sql.select_lists import Span, with_item, without_item
-from dex.sql.tree import Origin, Tree, copies
+from dex.sql.select_lists import Span
+from dex.sql.tree import Field, Origin, Tree, copies
+
+WHOLE_TABLE = re.compile(r"(?i)\bselect\s+\*(?=\s+from\s+\{\{-?\s*(source|ref)\s*\()")
 
 
-class Unplaceable(Exception):
-    """The change needs a person. The message says why."""
+def mentions(tree: Tree, origin: Origin) -> list[exp.Column]:
+    """Where the SQL names the stored column itself, rather than a select item made from it."""
+    columns = [one for one in tree.root.node.root().find_all(exp.Column) if not one.is_star]
+    return [one for one in columns if any(is_stored(bound, origin) for bound in tree.bindings.get(id(one), [])[:1])]
 
 
-@dataclass(frozen=True)
-class Model:
-    raw: str
-    compiled: str
-    tree: Tree
-
-    def span_of(self, word: str, position: int) -> Span:
-        """The nth mention of a word in the compiled SQL is its nth in the file, if both have as many."""
-        pattern = re.compile(rf'(?i)"{re.escape(word)}"|(?<![\w"]){re.escape(word)}(?![\w"])')
-        hidden = re.compile(
-            r"\{#.*?#\}|\{\{-?\s*(?:source|ref|config)\s*\(.*?\}\}|(?:\"[^\"]+\"\.){2}\"[^\"]+\"", re.DOTALL
-        )
-        raw, compiled = (
-            [found.span() for found in pattern.finditer(hidden.sub(lambda one: " " * len(one[0]), text))]
-            for text in (self.raw, self.compiled)
-        )
-        number = next((n for n, (start, end) in enumerate(compiled) if end > position), None)
-        if len(raw) != len(compiled) or number is None:
-            raise Unplaceable(f"`{word}` comes from a macro or a loop")
-        return raw[number]
-
-    def mentions(self, origin: Origin) -> list[exp.Column]:
-        """Where the SQL names the stored column itself, rather than a select item made from it."""
-        found = []
-        for column in self.tree.root.node.root().find_all(exp.Column):
-            chain = [one for bound in self.tree.bindings.get(id(column), [])[:1] for one in copies(bound)]
-            if chain and chain[-1].origin == origin and not any(one.listed for one in chain) and not column.is_star:
-                found.append(column)
-        return sorted(found, key=lambda column: -column.this.meta["start"])
-
-    def passes_on(self, origin: Origin) -> bool:
-        """Whether stars alone carry the column to the output."""
-        chains = [copies(one) for one in self.tree.root.fields]
-        return any(chain[-1].origin == origin and not any(one.listed for one in chain) for chain in chains)
+def passes_on(tree: Tree, origin: Origin) -> bool:
+    """Whether stars alone carry the column to the output."""
+    return any(is_stored(one, origin) for one in tree.root.fields)
 
 
-def alias_back(model: Model, origin: Origin, old: str, new: str, has_readers: bool = True) -> str:
-    """Reads the column by its new name, and gives it out by the old one."""
-    keys = [
-        one for query in model.tree.root.walk() for source in query.sources for pair in source.using for one in pair
-    ]
+def alias_back(model: ModelSql, origin: Origin, old: str, new: str, has_readers: bool = True) -> list[Replacement]:
+    """Read the column by its new name, and give it out by the old one."""
     try:
-        if (has_readers and model.passes_on(origin)) or any(copies(one)[-1].origin == origin for one in keys):
-            raise Unplaceable("it is passed on by `*` or joined with USING")
-        text = model.raw
-        for column in model.mentions(origin):
-            start, end = model.span_of(old, column.this.meta["start"])
-            is_item = isinstance(column.parent, exp.Select)
-            text = text[:start] + sql_name(new) + (f" as {text[start:end]}" if is_item else "") + text[end:]
-    except Unplaceable:
-        stars = list(re.finditer(r"(?i)\bselect\s+\*(?=\s+from\s+\{\{-?\s*(source|ref)\s*\()", model.raw))
+        return respelt_mentions(model, origin, old, new, has_readers)
+    except Blocked:
+        stars = list(WHOLE_TABLE.finditer(model.file.text))
         if len(stars) != 1 or len(model.tree.relations) != 1:
             raise
-        return f"{model.raw[: stars[0].end()]}, {sql_name(new)} as {sql_name(old)}{model.raw[stars[0].end() :]}"
-    return text
+        after_star = stars[0].end()
+        return [Replacement(model.file, after_star, after_star, f", {spelt(new)} as {spelt(old)}")]
 
 
-def remove_items(model: Model, origin: Origin, name: str) -> tuple[str, list[str]]:
-    """The text without the select items that merely pass the column on, and the names that they gave it."""
-    text, names = model.raw, []
-    for column in model.mentions(origin):
-        item = column.parent if isinstance(column.parent, exp.Alias) else column
-        if (
-            not isinstance(item.parent, exp.Select)
-            or len(item.parent.expressions) < 2
-            or item.parent.args.get("group")
-            or item.parent.args.get("distinct")
-        ):
-            raise Unplaceable("the model computes with it")
-        order = item.parent.args.get("order")
-        if order and any(key.this.is_int for key in order.expressions):
-            raise Unplaceable("the model orders by position")
-        text = without_item(text, model.span_of(name, column.this.meta["start"])[0])
-        names.append(item.alias_or_name)
-    return text, names
+def remove_items(model: ModelSql, origin: Origin) -> dict[str, Removal]:
+    """The removal of each select item that merely passes the column on, by the name that it gives it."""
+    removals = {}
+    for column in mentions(model.tree, origin):
+        output = output_of(model.tree, column.parent if isinstance(column.parent, exp.Alias) else column)
+        if not output or is_read(model.tree, output):
+            raise Blocked("the model computes with it")
+        if output.name in removals:
+            raise Blocked("the model lists it more than once")
+        removals[output.name] = model.list_of(output).remove(output)
+    return removals
 
 
-def add_item(model: Model, name: str) -> str:
-    """The text with one more column in its only select list."""
+def add_item(model: ModelSql, name: str) -> list[Addition]:
+    """One more column in the model's only select list."""
     queries = list(model.tree.root.walk())
-    lists = [query.node for query in queries if any(one.listed for one in query.fields)]
-    if (
-        len(lists) != 1
-        or len(model.tree.relations) != 1
-        or any(folds(model.tree, one) or one.branches for one in queries)
-    ):
-        raise Unplaceable("the model does more than rename one table's columns")
-    table = lists[0].args["from_"].find(exp.Identifier)
-    keyword = [found.start() for found in re.finditer(r"(?i)\bfrom\b", model.compiled[: table.meta["start"]])][-1]
-    return with_item(model.raw, model.span_of("from", keyword)[0], sql_name(name))
+    listing = [query for query in queries if any(one.listed for one in query.fields)]
+    reshapes_rows = any(folds(model.tree, query) or query.branches for query in queries)
+    if len(listing) != 1 or not listing[0].sources or len(model.tree.relations) != 1 or reshapes_rows:
+        raise Blocked("the model does more than rename one table's columns")
+    addition = SelectList(model, listing[0]).pass_on(listing[0].sources[0], spelt(name))
+    return [addition] if addition else []
+
+
+def respelt_mentions(model: ModelSql, origin: Origin, old: str, new: str, has_readers: bool) -> list[Replacement]:
+    tree = model.tree
+    using = [pair for query in tree.root.walk() for source in query.sources for pair in source.using]
+    is_join_key = any(copies(key)[-1].origin == origin for pair in using for key in pair)
+    if is_join_key or (has_readers and passes_on(tree, origin)):
+        raise Blocked("it is passed on by `*` or joined with USING")
+    edits = []
+    columns = mentions(tree, origin)
+    for column in columns:
+        start, end = span_in_file(model, column, columns, old)
+        edits.append(Replacement(model.file, start, end, spelt(new)))
+        if output := output_of(tree, column):
+            edits += model.list_of(output).rename(output, model.file.text[start:end])
+    return edits
+
+
+def span_in_file(model: ModelSql, column: exp.Column, all_mentions: list[exp.Column], name: str) -> Span:
+    """Where the file spells a mention: as SQL, or as a string that a macro turns into nothing but such mentions."""
+    place = model.source_map.span(column.this)
+    if isinstance(place, Written):
+        return place.span
+    sources = model.source_map.mentions(name).sources
+    span = sources.get(name_offset(column))
+    landings = {offset for offset, source in sources.items() if source == span}
+    if not span or not landings <= set(map(name_offset, all_mentions)):
+        raise Blocked(f"`{name}` comes from a macro or a loop")
+    start, end = span
+    has_own_quotes = column.this.quoted and model.file.text[start - 1] == model.file.text[end] == '"'
+    return (start - 1, end + 1) if has_own_quotes else span
+
+
+def name_offset(column: exp.Column) -> int:
+    """Where the column's name starts in the compiled SQL, inside any quotes."""
+    return int(column.this.meta["start"] + column.this.quoted)
+
+
+def is_stored(one: Field, origin: Origin) -> bool:
+    """Whether the field is the stored column, with no select item on the way."""
+    chain = copies(one)
+    return chain[-1].origin == origin and not any(link.listed for link in chain)
+
+
+def output_of(tree: Tree, item: exp.Expr) -> Field | None:
+    return next((one for query in tree.root.walk() for one in query.fields if one.item is item), None)
+
+
+def is_read(tree: Tree, output: Field) -> bool:
+    def is_output(one: Field) -> bool:
+        return output in copies(one)
+
+    is_named = any(is_output(one) for fields in tree.bindings.values() for one in fields)
+    return is_named or any(any(star_uses(query, is_output)) for query in tree.root.walk())
+
+
+def spelt(name: str) -> str:
+    """A column's name as a model's file must have it."""
+    return str(as_text(sql_name(name)))
