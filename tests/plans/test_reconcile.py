@@ -2,7 +2,11 @@
 
 import pytest
 
-from dex.commands.maintain.reconcile.splices import Model, add_item, alias_back, remove_items
+from dex.commands.maintain.reconcile.splices import add_item, alias_back, remove_items
+from dex.editing.files import File
+from dex.editing.select_list import ModelSql
+from dex.editing.source_map import SourceMap
+from dex.editing.sql_edits import edited
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import resolve
 
@@ -61,7 +65,8 @@ def test_the_rest_is_advisory(shop):
 
 def model(raw):
     compiled = raw.replace(SOURCE, '"d"."s"."t"')
-    return Model(raw, compiled, resolve(compiled, "duckdb", Catalog({"d.s.t": ["id", "t", "more"]})))
+    tree = resolve(compiled, "duckdb", Catalog({"d.s.t": ["id", "t", "more"]}))
+    return ModelSql("m", File("m.sql", raw), tree, SourceMap(raw, compiled))
 
 
 @pytest.mark.parametrize(
@@ -76,12 +81,14 @@ def model(raw):
     ],
 )
 def test_a_rename_is_aliased_back_once(before, after):
-    assert alias_back(model(before.replace("@", SOURCE)), ("d.s.t", "t"), "t", "u") == after.replace("@", SOURCE)
+    text = before.replace("@", SOURCE)
+    assert edited(text, alias_back(model(text), ("d.s.t", "t"), "t", "u")) == after.replace("@", SOURCE)
 
 
 def test_items_come_and_go_in_the_models_own_layout():
     text = f"select\r\n  id,\r\n  t as u -- last\r\n\r\nfrom {SOURCE}"
-    assert add_item(model(text), "more") == f"select\r\n  id,\r\n  t as u, -- last\r\n  more\r\n\r\nfrom {SOURCE}"
-    assert remove_items(model(text), ("d.s.t", "id"), "id") == (text.replace("  id,\r\n", ""), ["id"])
+    longer = edited(text, add_item(model(text), "more"))
+    assert longer == f"select\r\n  id,\r\n  t as u, -- last\r\n  more\r\n\r\nfrom {SOURCE}"
+    assert edited(text, [remove_items(model(text), ("d.s.t", "id"))["id"]]) == text.replace("  id,\r\n", "")
     leading = f"select\n  id\n  , t\nfrom {SOURCE}"
-    assert remove_items(model(leading), ("d.s.t", "id"), "id")[0] == f"select\n  t\nfrom {SOURCE}"
+    assert edited(leading, remove_items(model(leading), ("d.s.t", "id")).values()) == f"select\n  t\nfrom {SOURCE}"

@@ -28,7 +28,7 @@ from dex.editing.model_yaml import has_dbt_utils
 from dex.editing.paths import resource_folders
 from dex.editing.payload import Column, Declaration
 from dex.editing.review import review
-from dex.editing.routes import Addition, write_additions
+from dex.editing.sql_edits import Addition, write_edits
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope, job_options, open_profile
@@ -232,7 +232,7 @@ class Planner:
         changed = {one.unique_id: one.name for some in self.added.values() for one in some}
         starred = []
         if self.additions:
-            write_additions(edits := Draft(self.draft.root), self.additions)
+            write_edits(edits := Draft(self.draft.root), self.additions)
             starred = refuse_a_rebuild(self.reading, edits, self.added)
             self.draft.files |= edits.files
         reach = self.session.call("reach_of_nodes", survey=self.survey, ids=list(changed))
