@@ -185,7 +185,7 @@ class SelectList:
         aggregated = [one for one in self.query.fields if aggregates_in(one.expression)]
         if aggregated == [output] and not self.select.args.get("group"):
             return "it is the only aggregate, which makes one row of many"
-        is_found_without_item = output.expression is None and len(self._source_columns(output.name)) == 1
+        is_found_without_item = is_plain_copy(output) and len(self._source_columns(output.name)) == 1
         if self._alias_uses(output) and not is_found_without_item:
             return f"the rest of its query reads `{output.name}`"
         return None
@@ -209,7 +209,7 @@ class SelectList:
         bindings = self.model.tree.bindings
         uses = [one for one in self.select.find_all(exp.Column) if output in bindings.get(id(one), [])]
         uses = [one for one in uses if one.name.lower() == output.name.lower()]
-        if output.expression is not None:
+        if not is_plain_copy(output):
             uses += [one for one in self._bare_mentions(output.name) if not is_among(one, uses)]
         return uses
 
@@ -223,8 +223,7 @@ class SelectList:
         """How the list can say one of its own outputs, since not every warehouse lets it use the alias."""
         if isinstance(output.item, exp.Alias):
             return self._aliased_value(output, output.item)
-        is_renamed = bool(output.inputs) and output.inputs[0].name.lower() != output.name.lower()
-        if output.expression is not None or is_renamed:
+        if not is_plain_copy(output):
             raise Blocked(f"{self.model.name} makes `{output.name}` inside a star")
         source = output.source or output.inputs[0].source
         is_shared = len(self._source_columns(output.name)) > 1
@@ -299,6 +298,11 @@ def qualifier(source: Source) -> str:
         return ""
     alias = source.node.args.get("alias")
     return f"{alias.this.sql() if alias and alias.this else sql_name(source.alias.lower())}."
+
+
+def is_plain_copy(output: Field) -> bool:
+    """Whether an output is a source's column under that column's own name."""
+    return output.expression is None and all(one.name.lower() == output.name.lower() for one in output.inputs[:1])
 
 
 def returns_rows(value: exp.Expr, dialect: str) -> bool:
