@@ -132,7 +132,7 @@ def _uses_unlisted_columns(pivot: exp.Expr) -> bool:
 def _reads_whole_row(node: exp.Expr, column: Field) -> bool:
     if isinstance(node, exp.Columns):
         # In a select list, COLUMNS(...) gives one output for each column, as a star does.
-        clause = node
+        clause: exp.Expr = node
         while clause.parent and not isinstance(clause.parent, exp.Select):
             clause = clause.parent
         return bool(node.args.get("unpack")) or clause.arg_key != "expressions"
