@@ -40,8 +40,16 @@ class NameUse:
         return cls(project.has(node, column), flaws, meanings)
 
 
-def gainers(project: CompiledProject, draft: Draft, targets: Mapping[str, Sequence[Node]]) -> dict[str, list[Node]]:
-    """The nodes that get each new column. Refuses a draft where one breaks something or changes its rows.
+@dataclass(frozen=True)
+class NewColumns:
+    """`gainers` has the nodes that get each column, and `change` the project before and after."""
+
+    gainers: dict[str, list[Node]]
+    change: Comparison
+
+
+def check_new_columns(project: CompiledProject, draft: Draft, targets: Mapping[str, Sequence[Node]]) -> NewColumns:
+    """Refuses a draft where a new column breaks something or changes its rows.
 
     `targets` has the models that must get each column. The session is left on the draft.
     """
@@ -64,7 +72,7 @@ def gainers(project: CompiledProject, draft: Draft, targets: Mapping[str, Sequen
         raise refusal(f"dex will not place {', '.join(targets)}, and has changed nothing:", problems)
     refuse_what_cannot_run(change, {})
     refuse_unknown_function(change)
-    return gained
+    return NewColumns(gained, change)
 
 
 def new_flaws(after: CompiledProject, before: Mapping[str, NameUse], column: str) -> Iterator[str]:

@@ -23,7 +23,7 @@ from dex.commands.mart.tables import Catalogue, Column
 from dex.dbt_bridge.nodes import Node
 from dex.editing.compiled_project import CompiledProject
 from dex.editing.draft import Draft
-from dex.editing.place_guards import gainers
+from dex.editing.place_guards import check_new_columns
 from dex.editing.routes import editable_model, offered_sources
 from dex.editing.select_list import Blocked, SelectList, qualifier
 from dex.editing.sql_edits import Addition
@@ -204,7 +204,8 @@ def is_only_a_star(query: Query) -> bool:
 
 def refuse_a_rebuild(reading: CompiledProject, draft: Draft, targets: Mapping[str, Sequence[Node]]) -> list[str]:
     """Refuses what would break or rebuild a model. Returns the others that get a column, through `*`."""
-    gained = {one.name: one for some in gainers(reading, draft, targets).values() for one in some}
+    gainers = check_new_columns(reading, draft, targets).gainers
+    gained = {one.name: one for some in gainers.values() for one in some}
     reading.session.lay_over({})
     if rebuilt := [name for name, one in gained.items() if one.config.materialized == "incremental"]:
         raise DexError(

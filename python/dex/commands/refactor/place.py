@@ -12,7 +12,7 @@ from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
 from dex.editing.files import Files
-from dex.editing.place_guards import gainers
+from dex.editing.place_guards import check_new_columns
 from dex.editing.propose import SameRows, add_plan, propose
 from dex.editing.refreshes import refreshes
 from dex.editing.sql_edits import Addition, write_edits
@@ -91,14 +91,15 @@ def plan(project: CompiledProject, placement: Placement, targets: Sequence[Node]
     column, session = placement.column, project.session
     draft = Draft(session.project.root)
     write_edits(draft, placement.additions)
-    gained = gainers(project, draft, {column: targets})[column]
+    checked = check_new_columns(project, draft, {column: targets})
+    gained = checked.gainers[column]
     warnings = list(refreshes(gained))
     on_the_way = {name for chain in placement.chains.values() for name in chain}
     if others := [node.name for node in gained if node.name not in on_the_way]:
         warnings.append(f"These get {column} too, through `*`: {', '.join(others)}.")
 
     intent = f"Add {column} to {', '.join(placement.chains)}"
-    planned = propose(session, draft, intent, SameRows(added_columns=[column]))
+    planned = propose(session, draft, intent, SameRows(added_columns=[column]), checked.change)
     planned.warnings = warnings + planned.warnings
     return planned
 

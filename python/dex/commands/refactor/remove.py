@@ -71,7 +71,7 @@ def remove(project: Project, kind: str, name: str, edits: Sequence[Edit] = ()) -
             skip_column_askers(change)
         refuse_breakage(change)
         promise = SameRows(removed_columns=[target.word] if kind == "column" else [], given_paths=given_paths)
-        envelope = propose(session, draft, f"Remove the {kind} {name}", promise)
+        envelope = propose(session, draft, f"Remove the {kind} {name}", promise, change)
     envelope.warnings = [*consequences(target, found.carriers), *envelope.warnings]
     removed_sites = in_order([*found.own, *filter(found.cuts.cover, found.sites)])
     envelope.data |= {"kind": kind, "name": name, "sites": [listing(site) for site in removed_sites]}
