@@ -96,3 +96,10 @@ def test_a_macro_that_works_on_every_column_is_a_read(workshop):
     workshop.write("models/hashed.sql", "select\nhash({{ " + every + " }}) as key from {{ ref('stg_sales') }}")
     with pytest.raises(DexError, match=r"models/hashed\.sql:2"):
         workshop.dex.remove("column", "stg_sales.note")
+
+
+@pytest.mark.parametrize(("kind", "name"), [("model", "unrelated"), ("column", "unrelated.label")])
+def test_a_model_that_reads_the_table_by_its_bare_name_is_a_read(workshop, kind, name):
+    workshop.write("models/bare.sql", "select label\nfrom unrelated")
+    with pytest.raises(DexError, match=r"models/bare\.sql:2"):
+        workshop.dex.remove(kind, name)

@@ -9,8 +9,7 @@ from dex.commands.refactor.column_items import without_column
 from dex.commands.refactor.column_yaml import yaml_sites
 from dex.commands.refactor.columns import trace_column
 from dex.commands.refactor.cuts import Cuts, Keys
-from dex.commands.refactor.names import name_sites
-from dex.commands.refactor.references import listing
+from dex.commands.refactor.references import listing, sites_of
 from dex.commands.refactor.targets import RELATIONS, Target, require_target
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.nodes import Node
@@ -94,7 +93,7 @@ def column_uses(project: CompiledProject, target: Target) -> Uses:
 
 def definition_uses(project: CompiledProject, target: Target) -> Uses:
     """For any kind of target but a column."""
-    found = Uses(name_sites(project.manifest, project.files, target))
+    found = Uses(sites_of(project, target))
     found.own = [site for site in found.sites if site.owned and site.form not in HARMLESS and not site.file.package]
     for site in found.own:
         found.cuts.add(site)
