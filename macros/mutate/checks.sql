@@ -2,9 +2,17 @@
 
 {% macro unit_checks(job, subject, trial) %}
   {% set checks = [] %}
-  {% for unit in subject.units if not (trial.column and unit.rows and trial.column | lower not in unit.rows[0] | map('lower')) %}
-    {% set actual = trial.around | join('(\n' ~ unit.sql ~ '\n)') if trial.around else (trial.units or {}).get(unit.id, unit.sql) %}
-    {% do checks.append(dex.test_check(job, trial, unit.id, dex.unit_test_sql(job, unit, unit.fixtures | join(actual), trial.columns))) %}
+  {% for unit in subject.units %}
+    {% set ignores_column = trial.column and unit.rows and trial.column | lower not in unit.rows[0] | map('lower') %}
+    {% if not ignores_column %}
+      {% if trial.around %}
+        {% set mutated = trial.around | join('(\n' ~ unit.sql ~ '\n)') %}
+      {% else %}
+        {% set mutated = (trial.units or {}).get(unit.id, unit.sql) %}
+      {% endif %}
+      {% set sql = dex.unit_test_sql(job, unit, unit.fixtures | join(mutated), trial.columns) %}
+      {% do checks.append(dex.test_check(job, trial, unit.id, sql)) %}
+    {% endif %}
   {% endfor %}
   {{ return(checks) }}
 {% endmacro %}
@@ -13,7 +21,8 @@
 {% macro data_checks(job, subject, trial, downstream) %}
   {% set checks = [] %}
   {% set tests = subject.tests | selectattr('downstream', 'eq', downstream) | list %}
-  {% for test in (tests if downstream else dex.affected(tests, trial)) if not test.parents | select('in', trial.blocked) | first %}
+  {% set relevant = tests if downstream else dex.affected(tests, trial) %}
+  {% for test in relevant if not test.parents | select('in', trial.blocked) | first %}
     {% do checks.append(dex.test_check(job, trial, test.id, test.sql, test.config)) %}
   {% endfor %}
   {{ return(checks) }}
@@ -42,9 +51,15 @@
 {# Judges a test's rows as dbt does, by its `limit`, `fail_calc`, thresholds and severity. #}
 {% macro test_check(job, trial, id, sql, config={}) %}
   {% set count = config.fail_calc or 'count(*)' %}
-  {% set outcome = 'case when ' ~ count ~ ' is null then 2'
-    ~ (' when ' ~ count ~ ' ' ~ (config.error_if or '!= 0') ~ ' then 2' if config.severity | lower != 'warn')
-    ~ ' when ' ~ count ~ ' ' ~ (config.warn_if or '!= 0') ~ ' then ' ~ (2 if flags.WARN_ERROR else 1) ~ ' else 0 end' %}
+  {% set branches = ['when ' ~ count ~ " is null then 'fail'"] %}
+  {% if config.severity | lower != 'warn' %}
+    {% do branches.append('when ' ~ count ~ ' ' ~ (config.error_if or '!= 0') ~ " then 'fail'") %}
+  {% endif %}
+  {% set on_warning = "'fail'" if flags.WARN_ERROR else "'warn'" %}
+  {% do branches.append('when ' ~ count ~ ' ' ~ (config.warn_if or '!= 0') ~ ' then ' ~ on_warning) %}
+  {% set outcome = 'case ' ~ branches | join(' ') ~ " else 'pass' end" %}
   {% set rows = dbt.get_limit_subquery_sql(sql ~ '\n', config.limit) if config.limit is number else sql %}
-  {{ return(dict(dex.probe(job.survey, [], [[trial.results, id, 'count', outcome]], '(\n' ~ rows ~ '\n) as dbt_internal_test'), id=id)) }}
+  {% set fields = [[trial.results, id, 'text', outcome]] %}
+  {% set probe = dex.probe(job.survey, [], fields, '(\n' ~ rows ~ '\n) as dbt_internal_test') %}
+  {{ return(dict(probe, id=id)) }}
 {% endmacro %}

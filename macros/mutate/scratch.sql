@@ -1,21 +1,7 @@
-{# Readies a connection for scratch relations. Where they are not temporary, `close_scratch` or the next run drops them. #}
-{% macro open_scratch(job) %}
-  {% do job.scratch.update({'made': {}}) %}
-  {% for sql in job.scratch.setup %}
-    {% do dex.execute_sql(sql) %}
-  {% endfor %}
-{% endmacro %}
-
-
-{% macro close_scratch(job) %}
-  {% for sql in job.scratch.teardown %}
-    {% do dex.execute_sql(sql) %}
-  {% endfor %}
-{% endmacro %}
-
-
+{# Makes a scratch table or view, in place of any that has its name. #}
 {% macro build_scratch(job, name, kind, sql) %}
-  {% set made, parts = job.scratch.made, {'name': name, 'bare': name[job.scratch.schema | length + 1:], 'sql': sql} %}
+  {% set made = job.scratch.made %}
+  {% set parts = {'name': name, 'bare': name[job.scratch.schema | length + 1:], 'sql': sql} %}
   {% do dex.execute_sql(job.scratch.drop % dict(parts, kind=made[name])) if name in made %}
   {% do made.update({name: kind}) %}
   {% do dex.execute_sql(job.scratch.get('create_' ~ kind, job.scratch.create) % dict(parts, kind=kind)) %}
@@ -23,8 +9,10 @@
 
 
 {% macro scratch_columns(job, name) %}
-  {% set rows, table = [], name[job.scratch.schema | length + 1:] | trim(job.survey.dialect.quote) %}
-  {% for row in dex.fetch_rows(job.scratch.columns % {'sql': name, 'text': dex.text_literal(name), 'table': dex.text_literal(table)}) %}
+  {% set table = name[job.scratch.schema | length + 1:] | trim(job.survey.dialect.quote) %}
+  {% set spellings = {'sql': name, 'text': dex.text_literal(name), 'table': dex.text_literal(table)} %}
+  {% set rows = [] %}
+  {% for row in dex.fetch_rows(job.scratch.columns % spellings) %}
     {% do rows.append([row[0], row[1], true]) %}
   {% endfor %}
   {{ return(dex.build_columns(job.survey.dialect, rows)) }}

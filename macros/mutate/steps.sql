@@ -19,7 +19,8 @@
 
 
 {% macro step_tests(job, subject, trial) %}
-  {% do dex.run_checks(trial, dex.data_checks(job, subject, trial, false) + dex.contract_checks(job, trial, [subject])) %}
+  {% set tests = dex.data_checks(job, subject, trial, downstream=false) %}
+  {% do dex.run_checks(trial, tests + dex.contract_checks(job, trial, [subject])) %}
 {% endmacro %}
 
 
@@ -38,6 +39,7 @@
       {% do dex.build_scratch(job, reader.scratch, reader.kind, reader.sql) %}
     {% endfor %}
     {% set built = subject.readers | rejectattr('id', 'in', trial.blocked) | list %}
-    {% do dex.run_checks(trial, dex.data_checks(job, subject, trial, true) + dex.contract_checks(job, trial, built)) %}
+    {% set tests = dex.data_checks(job, subject, trial, downstream=true) %}
+    {% do dex.run_checks(trial, tests + dex.contract_checks(job, trial, built)) %}
   {% endif %}
 {% endmacro %}

@@ -2,17 +2,26 @@
    The caller fills in each one's SQL, and may add `units` and `sql_mutants`. #}
 {% macro open_subject(job, node) %}
   {% set below = dex.rebuilt_below(job, node) if job.downstream.enabled else [] %}
-  {% set subject = dict(
-    dex.stand_in(job, node, []),
-    path=node.raw.original_file_path | replace('\\', '/'), source=node.raw.raw_code, readers=[], tests=[], units=[], sql_mutants=[], mutants=[], excluded=[],
-  ) %}
+  {% set subject = dex.stand_in(job, node, []) %}
+  {% do subject.update({
+    'path': node.raw.original_file_path | replace('\\', '/'),
+    'source': node.raw.raw_code,
+    'readers': [],
+    'tests': [],
+    'units': [],
+    'sql_mutants': [],
+    'mutants': [],
+    'excluded': [],
+  }) %}
   {% for id in below if job.survey.nodes[id].identifier %}
     {% do subject.readers.append(dex.stand_in(job, job.survey.nodes[id], [subject] + subject.readers)) %}
   {% endfor %}
   {% for id, test in graph.nodes | dictsort if test.resource_type == 'test' %}
-    {% set downstream = test.depends_on.nodes | select('in', below) | first is defined %}
-    {% if downstream or node.id in test.depends_on.nodes %}
-      {% do subject.tests.append({'id': id, 'name': test.name, 'config': test.config, 'parents': test.depends_on.nodes, 'downstream': downstream}) %}
+    {% set parents = test.depends_on.nodes %}
+    {% set downstream = parents | select('in', below) | first is defined %}
+    {% if downstream or node.id in parents %}
+      {% set entry = {'id': id, 'name': test.name, 'config': test.config, 'parents': parents} %}
+      {% do subject.tests.append(dict(entry, downstream=downstream)) %}
     {% endif %}
   {% endfor %}
   {{ return(subject) }}
@@ -46,7 +55,8 @@
         {% do queue.append(child) %}
         {% do depths.append([dex.reachable(nodes, [child], 'parents') | length, child]) %}
       {% else %}
-        {% do job.survey.suppressed.update({'tests below ' ~ nodes[child].name: 'A snapshot or a Python model is not rebuilt from a mutant.'}) %}
+        {% set reason = 'A snapshot or a Python model is not rebuilt from a mutant.' %}
+        {% do job.survey.suppressed.update({'tests below ' ~ nodes[child].name: reason}) %}
       {% endif %}
     {% endfor %}
   {% endfor %}
@@ -58,7 +68,8 @@
 {% macro redirected(subject, sql) %}
   {% set text = namespace(sql=sql) %}
   {% for name, scratch in ([subject] + subject.readers) | map(attribute='swap') if name in text.sql %}
-    {% set text.sql = modules.re.sub('(?<![\\w."`])' ~ modules.re.escape(name) ~ '(?!\\w)', scratch.replace('\\', '\\\\'), text.sql) %}
+    {% set whole_name = '(?<![\\w."`])' ~ modules.re.escape(name) ~ '(?!\\w)' %}
+    {% set text.sql = modules.re.sub(whole_name, scratch.replace('\\', '\\\\'), text.sql) %}
   {% endfor %}
   {{ return(text.sql) }}
 {% endmacro %}

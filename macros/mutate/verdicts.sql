@@ -1,60 +1,3 @@
-{# The envelope of a mutation whose trials have run. #}
-{% macro judge_mutation(job) %}
-  {% set survey = job.survey %}
-  {% set data = {'model': job.subjects[0].name if job.subjects | length == 1 else dex.as_list(job.options.select) | join(' '), 'target': target.name} %}
-  {% if not job.scans %}
-    {% do data.update({'offer': {'axes': ['mutation'], 'estimate': none, 'hint': dex.how_to_scan(job.options)}, 'suppressed': {}}) %}
-    {{ return(dex.envelope(survey, data, 'needs_confirmation')) }}
-  {% endif %}
-
-  {% set mutants, models, tests, excluded, below = [], [], {}, {}, [] %}
-  {% for subject in job.subjects if subject.mutants %}
-    {% set checks, own = dex.named_checks(subject), [] %}
-    {% set unchecked = dex.why_not_comparable(job, subject) %}
-    {% for mutant in subject.mutants %}
-      {% do own.append(dex.verdict(job, subject, mutant, checks, unchecked)) %}
-    {% endfor %}
-    {% do mutants.extend(own) %}
-    {% do models.append(dict(dex.tally_mutants(own), name=subject.name, path=subject.path, **({'source': subject.source} if survey.illustrate else {}))) %}
-    {% for check in checks if not check.is_model %}
-      {% do tests.update({check.id: {'name': check.name, 'status': 'warn' if subject.baseline.results[check.id] else 'pass'}}) %}
-    {% endfor %}
-    {% do excluded.update(zip(subject.excluded | map(attribute='name'), subject.excluded)) %}
-    {% do below.extend(subject.readers | map(attribute='name')) %}
-  {% endfor %}
-
-  {% set ranked, elided = [], {} %}
-  {% for status in dex.mutant_statuses() %}
-    {% set group = mutants | selectattr('status', 'eq', status) | list %}
-    {% for label in ['distinguishable', 'not_checked', 'equivalent'] if status == 'survived' %}
-      {% do ranked.extend(group | selectattr('equivalence.status', 'eq', label)) %}
-    {% else %}
-      {% do ranked.extend(group) %}
-    {% endfor %}
-  {% endfor %}
-  {% for operator in job.elided | unique | sort %}
-    {% do elided.update({operator: job.elided.count(operator)}) %}
-  {% endfor %}
-  {% do survey.warnings.append('The cap of ' ~ job.limit ~ ' left out ' ~ dex.counted(job.elided | length, 'mutant') ~ '.') if elided %}
-  {% do data.update(dex.tally_mutants(mutants)) %}
-  {% for mutant in (mutants | selectattr('status', 'eq', 'not_run') | list)[:1] %}
-    {% do dex.leave_unfinished(survey, dex.counted(data.counts.not_run, 'mutant'), mutant.reason) %}
-  {% endfor %}
-  {% set selected = {'checked': models | length, 'total': job.subjects | length} %}
-  {% do data.update({'coverage': dex.coverage([['model', selected]])}) %}
-  {% do data.update({
-    'models': models,
-    'baseline': {'tests': tests.values() | sort(attribute='name'), 'excluded': excluded.values() | list},
-    'mutants': ranked,
-    'cap': {'limit': job.limit, 'generated': mutants | length, 'considered': job.generated, 'elided': elided},
-    'downstream': dict(job.downstream, models=below | unique | list),
-    'equivalence': {'checked': job.equivalence.enabled, 'reason': job.equivalence.reason},
-    'suppressed': survey.suppressed,
-  }) %}
-  {{ return(dex.envelope(survey, data)) }}
-{% endmacro %}
-
-
 {% macro mutant_statuses() %}
   {{ return(['survived', 'caught_downstream', 'killed', 'rejected', 'not_run']) }}
 {% endmacro %}
@@ -76,27 +19,72 @@
 
 
 {% macro verdict(job, subject, mutant, checks, unchecked) %}
-  {% set trial, caught, warned = mutant.trial, {true: [], false: []}, [] %}
+  {% set trial = mutant.trial %}
+  {% set caught, caught_downstream, warned = [], [], [] %}
   {% for check in checks if not trial.rejected %}
-    {% set outcome = trial.results.get(check.id, 0) %}
-    {% do caught[check.downstream is sameas true].append(check.name) if outcome == 2 %}
-    {% do warned.append(check.name) if outcome == 1 and not subject.baseline.results[check.id] %}
+    {% set outcome = trial.results.get(check.id) %}
+    {% if outcome == 'fail' %}
+      {% do (caught_downstream if check.downstream else caught).append(check.name) %}
+    {% elif outcome == 'warn' and subject.baseline.results[check.id] != 'warn' %}
+      {% do warned.append(check.name) %}
+    {% endif %}
   {% endfor %}
-  {% set status = 'not_run' if subject.original.rejected or trial.unpaid else 'rejected' if trial.rejected
-    else 'killed' if caught[false] else 'caught_downstream' if caught[true] else 'survived' %}
-  {% set same = dex.has_same_rows(subject, trial) %}
-  {% set result = {
-    'id': mutant.id, 'model': subject.name, 'operator': mutant.operator, 'scope': mutant.scope, 'column': mutant.column,
-    'defect': mutant.defect, 'before': mutant.before, 'after': mutant.after,
-    'path': subject.path, 'line': mutant.line, 'macro': mutant.macro or none, 'source_line': subject.source.split('\n')[mutant.line - 1] | trim,
-    'status': status, 'reason': subject.original.rejected or trial.rejected,
-    'caught_by': caught[false], 'caught_downstream_by': caught[true], 'warned_by': warned, 'warn_only': status == 'survived' and warned | length > 0,
-    'suggested_test': 'a unit test with a row that reaches this case' if same and not unchecked and mutant.around else mutant.suggested_test,
-    'equivalence': {
-      'status': 'not_checked' if unchecked else 'equivalent' if same else 'distinguishable', 'reason': unchecked,
-      'mutant_rows': trial.get('rows'), 'baseline_rows': subject.baseline.rows,
-    } if status == 'survived' else none,
+  {% if subject.original.rejected or trial.unpaid %}
+    {% set status = 'not_run' %}
+  {% elif trial.rejected %}
+    {% set status = 'rejected' %}
+  {% elif caught %}
+    {% set status = 'killed' %}
+  {% else %}
+    {% set status = 'caught_downstream' if caught_downstream else 'survived' %}
+  {% endif %}
+  {% set is_equivalent = not unchecked and dex.has_same_rows(subject, trial) %}
+  {% set compared = 'equivalent' if is_equivalent else 'distinguishable' %}
+  {% set equivalence = {
+    'status': 'not_checked' if unchecked else compared,
+    'reason': unchecked,
+    'mutant_rows': trial.get('rows'),
+    'baseline_rows': subject.baseline.rows,
   } %}
-  {% do result.update({'sql': mutant.sql or mutant.around | join('(\n' ~ subject.select ~ '\n)')}) if job.options.show_sql %}
+  {% set needs_a_row = is_equivalent and mutant.around %}
+  {% set result = {
+    'id': mutant.id,
+    'model': subject.name,
+    'operator': mutant.operator,
+    'scope': mutant.scope,
+    'column': mutant.column,
+    'defect': mutant.defect,
+    'before': mutant.before,
+    'after': mutant.after,
+    'path': subject.path,
+    'line': mutant.line,
+    'macro': mutant.macro or none,
+    'source_line': subject.source.split('\n')[mutant.line - 1] | trim,
+    'status': status,
+    'reason': subject.original.rejected or trial.rejected,
+    'caught_by': caught,
+    'caught_downstream_by': caught_downstream,
+    'warned_by': warned,
+    'warn_only': status == 'survived' and warned | length > 0,
+    'suggested_test': 'a unit test with a row that reaches this case' if needs_a_row else mutant.suggested_test,
+    'equivalence': equivalence if status == 'survived' else none,
+  } %}
+  {% if job.options.show_sql %}
+    {% do result.update({'sql': mutant.sql or mutant.around | join('(\n' ~ subject.select ~ '\n)')}) %}
+  {% endif %}
   {{ return(result) }}
+{% endmacro %}
+
+
+{# The verdicts in order of status. Of the survivors, those that change the dev data come first. #}
+{% macro ranked_verdicts(verdicts) %}
+  {% set survivors = verdicts | selectattr('status', 'eq', 'survived') | list %}
+  {% set ranked = [] %}
+  {% for label in ['distinguishable', 'not_checked', 'equivalent'] %}
+    {% do ranked.extend(survivors | selectattr('equivalence.status', 'eq', label)) %}
+  {% endfor %}
+  {% for status in dex.mutant_statuses() if status != 'survived' %}
+    {% do ranked.extend(verdicts | selectattr('status', 'eq', status)) %}
+  {% endfor %}
+  {{ return(ranked) }}
 {% endmacro %}

@@ -5,20 +5,20 @@ from datetime import timedelta
 
 from dex.base.yaml_nodes import Row
 from dex.dbt_bridge.compiler import ModelCompiler, own_sql
-from dex.dbt_bridge.drivers import Rows
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.editing.draft import as_text
-from dex.editing.synthetic_rows import Hints, expected_value, fixture_sql
-from dex.envelope import Json
+from dex.editing.synthetic_rows import FixtureRow, Hints, expected_value, fixture_sql
+from dex.operations.mutation import InputColumn, input_columns, volatile_outputs
 from dex.operations.survey import Survey
 from dex.project.graph import reference
 from dex.sql.catalog import Catalog
-from dex.sql.resolve import dialect_of, resolve
+from dex.sql.resolve import resolve
 from dex.sql.ties import with_ties_broken
 from dex.sql.tree import Field, Unknown, origins, upstream
+from dex.warehouses import Rows
 
-Given = dict[str, list[Json]]
+Given = dict[str, list[FixtureRow]]
 """Rows by the name of their input."""
 
 
@@ -27,7 +27,7 @@ class Input:
     """`is_stored` is false where dbt has no relation to take the types from."""
 
     node: Node
-    columns: list[Json]
+    columns: list[InputColumn]
     is_stored: bool
 
 
@@ -36,13 +36,14 @@ def inputs_of(session: Session, survey: Survey, node: Node) -> list[Input]:
     for id in (id for id in dict.fromkeys(node.depends_on.nodes) if id in survey["nodes"]):
         parent, known = session.manifest.expect(id), survey["nodes"][id]
         if known["identifier"] in survey["relations"]:
-            inputs.append(Input(parent, list(survey["relations"][known["identifier"]]["columns"].values()), True))
+            inputs.append(Input(parent, input_columns(session, survey, id), is_stored=True))
             continue
         if known["identifier"]:
             raise Unknown(f"dbt takes a unit test's types from built relations, and {parent.name} has none")
         sql = f"select * from {parent.relation_name}" if known["external"] else ModelCompiler(session).compile(parent)
-        columns = session.call("columns_of_select", dialect=survey["dialect"], sql=sql)
-        inputs.append(Input(parent, list(columns.values()), False))
+        if not isinstance(sql, str):
+            raise Unknown(f"its input {parent.name} has no compiled SQL")
+        inputs.append(Input(parent, input_columns(session, survey, id, sql), is_stored=False))
     return inputs
 
 
@@ -50,8 +51,10 @@ class Example:
     """A compiled model that reads one CTE for each parent. Raises `Unknown` if its SQL cannot be followed."""
 
     def __init__(self, session: Session, node: Node, inputs: list[Input]) -> None:
-        self.session, self.node, self.dialect = session, node, dialect_of(session.connector)
-        self.sql, self.inputs = own_sql(node), dict[str, Input]()
+        self.node = node
+        self.dialect = session.warehouse.dialect
+        self.sql = own_sql(node)
+        self.inputs: dict[str, Input] = {}
         for number, one in enumerate(inputs):
             name = f"__dbt__cte__{number}"
             if getattr(one.node, "is_ephemeral_model", False):
@@ -64,9 +67,9 @@ class Example:
         self.hints = Hints(self.tree)
         settled = [with_ties_broken(resolve(self.sql, self.dialect, Catalog(names)), down) for down in (False, True)]
         self.tie_breaks = list(filter(None, settled))
-        self._volatile = {one.name for one in self.tree.root.fields if self._is_volatile(one)}
+        self._volatile = volatile_outputs(session, [(one.name, self._sql_behind(one)) for one in self.tree.root.fields])
 
-    def columns_for(self, name: str, outputs: list[str] | None = None) -> list[Json]:
+    def columns_for(self, name: str, outputs: list[str] | None = None) -> list[InputColumn]:
         """The columns of an input that decide the rows or these outputs; at least one."""
         fields = [
             one for one in self.tree.root.fields if outputs is None or one.name.lower() in map(str.lower, outputs)
@@ -80,7 +83,7 @@ class Example:
         fixtures = [
             f"{name} as ({fixture_sql(self.dialect, self.inputs[name].columns, given[name])})" for name in given
         ]
-        return reading(fixtures)
+        return sql_around(fixtures)
 
     def pinnable(self, result: Rows) -> list[str]:
         """The columns whose values a fixture can hold, and that are the same on every run."""
@@ -91,7 +94,9 @@ class Example:
             if name not in self._volatile and not any(isinstance(row[number], loose) for row in result.rows)
         ]
 
-    def unit_test(self, name: str, description: str, given: Given, result: Rows, columns: list[str]) -> Json:
+    def unit_test(
+        self, name: str, description: str, given: Given, result: Rows, columns: list[str]
+    ) -> dict[str, object]:
         node, positions = self.node, [result.columns.index(column) for column in columns]
         expected = [{result.columns[at]: expected_value(row[at]) for at in positions} for row in result.rows]
         incremental = node.config.materialized == "incremental"
@@ -105,17 +110,16 @@ class Example:
             "expect": {"rows": [Row(as_text(row)) for row in sorted(expected, key=str)]},
         }
 
-    def _given(self, one: Input, rows: list[Json]) -> Json:
+    def _given(self, one: Input, rows: list[FixtureRow]) -> dict[str, object]:
         if one.is_stored:
             return {"input": reference(one.node), "rows": [Row(as_text(row)) for row in rows]}
         sql = fixture_sql(self.dialect, one.columns, rows).replace("\n", " ")
         return {"input": reference(one.node), "format": "sql", "rows": as_text(sql)}
 
-    def _is_volatile(self, field: Field) -> bool:
-        code = " ".join(self.tree.text(one.expression) for one in upstream([field]) if one.expression)
-        return bool(code and self.session.call("volatile_call", sql=code, daily=True))
+    def _sql_behind(self, field: Field) -> str:
+        return " ".join(self.tree.text(one.expression) for one in upstream([field]) if one.expression)
 
 
-def reading(fixtures: list[str]) -> list[str]:
+def sql_around(fixtures: list[str]) -> list[str]:
     """The SQL on either side of a SELECT that makes it read these CTEs."""
     return [f"with {', '.join(fixtures)}\nselect * from (\n", "\n) as dex_tested"] if fixtures else ["", ""]

@@ -3,20 +3,32 @@
 import contextlib
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
-from typing import Any
 
 from sqlglot import exp
 
-from dex.envelope import Json
+from dex.operations.mutation import InputColumn
 from dex.project.guarded_query import plain
 from dex.sql.tree import Origin, Tree, copies, origins
 
 NUMBERS = ("integer", "decimal", "float")
 TIMES = ("date", "timestamp", "instant")
 DAYS = ("2024-01-01", "2024-01-02", "2024-02-15", "2024-07-20")
+AMOUNTS = (3, 8, 20, 45, 250, 7.5, 0.25)
+# How many different plain values a column draws from.
+POOL_SIZE = 3
+# How much likelier than any other pool are the constants in the SQL that the rows are aimed at.
+AIMED_WEIGHT = 3
+# Each column takes one of these as the chance that a value repeats the one before.
+REPEAT_CHANCES = (0, 0.3, 0.7)
+# YAML and dbt keep a float of up to this many characters as it is printed.
+LONGEST_EXACT_FLOAT = 12
+
+Constant = str | int | float
+FixtureRow = dict[str, Constant | None]
 
 
 class Hints:
@@ -26,8 +38,8 @@ class Hints:
     """
 
     def __init__(self, tree: Tree) -> None:
-        self.passing: dict[Origin, Any] = {}
-        self.near: dict[Origin, list[Any]] = defaultdict(list)
+        self.passing: dict[Origin, Constant] = {}
+        self.near: dict[Origin, list[Constant]] = defaultdict(list)
         self.casts: dict[Origin, str] = {}
         pairs = [pair for query in tree.root.walk() for source in query.sources for pair in source.using]
         self.keys = set(origins(one for pair in pairs for one in pair))
@@ -54,33 +66,37 @@ class Hints:
             self.passing.setdefault(stored, moved(constants[0], step))
 
 
-def constant(literal: exp.Literal) -> list[Any]:
+def constant(literal: exp.Literal) -> list[Constant]:
     if isinstance(literal.parent, exp.Interval | exp.DataTypeParam):
         return []
     if not literal.is_string:
-        return [plain(literal.to_py() * (-1 if isinstance(literal.parent, exp.Neg) else 1))]
+        number = plain(literal.to_py() * (-1 if isinstance(literal.parent, exp.Neg) else 1))
+        return [number] if isinstance(number, Constant) else []
     return [literal.name.replace("%", "") if isinstance(literal.parent, exp.Like | exp.ILike) else literal.name]
 
 
-def moved(value: Any, step: int) -> Any:
+def moved(value: Constant, step: int) -> Constant:
+    """A number or a date, so many steps on. Other text stays as it is."""
     if not isinstance(value, str):
         return round(value + step, 9)
-    with contextlib.suppress(ValueError, OverflowError):
-        return (date.fromisoformat(value[:10]) + timedelta(step)).isoformat() + value[10:] if "-" in value else value
+    if "-" in value:
+        day, time = value[:10], value[10:]
+        with contextlib.suppress(ValueError, OverflowError):
+            return (date.fromisoformat(day) + timedelta(step)).isoformat() + time
     return value
 
 
-def family_of(column: Json, hints: Hints, origin: Origin) -> str:
+def family_of(column: InputColumn, hints: Hints, origin: Origin) -> str:
     """Text that the model casts, or that is named as a date, has to look the part."""
     if column["family"] != "text":
         return str(column["family"])
     return hints.casts.get(origin, "date" if re.search(r"(date|_at|_on)$", column["name"]) else "text")
 
 
-def nth_value(column: Json, family: str, n: int) -> Any:
+def nth_value(column: InputColumn, family: str, n: int) -> Constant | None:
     """Equal for equal `n` in any column, so that joins match."""
     day = DAYS[(n - 1) % len(DAYS)]
-    values = {
+    values: dict[str, Constant | None] = {
         **dict.fromkeys(NUMBERS, str(n) if column["family"] == "text" else n),
         "text": None if column["type"] == "ENUM" else str(n),
         "boolean": n % 2 == 1,
@@ -93,37 +109,61 @@ def nth_value(column: Json, family: str, n: int) -> Any:
     return values.get(family)
 
 
-def suits(column: Json, family: str, value: Any) -> bool:
-    if not isinstance(value, str):
-        digits = [int(one) for one in re.findall(r"\d+", column["type"].partition("(")[2])]
-        most = 10 ** (digits[0] - sum(digits[1:])) if digits else 128 if "tiny" in column["type"].lower() else 2**31
-        return column["family"] in NUMBERS and abs(value) < most and (family != "integer" or value == int(value))
-    return family == "text" or (family in TIMES and bool(re.match(r"\d{4}-\d\d-\d\d", value)))
+def suits(column: InputColumn, family: str, value: Constant) -> bool:
+    """Whether the column can hold the value."""
+    if isinstance(value, str):
+        return family == "text" or (family in TIMES and bool(re.match(r"\d{4}-\d\d-\d\d", value)))
+    if column["family"] not in NUMBERS or abs(value) >= upper_bound(column["type"]):
+        return False
+    return family != "integer" or value == int(value)
 
 
-def random_values(random: Random, column: Json, hints: Hints, origin: Origin, count: int, aim: str) -> list[Any]:
+def upper_bound(number_type: str) -> float:
+    """From the type's precision and scale if it has them, and else that of an 8-bit or a 32-bit integer."""
+    sizes = [int(size) for size in re.findall(r"\d+", number_type.partition("(")[2])]
+    if sizes:
+        return 10.0 ** (sizes[0] - sum(sizes[1:]))
+    return 2**7 if "tiny" in number_type.lower() else 2**31
+
+
+def random_values(
+    random: Random, column: InputColumn, hints: Hints, origin: Origin, count: int, aim: str
+) -> list[Constant | None]:
     """`count` values from a small pool, so that some repeat. Constants that the SQL `aim` holds are preferred."""
     family = family_of(column, hints, origin)
-    plain_values = [nth_value(column, family, n) for n in (1, 2, 3)]
-    if origin not in hints.keys and column["family"] in NUMBERS and not column["is_key"]:
-        amounts = [value for value in (3, 8, 20, 45, 250, 7.5, 0.25) if suits(column, family, value)]
-        plain_values = random.sample(amounts, min(3, len(amounts))) or [0]
-    elif origin not in hints.keys and family == "text" and not column["is_key"] and column["type"] != "ENUM":
-        plain_values = ["a", "b", "c"]
+    is_key = origin in hints.keys or column["is_key"]
     near = [value for value in hints.near.get(origin, []) if suits(column, family, value)]
-    passing = [value for value in [hints.passing.get(origin)] if value is not None and suits(column, family, value)]
     aimed = [value for value in near if re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", aim)]
-    pools = list(filter(None, [plain_values, near, *([aimed] * 3 if aimed else [passing])]))
-    values, repeats = [random.choice(random.choice(pools))], random.choice([0, 0.3, 0.7])
+    passing = hints.passing.get(origin)
+    pools = [plain_values(random, column, family, is_key)]
+    if near:
+        pools.append(near)
+    if aimed:
+        pools += [aimed] * AIMED_WEIGHT
+    elif passing is not None and suits(column, family, passing):
+        pools.append([passing])
+
+    values = [random.choice(random.choice(pools))]
+    repeat_chance = random.choice(REPEAT_CHANCES)
     while len(values) < count:
-        values.append(values[-1] if random.random() < repeats else random.choice(random.choice(pools)))
+        values.append(values[-1] if random.random() < repeat_chance else random.choice(random.choice(pools)))
     return values
 
 
-def fixture_sql(dialect: str, columns: list[Json], rows: list[Json]) -> str:
+def plain_values(random: Random, column: InputColumn, family: str, is_key: bool) -> Sequence[Constant | None]:
+    """Values that owe nothing to the model's constants. Those of keys match across inputs."""
+    if not is_key and column["family"] in NUMBERS:
+        amounts = [value for value in AMOUNTS if suits(column, family, value)]
+        return random.sample(amounts, min(POOL_SIZE, len(amounts))) or [0]
+    if not is_key and family == "text" and column["type"] != "ENUM":
+        return ["a", "b", "c"]
+    return [nth_value(column, family, n + 1) for n in range(POOL_SIZE)]
+
+
+def fixture_sql(dialect: str, columns: list[InputColumn], rows: list[FixtureRow]) -> str:
     """A SELECT of these rows, in which a column that they lack is null."""
 
-    def typed(column: Json, value: Any) -> str:
+    def typed(column: InputColumn, value: Constant | None) -> str:
         kind = "text" if column["type"] == "ENUM" else column["type"]
         return f"cast({exp.convert(value).sql(dialect)} as {kind}) as {column['sql']}"
 
@@ -131,8 +171,8 @@ def fixture_sql(dialect: str, columns: list[Json], rows: list[Json]) -> str:
     return "\nunion all\n".join(selects) + ("" if rows else " where 1 = 0")
 
 
-def expected_value(value: Any) -> Any:
+def expected_value(value: object) -> object:
     """dbt compares printed values. PostgreSQL prints `1.00` and `1` apart, and only text gives a float exactly."""
     if isinstance(value, Decimal) and "." in f"{value:f}":
         return f"{value:f}"
-    return repr(value) if isinstance(value, float) and len(repr(value)) > 12 else plain(value)
+    return repr(value) if isinstance(value, float) and len(repr(value)) > LONGEST_EXACT_FLOAT else plain(value)

@@ -1,9 +1,8 @@
-"""`dex mart plan`: the cheapest rung that serves a request, as an ordinary plan."""
+"""`dex mart plan`: the smallest change that serves a request, as an ordinary plan."""
 
 import posixpath
 from collections import Counter
 from functools import cached_property
-from typing import Any
 
 from sqlglot import exp
 
@@ -27,14 +26,14 @@ from dex.editing.files import Files
 from dex.editing.model_yaml import has_dbt_utils
 from dex.editing.paths import resource_folders
 from dex.editing.payload import Column, Declaration
-from dex.editing.review import review
+from dex.editing.propose import MayChangeRows, propose
 from dex.editing.sql_edits import Addition, write_edits
-from dex.envelope import Envelope, Json
+from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope, job_options, open_profile
+from dex.operations.mart import mart_reach
 from dex.project.conventions.layers import by_folder, by_name
 from dex.project.graph import path_of, relation_key
-from dex.sql.resolve import dialect_of
 
 
 def plan_mart(project: Project, request: Request, attribute: bool) -> Envelope:
@@ -45,16 +44,16 @@ def plan_mart(project: Project, request: Request, attribute: bool) -> Envelope:
 class Planner:
     def __init__(self, session: Session, request: Request, attribute: bool) -> None:
         self.session, self.request, self.attribute = session, request, attribute
-        self.dialect, self.draft = dialect_of(session.connector), Draft(session.project.root)
+        self.dialect, self.draft = session.warehouse.dialect, Draft(session.project.root)
         self.expressions = read_expressions(request.outputs, self.dialect)
         session.connect()
         self.survey = open_profile(session, job_options(session.project, (), (), scan=True))["surveys"][0]
         self.catalogue = Catalogue(session, self.survey)
-        self.fields: dict[tuple[str, str], Json] = {}
+        self.fields: dict[tuple[str, str], dict[str, str]] = {}
         self.stated: list[Declaration] = []
-        self.added: dict[str, list[Any]] = {}
+        self.added: dict[str, list[Node]] = {}
         self.additions: list[Addition] = []
-        self.sources: list[Json] = []
+        self.sources: list[dict[str, str]] = []
 
     @cached_property
     def reading(self) -> CompiledProject:
@@ -167,24 +166,27 @@ class Planner:
         )
         facts = " and ".join(one.table.name for one in design.facts)
         raws = sorted({str(one.raw) for fact in design.facts for _, place in fact.places for one in place.needs})
-        reason = (
-            f"Only raw tables have {', '.join(raws)}, so staging comes first."
-            if raws
-            else "Existing models hold every field."
-        )
-        apart = f" {facts} are each brought to the grain before they meet." * bool(design.facts[1:])
-        decision = "new_source" if raws else "new_mart" if layer == "marts" else "new_intermediate"
-        return self._review(decision, why_not + reason + apart, f"Add {name}", [*created, name])
+        if raws:
+            decision = "new_source"
+            reason = f"Only raw tables have {', '.join(raws)}, so staging comes first."
+        else:
+            decision = "new_mart" if layer == "marts" else "new_intermediate"
+            reason = "Existing models hold every field."
+        if len(design.facts) > 1:
+            reason += f" {facts} are each brought to the grain before they meet."
+        return self._review(decision, why_not + reason, f"Add {name}", [*created, name])
 
     def _stage_what_is_lacking(self, design: Design) -> list[str]:
         places = [one for fact in design.facts for one in fact.places]
         for mention, place in places:
             self._note(mention, str(place.column), "raw" if place.column.raw else place.column.table.layer)
         lacking = list(dict.fromkeys(one for _, place in places for one in place.needs))
-        for column in (one for one in lacking if one.table.node and one.raw):
-            model, raw = InPlace(self.reading, self.catalogue, column.table.node), column.raw or column
+        for column in lacking:
+            if not column.table.node or not column.raw:
+                continue
+            model = InPlace(self.reading, self.catalogue, column.table.node)
             try:
-                self.additions += model.additions(column.name, exp.column(raw.name))
+                self.additions += model.additions(column.name, exp.column(column.raw.name))
             except NotSupplied as cause:
                 raise DexError("request", f"{column.table.name} cannot select {column}: {cause}.") from None
             self.added.setdefault(column.name, []).append(column.table.node)
@@ -235,15 +237,15 @@ class Planner:
             write_edits(edits := Draft(self.draft.root), self.additions)
             starred = refuse_a_rebuild(self.reading, edits, self.added)
             self.draft.files |= edits.files
-        reach = self.session.call("reach_of_nodes", survey=self.survey, ids=list(changed))
-        envelope = review(self.session, intent, self.draft, self.stated, self.attribute)
+        reach = mart_reach(self.session, self.survey, list(changed))
+        envelope = propose(self.session, self.draft, intent, MayChangeRows(self.stated, self.attribute))
         staged = {one["source"].lower() for one in self.sources}
         envelope.warnings += [
             f"`sources.{name}` was not used: the plan adds no staging model for it."
             for name in self.request.sources
             if name.rpartition(".")[2].lower() not in staged
         ]
-        radius = {"created": created, "changed": sorted(changed.values()), "gain_columns": starred} | reach
+        radius = {"created": created, "changed": sorted(changed.values()), "gain_columns": starred, **reach}
         found = {"fields": list(self.fields.values()), "missing_fields": [], "sources": self.sources}
         envelope.data = {"decision": decision, "reason": reason, "blast_radius": radius} | found | envelope.data
         return envelope

@@ -1,6 +1,7 @@
 """Which table each measure is aggregated from, and how the grain is reached from there."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from sqlglot import exp
 
@@ -47,10 +48,19 @@ class Design:
     anchor: exp.Expr | None
 
 
+class Progress(IntEnum):
+    """How far a table got before it failed, which is the order of the checks."""
+
+    UNREACHABLE = 0
+    REPEATED = 1
+    VARIES_IN_GRAIN = 2
+    AMBIGUOUS = 3
+
+
 class Unusable(DexError):
     """A table cannot serve, though another may. Of several failures, the one that got furthest is told."""
 
-    def __init__(self, message: str, progress: int) -> None:
+    def __init__(self, message: str, progress: Progress) -> None:
         super().__init__("guard", message)
         self.progress = progress
 
@@ -79,12 +89,16 @@ class Designer:
         for measure in sorted(measures, key=lambda one: not any(terms(one))):
             fact, places = self._home_of(measure, chosen) if any(terms(measure)) else self._rows_for(measure, chosen)
             fact.own[measure] = places
-            chosen += [fact] * (fact not in chosen)
+            if fact not in chosen:
+                chosen.append(fact)
         count = None
         if anchor:
-            chosen += [self._fact(anchor)] * (self._fact(anchor) not in chosen)
+            anchored = self._fact(anchor)
+            if anchored not in chosen:
+                chosen.append(anchored)
             if chosen[1:]:
-                self._fact(anchor).own[count := exp.Count(this=exp.Literal.number(1))] = {}
+                count = exp.Count(this=exp.Literal.number(1))
+                anchored.own[count] = {}
         chosen = chosen or [self._rows_for(exp.Null(), [])[0]]
         for mention in chosen[0].shared:
             self.finder.require_one_field([one.shared[mention] for one in chosen], mention)
@@ -114,7 +128,7 @@ class Designer:
                 own = [one for mention in amounts for one in self.finder.holders(mention) if one.table is table]
                 if not all(map(self._is_repeated, own)):
                     raise
-                failures.append(Unusable(str(doubt), progress=3))
+                failures.append(Unusable(str(doubt), Progress.AMBIGUOUS))
         if not usable:
             raise furthest(failures)
         for mention in amounts:
@@ -183,7 +197,7 @@ class Designer:
         raise Unusable(
             f"Aggregating `{name}` at this grain would count a value more than once, since {table.name} repeats it."
             f" Count distinct values, or write `{table.name}.{name}` if each row is meant to count.",
-            progress=1,
+            Progress.REPEATED,
         )
 
     def _places(
@@ -198,7 +212,9 @@ class Designer:
             ]
             self._require_reach(table, [mention])
             if not (places := preferred(own, mention) or self.finder.places(table, mention)):
-                raise Unusable(f"No `{mention.qualifier}` leads from {table.name} to `{mention.name}`.", progress=0)
+                raise Unusable(
+                    f"No `{mention.qualifier}` leads from {table.name} to `{mention.name}`.", Progress.UNREACHABLE
+                )
             found[mention] = places[0]
         return found
 
@@ -208,7 +224,7 @@ class Designer:
             raise Unusable(
                 f"A row of {(table.raw if table.raw and not table.node else table).name} has no single `{mention}`:"
                 f" no declared or verified relationship leads from it to one row of {holder.table.name}. {UNRELATED}",
-                progress=0,
+                Progress.UNREACHABLE,
             )
 
     def _fact(self, table: Table) -> Fact:
@@ -236,7 +252,7 @@ class Designer:
                     if not settled:
                         raise Unusable(
                             f"`{name}` can differ within one row of the grain. Add it to the grain, or aggregate it.",
-                            progress=2,
+                            Progress.VARIES_IN_GRAIN,
                         )
                     shared.setdefault(mention, settled[0])
             self._facts[table] = Fact(table, shared, is_settled(()))

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from dex.base.files import read_mapping
@@ -13,13 +14,14 @@ from dex.dbt_bridge.session import Session, open_session
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
 from dex.editing.paths import resource_folders
-from dex.editing.review import store
+from dex.editing.propose import SameRows, propose
 from dex.editing.states import lay_over
-from dex.envelope import Envelope, Json
+from dex.envelope import Envelope
 from dex.errors import DexError
-from dex.operations.calls import empty_envelope
 from dex.project.forks import identity_of, originals, package_folder, present_stamp, stamp_on
 from dex.project.graph import path_of
+
+JINJA_TAG = re.compile(r"(?s)\{[{%].*?[}%]\}")
 
 
 def fork(project: Project, model: str, reason: str) -> Envelope:
@@ -80,14 +82,15 @@ def refresh_fork(project: Project, model: str) -> Envelope:
         return planned(session, draft, node.name, stamp | changed, f"Restamp the fork {node.name}", summary)
 
 
-def planned(session: Session, draft: Draft, name: str, stamp: Json, intent: str, summary: str) -> Envelope:
-    envelope = empty_envelope(session)
-    envelope.data |= {"model": name, "fork": stamp, "summary": summary}
-    store(session, envelope, intent, draft)
+def planned(
+    session: Session, draft: Draft, name: str, stamp: Mapping[str, object], intent: str, summary: str
+) -> Envelope:
+    envelope = propose(session, draft, intent, SameRows())
+    envelope.data = {"model": name, "fork": stamp, "summary": summary} | envelope.data
     return envelope
 
 
-def lost_settings(before: Json, after: Json) -> Json:
+def lost_settings(before: dict[str, Any], after: dict[str, Any]) -> dict[str, object]:
     """What the package's dbt_project.yml gave the original. Of tags and hooks, which add up, only the missing."""
     lost = {key: before.get(key) for key in before | after if before.get(key) != after.get(key) and key != "meta"}
     for key in lost.keys() & {"tags", "pre-hook", "post-hook"}:
@@ -95,41 +98,37 @@ def lost_settings(before: Json, after: Json) -> Json:
     return {key.replace("-", "_"): value for key, value in lost.items()}
 
 
-def find_original(manifest: Graph, model: str) -> Any:
+def find_original(manifest: Graph, model: str) -> Node:
     package, _, name = model.rpartition(".")
-    if any(
-        id.startswith(f"model.{manifest.metadata.project_name}.") and one.name == name
-        for id, one in manifest.nodes.items()
-    ):
+    own_prefix = f"model.{manifest.metadata.project_name}."
+    if any(id.startswith(own_prefix) and node.name == name for id, node in manifest.nodes.items()):
         raise DexError("request", f"The project has its own {name} already.")
-    found = [one for one in originals(manifest, name, package or None) if one.config.enabled]
+    found: list[Node] = [node for node in originals(manifest, name, package or None) if node.config.enabled]
     if not found:
         raise DexError("request", f"No package has an enabled model `{model}`.")
-    if found[0].version is not None or found[0].language != "sql":
+    original = found[0]
+    if original.version is not None or original.language != "sql":
         raise DexError("request", f"dex forks neither a versioned model nor a Python one, and {name} is.")
     for node in manifest.nodes.values():
-        if node.resource_type != "test" and any(
-            (one.package, one.name) == (found[0].package_name, name) for one in node.refs
-        ):
+        names_package = any(ref.package == original.package_name and ref.name == name for ref in node.refs)
+        if names_package and node.resource_type != "test":
             raise DexError(
                 "request",
                 f"{node.package_name}.{node.name} names the package in its ref to {name}, so no fork can replace it.",
             )
-    if found[1:]:
+    if len(found) > 1:
         raise DexError("request", f"Say which: {', '.join(f'{one.package_name}.{name}' for one in found)}.")
-    return found[0]
+    return original
 
 
 def own_code(session: Session, original: Node, code: str) -> str:
     """Outside its package, a model must say whose macros it calls."""
     macros = [session.manifest.macros[id] for id in original.depends_on.macros]
-    names = [re.escape(one.name) for one in macros if one.package_name == original.package_name]
-    call = re.compile(rf"(?<![\w.])({'|'.join(names)})(?=\s*\()")
-    return (
-        re.sub(r"(?s)\{[{%].*?[}%]\}", lambda block: call.sub(rf"{original.package_name}.\1", block[0]), code)
-        if names
-        else code
-    )
+    names = [re.escape(macro.name) for macro in macros if macro.package_name == original.package_name]
+    if not names:
+        return code
+    bare_call = re.compile(rf"(?<![\w.])({'|'.join(names)})(?=\s*\()")
+    return JINJA_TAG.sub(lambda tag: bare_call.sub(rf"{original.package_name}.\1", tag[0]), code)
 
 
 def carry_variables(session: Session, draft: Draft, original: Node) -> None:

@@ -14,6 +14,10 @@ from dex.project.conventions.layers import LAYERS
 from dex.sql.tree import Origin
 
 MOST_JOINS = 4
+# For a missing field, names are suggested by their likeness from 0 to 1, to which sharing a word adds.
+MOST_SUGGESTIONS = 5
+LEAST_LIKENESS = 0.55
+SHARED_WORD_BONUS = 0.3
 
 
 @dataclass(frozen=True)
@@ -109,9 +113,11 @@ class Finder:
         words = set(mention.name.split("_"))
 
         def likeness(name: str) -> float:
-            return difflib.SequenceMatcher(None, name, mention.name).ratio() + 0.3 * bool(words & set(name.split("_")))
+            bonus = SHARED_WORD_BONUS if words & set(name.split("_")) else 0
+            return difflib.SequenceMatcher(None, name, mention.name).ratio() + bonus
 
-        return [str(columns[name]) for name in sorted(columns, key=likeness, reverse=True)[:5] if likeness(name) > 0.55]
+        closest = sorted(columns, key=likeness, reverse=True)[:MOST_SUGGESTIONS]
+        return [str(columns[name]) for name in closest if likeness(name) > LEAST_LIKENESS]
 
     def reachable(self, start: Table, mention: Mention) -> list[Place]:
         paths = self._paths_from(start)

@@ -1,7 +1,7 @@
 """The mart request."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
@@ -20,7 +20,7 @@ def plain(name: str) -> str:
     return name.lower()
 
 
-def listed(given: Any) -> Any:
+def listed(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
@@ -40,7 +40,7 @@ class Wanted(Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def from_a_field(cls, given: Any) -> Any:
+    def from_a_field(cls, given: object) -> object:
         return {"name": given.rpartition(".")[2], "expr": given} if isinstance(given, str) else given
 
 
@@ -54,12 +54,12 @@ class Feed(Strict):
 
     @field_validator("kind", mode="before")
     @classmethod
-    def in_any_spelling(cls, given: Any) -> Any:
+    def in_any_spelling(cls, given: object) -> object:
         return re.sub(r"[ -]", "_", given.lower()) if isinstance(given, str) else given
 
     @field_validator("window", mode="before")
     @classmethod
-    def in_days(cls, given: Any) -> Any:
+    def in_days(cls, given: object) -> object:
         return re.sub(r"\s*(d|days?)$", "", given) if isinstance(given, str) else given
 
 
@@ -93,5 +93,5 @@ class Request(Strict):
         return list(({one.name: one for one in self.grain} | given).values())
 
 
-def read_request(given: Any) -> Request:
+def read_request(given: object) -> Request:
     return read_as(Request, given, "The request")

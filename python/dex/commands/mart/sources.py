@@ -13,9 +13,8 @@ from dex.editing.draft import Draft
 from dex.editing.payload import Assumption, Declaration
 from dex.editing.payload import Column as Meaning
 from dex.editing.staging import source_entry
-from dex.envelope import Json
 from dex.errors import DexError
-from dex.sql.resolve import dialect_of
+from dex.operations.mart import incremental_config
 
 TIMES = ("date", "timestamp", "instant")
 
@@ -27,28 +26,29 @@ class Refresh:
     kind: str
     strategy: str
     reason: str
-    config: Json = field(default_factory=dict)
+    config: dict[str, object] = field(default_factory=dict)
     watermark: Column | None = None
     since: str = "%s"
 
 
 def settle_refresh(session: Session, table: Table, raw: Table, feed: Feed) -> Refresh:
-    relation, staged = raw.relation or {}, {one.raw: one for one in table.columns.values()}
-    watermark = staged.get(raw.columns.get((feed.watermark or "").lower())) or table.columns.get(
-        (feed.watermark or "").lower()
-    )
+    relation = raw.stored
+    staged = {column.raw: column for column in table.columns.values()}
+    # The request may name the watermark as the raw table does, or as staging will.
+    named = (feed.watermark or "").lower()
+    watermark = staged.get(raw.columns.get(named)) or table.columns.get(named)
     if feed.watermark and not watermark:
         raise DexError("request", f"{raw.name} has no column `{feed.watermark}` to be its watermark.")
     if feed.kind == "change_feed":
         key = [staged[raw.columns[name.lower()]].name for name in proven_key(session, raw, feed, watermark)]
         reason = f"{', '.join(key)} is a proven key, and {feed.watermark} a confirmed watermark."
-        return Refresh("change_feed", "incremental", reason, session.call("merge_config", key=key), watermark)
+        return Refresh("change_feed", "incremental", reason, incremental_config(session, key=key), watermark)
     if feed.window:
         if not watermark or watermark.family not in TIMES:
             raise DexError(
                 "request", f"A window on {raw.name} needs `watermark`: the date column that names a row's period."
             )
-        config = session.call("replace_periods_config", column=watermark.name, family=watermark.family)
+        config = incremental_config(session, period=watermark.name, family=watermark.family)
         since = f"{{{{ dbt.dateadd('day', -{feed.window}, '%s') }}}}"
         return Refresh(
             "period_window", "incremental", f"Each run replaces the last {feed.window} days.", config, watermark, since
@@ -66,31 +66,28 @@ def settle_refresh(session: Session, table: Table, raw: Table, feed: Feed) -> Re
 
 
 def proven_key(session: Session, raw: Table, feed: Feed, watermark: Column | None) -> list[str]:
-    identifier = (raw.relation or {})["identifier"]
+    identifier = raw.stored["identifier"]
     probed = read_evidence(session.project).get(identifier, {})
     key = probed["proven_key"] if probed else read_cache(session.project.root).datasets.get(identifier, {}).get("grain")
     faults = probed.get("faults", {}).get(watermark.raw.name, []) if watermark and watermark.raw else []
-    lacking = (
-        f"no key of it is proven unique. Run `dex mart probe {raw.name}`"
-        if not key or not all(name.lower() in raw.columns for name in key)
-        else "it has no `watermark`"
-        if not watermark
-        else f"the last probe found that {faults[0].rstrip('.')}"
-        if faults
-        else f"a person has yet to say, with `confirmed: true`, that {feed.watermark} moves whenever a row changes"
-        if not feed.confirmed
-        else None
-    )
-    if lacking:
-        raise DexError("guard", f"{raw.name} cannot be loaded incrementally: {lacking}.")
-    return list(key or [])
+    if not key or not all(name.lower() in raw.columns for name in key):
+        lacking = f"no key of it is proven unique. Run `dex mart probe {raw.name}`"
+    elif not watermark:
+        lacking = "it has no `watermark`"
+    elif faults:
+        lacking = f"the last probe found that {faults[0].rstrip('.')}"
+    elif not feed.confirmed:
+        lacking = f"a person has yet to say, with `confirmed: true`, that {feed.watermark} moves whenever a row changes"
+    else:
+        return list(key)
+    raise DexError("guard", f"{raw.name} cannot be loaded incrementally: {lacking}.")
 
 
 def stage(
     session: Session, draft: Draft, folder: str, table: Table, raw: Table, feed: Feed
-) -> tuple[Declaration, Json]:
+) -> tuple[Declaration, dict[str, str]]:
     """Writes the model and, if need be, the source entry. Returns its declaration, and how it is refreshed."""
-    dialect, refresh = dialect_of(session.connector), settle_refresh(session, table, raw, feed)
+    dialect, refresh = session.warehouse.dialect, settle_refresh(session, table, raw, feed)
 
     def column(alias: str, name: str) -> str:
         return written(qualified(alias, name, dialect), dialect)
@@ -98,7 +95,7 @@ def stage(
     origin = (
         raw.reference
         if raw.node
-        else "source('{}', '{}')".format(*source_entry(session, draft, raw.relation or {}, f"{folder}/__sources.yml"))
+        else "source('{}', '{}')".format(*source_entry(session, draft, raw.stored, f"{folder}/__sources.yml"))
     )
     items = [aliased(column("source", one.raw.name), column("", one.name)) for one in table.columns.values() if one.raw]
     sql = select(items, f"from {{{{ {origin} }}}} as source")

@@ -1,7 +1,8 @@
 """A design, as the text of a model."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import chain, count
 from textwrap import indent
 
 from sqlglot import exp
@@ -20,7 +21,6 @@ from dex.commands.mart.expressions import (
     written,
 )
 from dex.commands.mart.paths import Path, Place
-from dex.envelope import Json
 
 AUDIT = {"built_at": "{{ dbt.current_timestamp() }}", "dbt_invocation_id": "'{{ invocation_id }}'"}
 TOTALS = "at_grain"
@@ -30,7 +30,7 @@ def select(items: list[str], *clauses: str) -> str:
     return "\n".join(["select", indent(",\n".join(items), "    "), *clauses])
 
 
-def config_call(settings: Json) -> str:
+def config_call(settings: Mapping[str, object]) -> str:
     """Python's literals are Jinja's too."""
 
     def literal(value: object, depth: int) -> str:
@@ -61,9 +61,8 @@ class Writer:
                 [function_of(measure).key, *(one.name for one in mentions(measure)[:1] if one.name.isidentifier())]
             )
             taken = {*self.names.values(), *self.dimensions, *design.measured}
-            self.names[measure] = next(
-                one for n in range(1, len(taken) + 2) if (one := name + f"_{n}" * (n > 1)) not in taken
-            )
+            numbered = (f"{name}_{number}" for number in count(2))
+            self.names[measure] = next(one for one in chain([name], numbered) if one not in taken)
 
     def model(self) -> str:
         facts = self.design.facts
@@ -123,13 +122,11 @@ class Writer:
         items = [f"stacked.{name}" for name in self.dimensions]
         for measure in (one for fact in self.design.facts for one in fact.own):
             function, name = function_of(measure), self.names[measure]
-            kind = (
-                exp.Sum
-                if is_total(measure)
-                else type(function)
-                if isinstance(function, exp.LogicalOr | exp.LogicalAnd)
-                else exp.Max
-            )
+            kind: type[exp.Expr] = exp.Max
+            if is_total(measure):
+                kind = exp.Sum
+            elif isinstance(function, exp.LogicalOr | exp.LogicalAnd):
+                kind = type(function)
             items.append(f"{written(kind(this=exp.column(name, 'stacked')), self.dialect)} as {name}")
         return select(items, "from stacked", self._group_by())
 

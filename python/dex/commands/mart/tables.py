@@ -8,8 +8,7 @@ from dex.commands.mart.evidence import read_evidence
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.editing.staging import staged_names
-from dex.envelope import Json
-from dex.operations.survey import Survey
+from dex.operations.survey import Relation, Survey
 from dex.project.conventions.layers import layer_of
 from dex.project.graph import reference, relation_key
 from dex.project.lineage import Lineage, catalog_of
@@ -40,8 +39,8 @@ class Table:
 
     name: str
     layer: str
-    node: Node = None
-    relation: Json | None = None
+    node: Node | None = None
+    relation: Relation | None = None
     columns: dict[str, Column] = field(default_factory=dict)
     keys: list[tuple[Column, ...]] = field(default_factory=list)
     narrowings: int = 0
@@ -51,6 +50,12 @@ class Table:
     @property
     def reference(self) -> str:
         return reference(self.node) if self.node else f"ref('{self.name}')"
+
+    @property
+    def stored(self) -> Relation:
+        """A raw table's entry in the warehouse's catalog."""
+        assert self.relation, f"{self.name} is not a raw table"
+        return self.relation
 
     def add_key(self, names: list[str] | None) -> None:
         bare = [str(name).strip('"`').lower() for name in names or []]
@@ -83,7 +88,9 @@ class Catalogue:
             if one["kind"] in ("measure", "metric") and (table := self.by_key.get(self._key_of(one.get("model")))):
                 for column in filter(None, (table.columns.get(name.lower()) for name in one["columns"])):
                     column.is_measure = True
-        self.tables = [one for one in self.by_key.values() if one.layer != "raw" and self._may_be_read(one.node)]
+        self.tables = [
+            one for one in self.by_key.values() if one.layer != "raw" and one.node and self._may_be_read(one.node)
+        ]
         self._offer_raw_columns()
 
     def field_of(self, column: Column) -> Origin:
@@ -94,14 +101,18 @@ class Catalogue:
         return min(chain[chain.index(self._refers[chain[-1]]) :]) if chain[-1] in self._refers else chain[-1]
 
     def _key_of(self, id: str | None) -> str:
-        node = self.session.manifest.nodes.get(id) or self.session.manifest.sources.get(id)
+        node = self._node(id)
         return relation_key(node) if node else ""
+
+    def _node(self, id: str | None) -> Node | None:
+        manifest = self.session.manifest
+        return (manifest.nodes.get(id) or manifest.sources.get(id)) if id else None
 
     def _may_be_read(self, node: Node) -> bool:
         return node.access != "private" and (node.version is None or node.is_latest_version)
 
     def _add_raw_tables(self) -> None:
-        manifest, owners = self.session.manifest, self.survey["owners"]
+        owners = self.survey["owners"]
         kinds = defaultdict(set)
         for node in self.survey["nodes"].values():
             kinds[(node["identifier"] or "").rpartition(".")[0].lower()].add(node["kind"])
@@ -110,13 +121,13 @@ class Catalogue:
             owner, beside = owners.get(identifier), kinds[identifier.rpartition(".")[0].lower()]
             # A table that no node claims, among models, is a leftover.
             is_leftover = "model" in beside and not beside & {"source", "seed"}
-            if owner["kind"] == "model" if owner else is_leftover or "_dex" in relation["schema"].lower():
+            is_dex_own = "_dex" in relation["schema"].lower()
+            is_raw = owner["kind"] != "model" if owner else not (is_leftover or is_dex_own)
+            if not is_raw:
                 continue
-            id = next(
-                (one["id"] for one in self.survey["claims"].get(identifier, []) if one["kind"] == "source"),
-                owner and owner["id"],
-            )
-            table = Table(relation["name"], "raw", manifest.sources.get(id) or manifest.nodes.get(id), relation)
+            sources = [one for one in self.survey["claims"].get(identifier, []) if one["kind"] == "source"]
+            claimant = sources[0] if sources else owner
+            table = Table(relation["name"], "raw", self._node(claimant["id"]) if claimant else None, relation)
             for name, one in relation["columns"].items():
                 table.columns[name.lower()] = Column(table, name, one["family"], (identifier.lower(), name.lower()))
             self.by_key[identifier.lower()] = table
@@ -128,40 +139,23 @@ class Catalogue:
                 table.add_key(key)
 
     def _add_model(self, node: Node, analysis: Analysis) -> None:
-        key, identifier = relation_key(node), self.survey["nodes"][node.unique_id]["identifier"]
-        built = self.survey["relations"].get(identifier, {}).get("columns", {})
-        families = {name.lower(): one["family"] for name, one in built.items()}
+        key = relation_key(node)
+        identifier = self.survey["nodes"][node.unique_id]["identifier"] or ""
         table = Table(node.name, layer_of(self.session.project.config.conventions.layers, node), node)
         if "unknown" in analysis:
             self.unread[node.name] = analysis["unknown"]
-        for name in analysis.get("columns") or built:
-            original = self._stored(analysis.get("copies", {}).get(name))
-            family = families.get(name.lower()) or (original.family if original else None)
-            inputs = (
-                filter(None, map(self._stored, analysis["columns"][name]))
-                if analysis.get("grain") is not None and not original
-                else ()
-            )
-            table.columns[name.lower()] = Column(
-                table,
-                name,
-                family,
-                original.root if original else (key, name.lower()),
-                rolls_up=frozenset(one.root for one in inputs),
-            )
+        self._add_columns(table, key, analysis, self.survey["relations"].get(identifier))
+
         parent = self.by_key.get(analysis.get("driving_parent") or "")
-        narrows = analysis.get("filters") or any(
-            one["kind"] == "inner" and one["on_spine"] for one in analysis.get("joins", [])
-        )
-        table.narrowings, table.depth = (
-            (parent.narrowings if parent else 0) + bool(narrows),
-            parent.depth + 1 if parent else 1,
-        )
-        for names in [
-            *self._declared[key],
-            analysis.get("grain"),
-            self._cache.datasets.get(identifier, {}).get("grain"),
-        ]:
+        has_inner_join = any(join["kind"] == "inner" and join["on_spine"] for join in analysis.get("joins", []))
+        table.narrowings = 1 if analysis.get("filters") or has_inner_join else 0
+        table.depth = 1
+        if parent:
+            table.narrowings += parent.narrowings
+            table.depth += parent.depth
+
+        profiled_key = self._cache.datasets.get(identifier, {}).get("grain")
+        for names in [*self._declared[key], analysis.get("grain"), profiled_key]:
             table.add_key(names)
         if parent and keeps_rows(analysis):
             copies = {one.root: name for name, one in table.columns.items()}
@@ -170,6 +164,19 @@ class Catalogue:
         if parent and parent.layer == "raw" and table.layer == "staging" and len(set(node.depends_on.nodes)) == 1:
             table.raw = parent
         self.by_key[key] = table
+
+    def _add_columns(self, table: Table, key: str, analysis: Analysis, relation: Relation | None) -> None:
+        built = relation["columns"] if relation else {}
+        families = {name.lower(): column["family"] for name, column in built.items()}
+        for name in analysis.get("columns") or built:
+            column = Column(table, name, families.get(name.lower()), (key, name.lower()))
+            if original := self._stored(analysis.get("copies", {}).get(name)):
+                column.family = column.family or original.family
+                column.root = original.root
+            elif analysis.get("grain") is not None:
+                inputs = map(self._stored, analysis["columns"][name])
+                column.rolls_up = frozenset(one.root for one in inputs if one)
+            table.columns[name.lower()] = column
 
     def _stored(self, origin: Origin | None) -> Column | None:
         table = self.by_key.get(origin[0]) if origin else None
@@ -214,9 +221,9 @@ class Catalogue:
         stagings = {
             one.raw: one
             for one in sorted(self.tables, key=lambda one: -one.narrowings)
-            if one.raw and one.node.package_name == own
+            if one.raw and one.node and one.node.package_name == own
         }
-        for raw, names in zip(raws, staged_names(self.session, [one.relation or {} for one in raws]), strict=True):
+        for raw, names in zip(raws, staged_names(self.session, [one.stored for one in raws]), strict=True):
             table = stagings.get(raw)
             if not table:
                 self.tables.append(table := Table(names.model, "staging", depth=1, raw=raw))

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from dex.base.files import write_atomically
-from dex.envelope import Json
+from dex.envelope import Envelope
 from dex.errors import DexError
+from dex.operations.mutation import Verdict
 
 STATUSES = {
     "killed": "Killed",
@@ -22,7 +23,8 @@ def require_writable(path: Path) -> None:
         raise DexError("request", f"--report would replace {path}. Name a .json file.")
 
 
-def write_report(path: Path, data: Json, sources: Mapping[str, str]) -> None:
+def write_report(path: Path, envelope: Envelope, sources: Mapping[str, str]) -> None:
+    data = envelope.data
     files = {
         file: {
             "language": "sql",
@@ -43,7 +45,7 @@ def write_report(path: Path, data: Json, sources: Mapping[str, str]) -> None:
     data["report_path"] = str(path)
 
 
-def element(mutant: Json, lines: list[str]) -> Json:
+def element(mutant: Verdict, lines: list[str]) -> dict[str, object]:
     """Columns count from 1, and a location's end is just past it."""
     number = mutant["line"]
     line = lines[number - 1]

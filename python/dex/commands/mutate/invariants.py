@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from dex.commands.mutate.proposal import Proposal, name_for
+from dex.commands.mutate.proposal import DataTest, GenericTest, SingularTest, name_for
 from dex.commands.mutate.subjects import Model
 from dex.dbt_bridge.session import Session
 from dex.editing.draft import as_text
 from dex.editing.model_yaml import has_dbt_utils
-from dex.envelope import Json
+from dex.operations.mutation import OutputColumn
 from dex.operations.survey import Survey
 from dex.project.graph import reference, relation_key
 from dex.sql.analysis import analyse
@@ -22,14 +22,18 @@ class Invariants:
     """Each is only a candidate until it has passed on the model."""
 
     def __init__(self, session: Session, survey: Survey, model: Model, tree: Tree) -> None:
-        self.session, self.declared, self.model, self.tree = session, survey["declared"], model, tree
-        self.columns: dict[str, Json] = model.subject["baseline"]["columns"]
+        self.session = session
+        self.model = model
+        self.tree = tree
+        self.declared = survey["declared"]
+        self.columns = model.subject["baseline"]["columns"]
         self.analysis = analyse(tree, list(self.columns))
-        self.scratch, self.has_utils = model.subject["scratch"], has_dbt_utils(session.manifest)
+        self.scratch = model.subject["scratch"]
+        self.has_utils = has_dbt_utils(session.manifest)
         stored = [session.manifest.expect(id) for id, node in survey["nodes"].items() if node["identifier"]]
         self.stored = {relation_key(node): node for node in stored}
 
-    def __iter__(self) -> Iterator[Proposal]:
+    def __iter__(self) -> Iterator[DataTest]:
         yield from self._unique()
         yield from self._row_count()
         for column in self.columns.values():
@@ -38,13 +42,15 @@ class Invariants:
             yield from self._relationships(column)
             yield from self._calendar(column)
 
-    def _generic(self, rule: str, test: str, column: str | None, arguments: Json | None, sql: str) -> Proposal:
-        return Proposal(name_for(self.model.subject["name"], rule), "generic", arguments, test, column, sql)
+    def _generic(
+        self, rule: str, test: str, column: str | None, arguments: dict[str, object] | None, sql: str
+    ) -> DataTest:
+        return GenericTest(name_for(self.model.subject["name"], rule), test, sql, column, arguments)
 
-    def _singular(self, rule: str, text: str, sql: str) -> Proposal:
-        return Proposal(name_for(self.model.subject["name"], rule), "singular", text, sql=sql)
+    def _singular(self, rule: str, text: str, sql: str) -> DataTest:
+        return SingularTest(name_for(self.model.subject["name"], rule), "singular", sql, text)
 
-    def _unique(self) -> Iterator[Proposal]:
+    def _unique(self) -> Iterator[DataTest]:
         parent = self.stored.get(self.analysis["driving_parent"] or "")
         carried = {origin: name for name, origin in self.analysis["copies"].items()}
         inherited = [
@@ -52,7 +58,7 @@ class Invariants:
             for grain in self.declared["grains"]
             if parent and grain["node"] == parent.unique_id
         ]
-        own = [[name] for name, one in self.columns.items() if self._is_own_key(one)]
+        own = [[name] for name, column in self.columns.items() if column["is_own_key"]]
         for names in [self.analysis["grain"] or [], *inherited, *own]:
             if not names or not set(names) <= self.columns.keys():
                 continue
@@ -62,16 +68,13 @@ class Invariants:
             if len(names) == 1:
                 yield self._generic(rule, "unique", names[0], None, sql)
             elif self.has_utils:
-                arguments = {"combination_of_columns": as_text(list(map(sql_name, names)))}
+                arguments: dict[str, object] = {"combination_of_columns": as_text(list(map(sql_name, names)))}
                 yield self._generic(rule, "dbt_utils.unique_combination_of_columns", None, arguments, sql)
             else:
                 text = f"select {as_text(keys)}\nfrom {{{{ {reference(self.model.node)} }}}}{as_text(tail)}"
                 yield self._singular(rule, text, sql)
 
-    def _is_own_key(self, column: Json) -> bool:
-        return bool(self.session.call("key_rank", relation=self.model.subject, column=column) == 1)
-
-    def _row_count(self) -> Iterator[Proposal]:
+    def _row_count(self) -> Iterator[DataTest]:
         analysis, parent = self.analysis, self.stored.get(self.analysis["driving_parent"] or "")
         keeps_all = all(join["kind"] == "left" for join in analysis["joins"] if join["on_spine"])
         if not parent or not keeps_all or analysis["grain"] is not None or is_filtered(self.tree):
@@ -90,19 +93,19 @@ class Invariants:
                 rule, text.format(*(f"{{{{ {reference(one)} }}}}" for one in (self.model.node, parent))), sql
             )
 
-    def _not_null(self, column: Json) -> Iterator[Proposal]:
+    def _not_null(self, column: OutputColumn) -> Iterator[DataTest]:
         """A column from the optional side of a join may be null, even if it is not today."""
         name = column["name"]
         optional = any(name in join["feeds"] for join in self.analysis["joins"] if join["kind"] != "inner")
         value = self._expression(name)
-        has_default = isinstance(value, exp.Coalesce) or (isinstance(value, exp.Case) and value.args.get("default"))
-        if has_default or not (
-            optional or isinstance(value, exp.Case) or (value and value.find(exp.Nullif, exp.Lag, exp.Lead))
-        ):
+        has_else = isinstance(value, exp.Case) and value.args.get("default")
+        has_default = isinstance(value, exp.Coalesce) or has_else
+        makes_nulls = isinstance(value, exp.Case) or (value and value.find(exp.Nullif, exp.Lag, exp.Lead))
+        if has_default or not (optional or makes_nulls):
             sql = f"select 1 as one from {self.scratch} where {column['sql']} is null"
             yield self._generic(f"{name}_is_never_null", "not_null", name, None, sql)
 
-    def _accepted_values(self, column: Json) -> Iterator[Proposal]:
+    def _accepted_values(self, column: OutputColumn) -> Iterator[DataTest]:
         if not isinstance(case := self._expression(column["name"]), exp.Case):
             return
         results = [*(one.args["true"] for one in case.args["ifs"]), case.args.get("default") or exp.null()]
@@ -110,10 +113,10 @@ class Invariants:
         if values and all(one.is_string and "'" not in one.name for one in values):
             listed = ", ".join(map(self.tree.text, values))
             sql = f"select 1 as one from {self.scratch} where {column['sql']} not in ({listed})"
-            arguments = {"values": [as_text(one.name) for one in values]}
+            arguments: dict[str, object] = {"values": [as_text(one.name) for one in values]}
             yield self._generic(f"{column['name']}_is_a_known_value", "accepted_values", column["name"], arguments, sql)
 
-    def _relationships(self, column: Json) -> Iterator[Proposal]:
+    def _relationships(self, column: OutputColumn) -> Iterator[DataTest]:
         """To the parent that the project declares for the column, or for the column that it copies."""
         name = column["name"]
         relation, stored_as = self.analysis["copies"].get(name, ("", ""))
@@ -134,10 +137,10 @@ class Invariants:
             if parent is not self.model.node and parent.relation_name and getattr(parent, "access", "") != "private":
                 keys = f"select {key} from {parent.relation_name} where {key} is not null"
                 sql = f"select 1 as one from {self.scratch} where {column['sql']} not in ({keys})"
-                arguments = {"to": reference(parent), "field": as_text(key)}
+                arguments: dict[str, object] = {"to": reference(parent), "field": as_text(key)}
                 yield self._generic(f"{name}_is_in_{parent.name}", "relationships", name, arguments, sql)
 
-    def _calendar(self, column: Json) -> Iterator[Proposal]:
+    def _calendar(self, column: OutputColumn) -> Iterator[DataTest]:
         """A model that makes its days from nothing has each one once, with no gap."""
         day = column["name"]
         if self.tree.relations or column["family"] not in ("date", "timestamp") or not is_plain(day):
@@ -146,10 +149,10 @@ class Invariants:
             "select count(*) as days\nfrom {}\nhaving count(*) < 2\n"
             f"    or count(distinct {day}) <> count(*)\n    or {{}} + 1 <> count(*)\n"
         )
-        ends = f"min({day})", f"max({day})"
-        span = self.session.call("days_between", first=ends[0], last=ends[1])
-        written = f"{{{{ {reference(self.model.node)} }}}}", f"{{{{ dbt.datediff({ends[0]!r}, {ends[1]!r}, 'day') }}}}"
-        yield self._singular(f"has_every_{day}_once", text.format(*written), text.format(self.scratch, span))
+        written = text.format(
+            f"{{{{ {reference(self.model.node)} }}}}", f"{{{{ dbt.datediff('min({day})', 'max({day})', 'day') }}}}"
+        )
+        yield self._singular(f"has_every_{day}_once", written, text.format(self.scratch, column["days_spanned"]))
 
     def _expression(self, name: str) -> exp.Expr | None:
         return next((copies(one)[-1].expression for one in named(self.tree.root.fields, name)), None)

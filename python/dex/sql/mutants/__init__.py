@@ -1,7 +1,7 @@
 """Planting one defect at a time in a SELECT."""
 
 from collections import Counter
-from typing import Any
+from typing import TypedDict
 
 from sqlglot import exp
 
@@ -17,6 +17,19 @@ FINDERS = (
 )
 Place = tuple[int, str, int]
 """A site's token, its operator, and its number among the sites that share those."""
+
+
+class Description(TypedDict):
+    """A defect as a report gives it. `scope` is the CTE that it is in, and `rule` names the behaviour at stake."""
+
+    operator: str
+    scope: str | None
+    column: str | None
+    before: str
+    after: str
+    defect: str
+    rule: str
+    suggested_test: str
 
 
 class Mutable:
@@ -45,7 +58,13 @@ class Mutable:
             for node, key, value in saved:
                 node.set(key, value)
 
-    def describe(self, place: Place) -> dict[str, Any]:
+    def span(self, place: Place) -> tuple[int, int]:
+        """Where the site's token stands in the statement's text."""
+        token = place[0]
+        start = self.tokens.starts[token]
+        return start, start + len(self.tokens.words[token])
+
+    def describe(self, place: Place) -> Description:
         site = self.sites[place]
         before, after = (
             one if isinstance(one, str) else one.sql(self.dialect, comments=False) for one in (site.before, site.after)
@@ -72,7 +91,7 @@ class Mutable:
         return self.tokens.find(anchor.word, index, anchor.step) if anchor.word else index
 
 
-class Twin:
+class Variant:
     """The same model compiled otherwise, as for a unit test. It has a defect only where it has the same code."""
 
     def __init__(self, model: Mutable, sql: str) -> None:
@@ -87,5 +106,8 @@ class Twin:
 def shortened(sql: str, other: str, most: int = 70) -> str:
     """At most about so many characters of `sql`, around the place where it starts to differ from `other`."""
     shared = next((n for n, (a, b) in enumerate(zip(sql, other, strict=False)) if a != b), 0)
-    start = max(shared - most // 2, 0) if max(len(sql), len(other)) > most else 0
-    return "…" * bool(start) + sql[start : start + most] + "…" * (len(sql) > start + most)
+    is_long = max(len(sql), len(other)) > most
+    start = max(shared - most // 2, 0) if is_long else 0
+    opening = "…" if start else ""
+    ending = "…" if len(sql) > start + most else ""
+    return opening + sql[start : start + most] + ending

@@ -1,11 +1,11 @@
 """One defect that can be planted in a statement."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlglot import exp
 
-Edit = tuple[exp.Expr, str, Any]
+Edit = tuple[exp.Expr, str, object]
 """A node, one of its arguments, and that argument's new value."""
 
 
