@@ -14,11 +14,11 @@ from dex.editing.draft import Draft
 from dex.editing.expectations import MayChangeRows
 from dex.editing.measured import PlannedModels
 from dex.editing.paths import YAML, inside, require_kind
-from dex.editing.payload import Declaration, Edit
+from dex.editing.payload import Edit
 from dex.editing.refusals import refuse_breakage, refuse_what_cannot_run
 from dex.editing.seeds import refuse_bad_seeds
 from dex.editing.states import Comparison, lay_over, read_jinja_names
-from dex.envelope import Envelope, Json
+from dex.envelope import Json
 from dex.errors import DexError
 
 
@@ -95,19 +95,3 @@ def meaning(node: Node, drafted: Json, planned: PlannedModels) -> Json:
     declared = declarations.declared(node)
     missing = declarations.missing(declared, planned.relations[node.unique_id]["columns"])
     return {"drafted": drafted, "declared": declared, "missing": missing}
-
-
-def review(
-    session: Session, intent: str, draft: Draft, stated: Sequence[Declaration] = (), attribute: bool = False
-) -> Envelope:
-    """For callers that have yet to move to `propose`."""
-    from dex.editing.propose import propose
-
-    return propose(session, draft, intent, MayChangeRows(stated, attribute))
-
-
-def store(session: Session, envelope: Envelope, intent: str, draft: Draft) -> None:
-    """For callers that have yet to move to `propose`."""
-    from dex.editing.propose import _store, add_plan
-
-    add_plan(envelope, _store(session, draft, intent, Review()))
