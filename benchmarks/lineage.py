@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from dex.base.location import Options, find_project
-from dex.dbt_bridge.session import open_session
+from dex.operations.session import open_session
 from dex.project.lineage import Lineage, catalog_of
 from projects import write_project
 from timing import median_seconds

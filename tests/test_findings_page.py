@@ -4,7 +4,7 @@ import os
 import re
 
 from dex.base.location import Options, find_project
-from dex.dbt_bridge.session import open_session
+from dex.operations.session import open_session
 from tests.support.projects import REPOSITORY
 
 PAGE = REPOSITORY / "docs" / "findings.md"

@@ -5,8 +5,8 @@ import pytest
 from dex import Dex
 from dex.base.location import Options, find_project
 from dex.cost.ledger import Ledger
-from dex.dbt_bridge.session import open_session
 from dex.dbt_bridge.statements import Effect, StatementReader
+from dex.operations.session import open_session
 from dex.project.lineage import Lineage, catalog_of
 
 VICTIM = "api.Relation.create(target.database, 'raw', 'victim', type='table')"

@@ -9,7 +9,7 @@ import pytest
 
 from dex import Dex, DexError
 from dex.base.location import Options, find_project
-from dex.dbt_bridge.session import open_session
+from dex.operations.session import open_session
 from tests.engines.conftest import DOUBLES, ENGINE
 from tests.engines.warehouse import ORDER_COLUMNS, ORDERS
 

@@ -7,7 +7,7 @@ import re
 from dex import Dex
 from dex.base.location import Options, find_project
 from dex.dbt_bridge.queries import rows_of
-from dex.dbt_bridge.session import open_session
+from dex.operations.session import open_session
 from tests.support.projects import Sandbox
 
 TYPES = {

@@ -4,10 +4,10 @@ import pytest
 
 from dex import Dex, DexError
 from dex.base.location import find_project
-from dex.dbt_bridge.session import open_session
 from dex.editing.draft import Draft
 from dex.editing.propose import SameRows, propose
 from dex.editing.row_inputs import may_change_rows
+from dex.operations.session import open_session
 from dex.sql.catalog import Catalog
 from dex.sql.fingerprints import fingerprints_of
 from dex.sql.resolve import resolve

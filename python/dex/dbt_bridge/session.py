@@ -254,15 +254,6 @@ def session_with(hooks: Hooks, project: Project, edits: Mapping[str, str | None]
                 session.warehouse.release(adapter.connections)
 
 
-def open_session(
-    project: Project, edits: Mapping[str, str | None] | None = None
-) -> contextlib.AbstractContextManager[Session]:
-    """Moved to `dex.operations.session`."""
-    from dex.operations.session import open_session
-
-    return open_session(project, edits)
-
-
 def working_folder(session: Session) -> Path:
     """What relative paths in a profile or a view start from: the project, unless only the shell finds the database."""
     root, path = session.project.root, session.database_file

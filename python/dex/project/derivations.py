@@ -29,9 +29,7 @@ class Derivations:
     def __init__(self, session: Session, survey: Survey) -> None:
         self.session = session
         self.survey = survey
-        self.relations = {
-            identifier.lower(): one for identifier, one in survey["relations"].items()
-        }
+        self.relations = {identifier.lower(): one for identifier, one in survey["relations"].items()}
         self.catalog = catalog_of(session, survey["relations"])
         # Unlike `catalog`, which is what a query may name, this takes in relations outside the survey.
         self._everything = catalog_of(session, survey["relations"])

@@ -9,13 +9,14 @@ from dex.base.cache import read_cache
 from dex.base.location import Project
 from dex.cost.estimates import Line, priced
 from dex.cost.gate import admit
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Json
 from dex.operations.baseline import keep_gitignore
 from dex.operations.calls import fetch_rows, job_options, publish_profiles
 from dex.operations.explore import Choice, Coverage, explore_envelope, open_exploration
 from dex.operations.jobs import run_job
 from dex.operations.pricing import stage_lines
+from dex.operations.session import open_session
 from dex.operations.survey import Column, Survey
 from dex.project.privacy import Flags, is_cleared, is_private
 from dex.project.privacy.rules import private_flag

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dex.base.cache import CACHE_PATH
 from dex.base.location import Project
 from dex.commands.explore.relationships import find_relationships
-from dex.dbt_bridge.session import open_session
 from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope, fetch_rows
+from dex.operations.session import open_session
 from dex.project.explorer import Explorer, exploring
 
 TOP_OBJECTS = 10

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from dex.base.location import Project
-from dex.dbt_bridge.session import open_session
 from dex.envelope import Envelope, Severity
 from dex.operations.calls import job_options
 from dex.operations.maintain import judge_job
+from dex.operations.session import open_session
 from dex.project.conventions.problems import open_job, problems
 from dex.project.conventions.subject import Subject
 

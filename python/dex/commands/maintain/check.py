@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dex.base.location import Project
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Severity
 from dex.errors import DexError
 from dex.operations.baseline import baseline_store, parse_baseline, stored_baseline
@@ -11,6 +11,7 @@ from dex.operations.calls import job_options
 from dex.operations.jobs import run_job
 from dex.operations.maintain import collect_findings, judge_job, open_check
 from dex.operations.pricing import open_gated
+from dex.operations.session import open_session
 from dex.operations.survey import Baseline, JobOptions, Survey
 from dex.project.privacy import guard_findings
 from dex.project.reach import add_lineage

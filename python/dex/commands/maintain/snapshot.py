@@ -6,13 +6,14 @@ from dex.base.cache import read_cache
 from dex.base.files import write_atomically
 from dex.base.location import Project
 from dex.cost.estimates import Line
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Json
 from dex.operations.baseline import parse_baseline, store_baseline, stored_baseline
 from dex.operations.calls import job_options
 from dex.operations.jobs import run_job
 from dex.operations.maintain import SnapshotJob, judge_snapshot, open_snapshot
 from dex.operations.pricing import job_lines, open_gated
+from dex.operations.session import open_session
 from dex.operations.survey import Baseline
 from dex.project.privacy import Flags
 from dex.project.semantic_layers.documents import layer_options

@@ -7,10 +7,11 @@ from pathlib import Path
 from dex.base.files import read_mapping
 from dex.base.location import PROJECT_FILE, Project, from_environment
 from dex.dbt_bridge.failures import ParseError
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Severity
 from dex.operations.calls import job_options
 from dex.operations.maintain import RunResults
+from dex.operations.session import open_session
 from dex.project.verification import does_not_compile, sweep
 
 

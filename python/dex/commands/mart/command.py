@@ -18,7 +18,7 @@ from dex.commands.mart.sources import stage
 from dex.commands.mart.sql import AUDIT, Writer
 from dex.commands.mart.tables import Catalogue, Table
 from dex.dbt_bridge.nodes import Node
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.editing.compiled_project import CompiledProject
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
@@ -32,6 +32,7 @@ from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope, job_options, open_profile
 from dex.operations.mart import mart_reach
+from dex.operations.session import open_session
 from dex.project.conventions.layers import by_folder, by_name
 from dex.project.graph import path_of, relation_key
 

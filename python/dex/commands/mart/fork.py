@@ -10,7 +10,7 @@ from dex.base.location import PROJECT_FILE, Project
 from dex.commands.mart.sql import config_call
 from dex.dbt_bridge.compiler import ModelCompiler
 from dex.dbt_bridge.nodes import Graph, Node
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
 from dex.editing.paths import resource_folders
@@ -18,6 +18,7 @@ from dex.editing.propose import SameRows, propose
 from dex.editing.states import lay_over
 from dex.envelope import Envelope
 from dex.errors import DexError
+from dex.operations.session import open_session
 from dex.project.forks import identity_of, originals, package_folder, present_stamp, stamp_on
 from dex.project.graph import path_of
 

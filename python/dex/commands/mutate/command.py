@@ -9,7 +9,7 @@ from dex.commands.mutate.elements import require_writable, write_report
 from dex.commands.mutate.propose import propose_tests
 from dex.commands.mutate.subjects import Model, SubjectCompiler, note_reads, write_sql
 from dex.cost.estimates import Line
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope
 from dex.operations.calls import job_options, require_dev_target
 from dex.operations.mutation import (
@@ -22,6 +22,7 @@ from dex.operations.mutation import (
     open_mutation,
 )
 from dex.operations.pricing import open_gated
+from dex.operations.session import open_session
 from dex.operations.trials import TrialRunner
 from dex.project.build_price import Pricer
 from dex.project.lineage import catalog_of

@@ -7,7 +7,6 @@ from sqlglot import exp
 from dex.base.location import Project
 from dex.commands.refactor.placement import Placement, ancestry
 from dex.dbt_bridge.nodes import Node
-from dex.dbt_bridge.session import open_session
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
@@ -19,6 +18,7 @@ from dex.editing.sql_edits import Addition, write_edits
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope
+from dex.operations.session import open_session
 from dex.project.graph import path_of
 from dex.sql.names import is_plain
 from dex.sql.parsing import one_expression

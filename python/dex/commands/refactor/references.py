@@ -9,7 +9,6 @@ from dex.commands.refactor.column_yaml import yaml_sites
 from dex.commands.refactor.columns import trace_column
 from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.targets import KINDS, RELATIONS, Target, all_nodes, find_target, require_target
-from dex.dbt_bridge.session import open_session
 from dex.editing.bare_readers import bare_reader_sites
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft
@@ -17,6 +16,7 @@ from dex.editing.files import Files, Site, in_order
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope
+from dex.operations.session import open_session
 
 MOST_OCCURRENCES = 200
 

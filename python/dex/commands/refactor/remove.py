@@ -13,7 +13,6 @@ from dex.commands.refactor.references import listing, sites_of
 from dex.commands.refactor.targets import RELATIONS, Target, require_target
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.nodes import Node
-from dex.dbt_bridge.session import open_session
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft
 from dex.editing.files import Files, Site, in_order
@@ -27,6 +26,7 @@ from dex.editing.review import draft_of
 from dex.editing.states import Comparison, located
 from dex.envelope import Envelope
 from dex.errors import DexError, refusal
+from dex.operations.session import open_session
 from dex.project.graph import path_of, yaml_path_of
 
 # Mentions that go on working without the definition.

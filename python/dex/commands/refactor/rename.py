@@ -15,7 +15,6 @@ from dex.commands.refactor.qualifiers import qualifier_sites
 from dex.commands.refactor.references import listing
 from dex.commands.refactor.targets import RELATIONS, Target, require_target
 from dex.dbt_bridge.nodes import Node
-from dex.dbt_bridge.session import open_session
 from dex.editing.bare_readers import bare_reader_sites
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft, as_text
@@ -26,6 +25,7 @@ from dex.editing.review import draft_of
 from dex.editing.same_trees import Renamed, Renaming
 from dex.envelope import Envelope
 from dex.errors import DexError, refusal
+from dex.operations.session import open_session
 from dex.project.graph import path_of, relation_key, yaml_path_of
 
 

@@ -13,7 +13,7 @@ from dex.commands.semantic.splicing import Definition, splice
 from dex.commands.semantic.time_spine import add_time_spine
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.semantic_manifest import READS_EMBEDDED_FORM
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.editing.compiled_project import CompiledProject
 from dex.editing.draft import Draft
 from dex.editing.files import Files
@@ -25,6 +25,7 @@ from dex.editing.states import Comparison, located
 from dex.envelope import Envelope, Json
 from dex.errors import DexError, refusal
 from dex.operations.calls import require_dev_target
+from dex.operations.session import open_session
 from dex.project.explorer import Explorer
 from dex.project.guarded_query import GuardedQueryRunner
 

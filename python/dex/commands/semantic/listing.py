@@ -7,10 +7,11 @@ from typing import Any
 from dex.base.extras import require_extra
 from dex.base.location import Project
 from dex.commands.semantic.declared import dropped_by_dbt
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope
+from dex.operations.session import open_session
 from dex.project.semantic_layers.dbt_models import semantic_models
 from dex.project.semantic_layers.documents import read_layer
 from dex.project.semantic_layers.neutral import Layer

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dex.base.extras import require_extra
 from dex.base.location import Project
 from dex.commands.semantic.changes import Name, classify, intent_of, published, spoken
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.editing.draft import Draft
 from dex.editing.paths import inside
 from dex.editing.payload import Edit
@@ -18,6 +18,7 @@ from dex.envelope import Envelope, Json
 from dex.errors import DexError, refusal
 from dex.operations.calls import job_options
 from dex.operations.explore import missing_in_layers
+from dex.operations.session import open_session
 from dex.operations.survey import JobOptions
 from dex.project.semantic_layers.documents import SETTINGS, documents_of, for_macros, listed_paths, read_layer
 from dex.project.semantic_layers.neutral import Dataset, Layer, Metric, Relationship

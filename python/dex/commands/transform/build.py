@@ -8,12 +8,13 @@ from dex.base.location import Project
 from dex.commands.transform.deps import deps
 from dex.cost.gate import admit
 from dex.dbt_bridge.commands import build_project
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.dbt_bridge.workspace import missing_package_count
 from dex.editing.declarations import decisions
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
 from dex.operations.calls import empty_envelope, job_options, require_dev_target, safe_error
+from dex.operations.session import open_session
 from dex.project.build_price import build_lines
 from dex.project.verification import sweep
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from dex.base.location import Options, find_project
 from dex.base.yaml_nodes import dump
-from dex.dbt_bridge.session import open_session
 from dex.editing.diffs import diff
 from dex.editing.draft import as_text
 from dex.editing.shipped_macros import standalone
 from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.operations.calls import open_survey
+from dex.operations.session import open_session
 from dex.operations.survey import JobOptions
 from dex.warehouses import Warehouse, known_warehouses
 

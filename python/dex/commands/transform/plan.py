@@ -4,7 +4,6 @@ from contextlib import ExitStack
 
 from dex.base.location import Project
 from dex.dbt_bridge.failures import ParseError
-from dex.dbt_bridge.session import open_session
 from dex.editing.paths import resource_folders
 from dex.editing.payload import Edit, Payload
 from dex.editing.propose import MayChangeRows, propose
@@ -13,6 +12,7 @@ from dex.editing.shipped_macros import standalone
 from dex.editing.states import located
 from dex.envelope import Envelope
 from dex.errors import DexError
+from dex.operations.session import open_session
 
 
 def plan(project: Project, intent: str, payload: Payload, attribute: bool = False) -> Envelope:

@@ -6,7 +6,7 @@ from dex.dbt_bridge.compiler import ModelCompiler
 from dex.dbt_bridge.failures import one_line
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.queries import select
-from dex.dbt_bridge.session import Session, open_session
+from dex.dbt_bridge.session import Session
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
 from dex.editing.examples import Example, inputs_of
@@ -17,6 +17,7 @@ from dex.editing.synthetic_rows import FixtureRow, family_of, nth_value, suits
 from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.operations.calls import job_options, open_survey, require_dev_target
+from dex.operations.session import open_session
 from dex.sql.tree import Unknown
 
 ROWS = 2

@@ -8,9 +8,9 @@ from pathlib import Path
 from dex.base.location import Options, Project, find_project
 from dex.commands.maintain.check import check
 from dex.commands.maintain.snapshot import snapshot
-from dex.dbt_bridge.session import open_session
 from dex.envelope import Envelope, Severity
 from dex.errors import DexError
+from dex.operations.session import open_session
 
 TEMPLATE = Path(__file__).with_name("project")
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dex.base.location import Project
 from dex.commands.maintain.check import run_check
 from dex.commands.maintain.reconcile.proposals import Proposer
-from dex.dbt_bridge.session import open_session
 from dex.editing.propose import MayChangeRows, propose
 from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.operations.calls import job_options
+from dex.operations.session import open_session
 
 KEPT_FROM_THE_CHECK = ("complete", "unfinished", "coverage", "suppressed", "axes_run", "offer")
 
