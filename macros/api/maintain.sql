@@ -58,7 +58,7 @@
   {% do dex.skip_unbuilt(survey) %}
 
   {% if scans %}
-    {% do survey.stages.extend(['list_view_columns', 'list_row_checks', 'list_model_joins', 'list_meaning_checks']) %}
+    {% do survey.stages.extend(['list_view_columns', 'list_row_checks', 'list_model_joins']) %}
     {% do survey.stages.extend(dex.rule_stages(['verify'])) %}
   {% else %}
     {% do dex.leave_unscanned(survey, options, ['row counts', 'grains', 'joins', 'declared populations and units']) %}

@@ -2,6 +2,7 @@
   {{ return({
     'axis': 'verify',
     'judges': ['meaning_findings'],
+    'stages': ['list_meaning_checks'],
     'findings': {
       'population_contradicted': {
         'example': 'Rows have a `status` that the declaration excludes',

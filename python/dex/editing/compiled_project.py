@@ -13,6 +13,7 @@ from dex.editing.files import File, Files
 from dex.envelope import Json
 from dex.errors import DexError
 from dex.operations.calls import job_options, open_profile
+from dex.operations.survey import Relation
 from dex.project.graph import path_of, relation_key, seed_header
 from dex.project.lineage import Lineage, catalog_of
 from dex.sql.catalog import Catalog
@@ -61,7 +62,7 @@ def built_relations(session: Session) -> dict[str, Json]:
 class CompiledProject:
     """With no `built`, no relation's columns are known, which is enough to compare two statements."""
 
-    def __init__(self, session: Session, files: Files, built: dict[str, Json] | None = None) -> None:
+    def __init__(self, session: Session, files: Files, built: dict[str, Relation] | None = None) -> None:
         self.session, self.files, self.built = session, files, built
         self.manifest = session.manifest
         self.manifest.build_parent_and_child_maps()

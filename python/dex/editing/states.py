@@ -8,9 +8,9 @@ from pathlib import Path
 
 from dex.base.files import read_exactly
 from dex.base.location import PROJECT_FILE
+from dex.dbt_bridge.compat.editing import compile_as_full_refresh, render_yaml_value
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.nodes import Graph, Node
-from dex.dbt_bridge.parsing import compile_as_full_refresh, render_yaml_value
 from dex.dbt_bridge.session import Session
 from dex.editing.draft import Draft
 from dex.editing.partial_parse import confusing_names, forget_saved_parse

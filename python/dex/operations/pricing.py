@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from dex.cost.estimates import Line, priced
@@ -12,7 +12,7 @@ from dex.operations.probes import batch_sql, list_statements
 from dex.operations.reuse import Reuse
 from dex.operations.survey import Job, JobOptions, Probe, Survey
 
-AnyJob = TypeVar("AnyJob", bound=Job)
+AnyJob = TypeVar("AnyJob", bound=Mapping[str, object])
 AnyOptions = TypeVar("AnyOptions", bound=JobOptions)
 
 # The stages that can be listed before anything is measured. The price of each is multiplied, to stand for the later
@@ -56,20 +56,24 @@ def job_lines(session: Session, job: Job) -> Iterator[Line]:
         yield from stage_lines(session, survey, survey["stages"])
 
 
+def has_stages(job: Job) -> bool:
+    return any(survey["stages"] for survey in job["surveys"])
+
+
 def open_gated(
     session: Session,
     command: str,
     options: AnyOptions,
     open_job: Callable[[AnyOptions], AnyJob],
-    price: Callable[[Session, AnyJob], Iterable[Line]] = job_lines,
+    price: Callable[[Session, AnyJob], Iterable[Line]],
+    needs_scans: Callable[[AnyJob], bool] = lambda _: True,
 ) -> AnyJob:
     """The job with its scans if the gate allows them, and else with only what is free."""
     if options["scan"] is False or options.get("project_only"):
         account_of(session).scans_are_off = True
         return open_job(options)
     job = open_job(with_scan(options, True))
-    has_no_scans = "surveys" in job and not any(survey["stages"] for survey in job["surveys"])
-    if has_no_scans or admit(session, command, lambda: price(session, job)):
+    if not needs_scans(job) or admit(session, command, lambda: price(session, job)):
         return job
     return open_job(with_scan(options, None))
 

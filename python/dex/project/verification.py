@@ -4,7 +4,7 @@ from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Finding, Json, Severity
 from dex.operations.jobs import run_job
 from dex.operations.maintain import RunResults, collect_findings, judge_job, open_verify
-from dex.operations.pricing import open_gated
+from dex.operations.pricing import has_stages, job_lines, open_gated
 from dex.operations.survey import JobOptions, Survey
 from dex.project.forks import present_stamps
 from dex.project.lineage import Lineage, catalog_of
@@ -13,7 +13,9 @@ from dex.project.reach import add_lineage
 
 def sweep(session: Session, options: JobOptions, run: RunResults | None) -> Envelope:
     session.connect()
-    job = open_gated(session, "verify", options, lambda allowed: open_verify(session, allowed, run))
+    job = open_gated(
+        session, "verify", options, lambda allowed: open_verify(session, allowed, run), job_lines, has_stages
+    )
     survey = job["surveys"][0]
     survey["forks"] = present_stamps(session)
 

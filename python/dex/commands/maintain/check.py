@@ -10,7 +10,7 @@ from dex.operations.baseline import baseline_store, parse_baseline, stored_basel
 from dex.operations.calls import job_options
 from dex.operations.jobs import run_job
 from dex.operations.maintain import collect_findings, judge_job, open_check
-from dex.operations.pricing import open_gated
+from dex.operations.pricing import has_stages, job_lines, open_gated
 from dex.operations.session import open_session
 from dex.operations.survey import Baseline, JobOptions, Survey
 from dex.project.privacy import guard_findings
@@ -39,7 +39,9 @@ def run_check(session: Session, options: JobOptions) -> tuple[Envelope, Survey]:
     baseline = require_baseline(session)
     session.connect()
     options = options | layer_options(session.project)
-    job = open_gated(session, "check", options, lambda allowed: open_check(session, allowed, baseline))
+    job = open_gated(
+        session, "check", options, lambda allowed: open_check(session, allowed, baseline), job_lines, has_stages
+    )
     run_job(session, job)
 
     survey = job["surveys"][0]

@@ -12,7 +12,7 @@ from dex.operations.baseline import parse_baseline, store_baseline, stored_basel
 from dex.operations.calls import job_options
 from dex.operations.jobs import run_job
 from dex.operations.maintain import SnapshotJob, judge_snapshot, open_snapshot
-from dex.operations.pricing import job_lines, open_gated
+from dex.operations.pricing import has_stages, job_lines, open_gated
 from dex.operations.session import open_session
 from dex.operations.survey import Baseline
 from dex.project.privacy import Flags
@@ -39,7 +39,12 @@ def snapshot(
         options["verified_joins"] = verified_joins(project)
 
         job = open_gated(
-            session, "snapshot", options, lambda allowed: open_snapshot(session, allowed, old), lines_with_screening
+            session,
+            "snapshot",
+            options,
+            lambda allowed: open_snapshot(session, allowed, old),
+            lines_with_screening,
+            has_stages,
         )
         if not project_only:
             measure(session, job)

@@ -12,6 +12,7 @@ from dex.errors import DexError
 from dex.sql.names import is_plain
 from dex.sql.parsing import one_expression
 from dex.sql.resolve import aggregates_in
+from dex.warehouses import warehouse_speaking
 
 NUMBERS = ("integer", "decimal", "float")
 
@@ -141,7 +142,11 @@ def or_zero(value: exp.Expr) -> exp.Expr:
 
 def identifier(name: str, dialect: str) -> exp.Identifier:
     # Snowflake's catalog has in capitals what was written without quotes.
-    name = name.lower() if dialect == "snowflake" and name.isupper() and is_plain(name.lower()) else name
+    name = (
+        name.lower()
+        if warehouse_speaking(dialect).upper_cases_names and name.isupper() and is_plain(name.lower())
+        else name
+    )
     return exp.to_identifier(name, quoted=not is_plain(name))
 
 

@@ -6,11 +6,10 @@ from functools import cached_property
 
 from dex.cost.estimates import Line, priced
 from dex.dbt_bridge.session import Session
-from dex.envelope import Json
 from dex.operations import privacy
 from dex.operations.explore import read_names, read_view_definitions
 from dex.operations.jobs import run_job
-from dex.operations.survey import Flag, Survey
+from dex.operations.survey import Finding, Flag, Survey
 from dex.project.derivations import Derivations
 from dex.project.privacy.memory import StoredFlags, place_of
 from dex.project.privacy.origins import Origins
@@ -230,7 +229,7 @@ def flag_without_a_scan(session: Session, survey: Survey, identifiers: Iterable[
     Flags(session, survey).settle(identifiers)
 
 
-def guard_findings(session: Session, survey: Survey, found: Iterable[Json]) -> bool:
+def guard_findings(session: Session, survey: Survey, found: Iterable[Finding]) -> bool:
     """Settles the flags of the relations that have findings, and says whether those must be judged again."""
     identifiers = {one["identifier"] for one in found} & survey["relations"].keys()
     if identifiers:

@@ -11,6 +11,7 @@ from dex.base.json_or_yaml import parse
 from dex.base.location import Project
 from dex.envelope import Json
 from dex.errors import DexError
+from dex.operations.survey import JobOptions
 from dex.project.semantic_layers import ossie, slayer
 from dex.project.semantic_layers.neutral import Layer
 
@@ -67,7 +68,7 @@ def for_macros(layer: Layer) -> Json:
     return found
 
 
-def layer_options(project: Project) -> Json:
+def layer_options(project: Project) -> JobOptions:
     """The options that give the macros every native layer."""
     semantic = project.config.semantic
     layers = [for_macros(read_layer(project, vendor)) for vendor in semantic.documents]
