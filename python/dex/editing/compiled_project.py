@@ -10,7 +10,6 @@ from dex.dbt_bridge.compiler import ModelCompiler, NotCompiled
 from dex.dbt_bridge.nodes import Node, Resource
 from dex.dbt_bridge.session import Session
 from dex.editing.files import File, Files
-from dex.envelope import Json
 from dex.errors import DexError
 from dex.operations.calls import job_options, open_profile
 from dex.operations.survey import Relation
@@ -48,7 +47,7 @@ def key_of(node: Node) -> str:
     )
 
 
-def built_relations(session: Session) -> dict[str, Json]:
+def built_relations(session: Session) -> dict[str, Relation]:
     """The relations' columns, from free metadata. None are known when the warehouse is out of reach."""
     try:
         session.connect()
@@ -56,7 +55,7 @@ def built_relations(session: Session) -> dict[str, Json]:
         session.disconnect()
         return {}
     job = open_profile(session, job_options(session.project, (), (), scan=True))
-    return {key: dict(relation) for key, relation in job["surveys"][0]["relations"].items()}
+    return job["surveys"][0]["relations"]
 
 
 class CompiledProject:
