@@ -12,6 +12,10 @@ EXIT_ERROR = 1
 EXIT_FINDING = 3
 EXIT_INCOMPLETE = 4
 
+BYTE_UNITS = {"TB": 1e12, "GB": 1e9, "MB": 1e6}
+# Shorter times are given to two significant digits.
+WHOLE_SECONDS_FROM = 10
+
 
 class Finding(TypedDict):
     """One thing that is wrong or has changed. docs/findings.md explains each `code`."""
@@ -107,9 +111,9 @@ class CostSummary:
 
 
 def amount_in_words(amount: float, unit: str) -> str:
-    if unit == "bytes":
-        size, name = next(
-            one for one in [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1, "bytes")] if amount >= one[0] or one[0] == 1
-        )
-        return f"{amount / size:,.0f} {name}" if size == 1 else f"{amount / size:.3g} {name} ({amount:.0f} bytes)"
-    return f"{amount:,.0f} s" if amount >= 100 else f"{amount:.2g} s" if amount < 10 else f"{amount:.0f} s"
+    if unit != "bytes":
+        return f"{amount:.2g} s" if amount < WHOLE_SECONDS_FROM else f"{amount:,.0f} s"
+    for name, size in BYTE_UNITS.items():
+        if amount >= size:
+            return f"{amount / size:.3g} {name} ({amount:.0f} bytes)"
+    return f"{amount:,.0f} bytes"

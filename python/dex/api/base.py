@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec
+from typing import Concatenate, ParamSpec
 
 from dex.base.config import CONFIG_PATH, unknown_keys
 from dex.base.files import read_mapping
@@ -30,7 +30,7 @@ class Base:
         repo_root: StrPath | None = None,
         profiles_dir: StrPath | None = None,
         target: str | None = None,
-        vars: Mapping[str, Any] | None = None,
+        vars: Mapping[str, object] | None = None,
         connector: str | None = None,
         path: StrPath | None = None,
         scope: Sequence[str] = (),

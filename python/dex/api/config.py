@@ -1,7 +1,6 @@
 """`dex config`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from dex.api.base import Base, texts
 from dex.commands.config import command as configure
@@ -12,7 +11,7 @@ class Configure(Base):
     def config_get(self, key: str | None = None) -> Envelope:
         return configure.config_get(self._options, key)
 
-    def config_set(self, values: Mapping[str, Any]) -> Envelope:
+    def config_set(self, values: Mapping[str, object]) -> Envelope:
         """Shows the change to these dotted keys, and with `confirm` writes it."""
         return configure.config_set(self._options, values)
 

@@ -1,7 +1,6 @@
 """`dex transform`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from dex.api.base import Base, StrPath, absolute, edits_of, names, texts
 from dex.base.location import (
@@ -20,7 +19,7 @@ class Transform(Base):
 
         return init(self._options, name, layered_schemas, packages)
 
-    def plan(self, intent: str, edits: Mapping[str, Any] | str, *, attribute_rows: bool = False) -> Envelope:
+    def plan(self, intent: str, edits: Mapping[str, object] | str, *, attribute_rows: bool = False) -> Envelope:
         """Validates, measures and stores a change. `edits` is the payload, or its JSON or YAML text."""
         payload = read_payload(edits)
         from dex.commands.transform.plan import plan

@@ -19,6 +19,11 @@ from dex.cli.transform import transform
 from dex.errors import DexError
 from dex.reports import drift
 
+# Importing dbt makes a million long-lived objects, and the default threshold keeps rescanning them.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+# As a shell reports SIGINT.
+EXIT_INTERRUPTED = 130
+
 
 @click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="dex-dbt", prog_name="dex")
@@ -57,8 +62,7 @@ def mcp(context: click.Context) -> None:
 
 
 def main() -> None:
-    # Importing dbt makes a million long-lived objects, and the default threshold keeps rescanning them.
-    gc.set_threshold(200_000)
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -67,4 +71,4 @@ def main() -> None:
         sys.exit(usage_error(error))
     except click.Abort:
         click.echo("Interrupted.", err=True)
-        sys.exit(130)
+        sys.exit(EXIT_INTERRUPTED)

@@ -1,7 +1,5 @@
 """`dex config`."""
 
-from typing import Any
-
 import click
 import yaml
 
@@ -46,7 +44,7 @@ def validate() -> None:
     respond(lambda flags: flags.dex.config_validate(), settings.validate_report)
 
 
-def parsed(key: str, text: str) -> Any:
+def parsed(key: str, text: str) -> object:
     try:
         return yaml.safe_load(text)
     except (yaml.YAMLError, ValueError) as error:

@@ -1,13 +1,16 @@
 """`dex explore` and `dex connect`."""
 
 from collections.abc import Callable
-from typing import IO, Any
+from typing import IO
 
 import click
 
-from dex.cli.flags import Group
+from dex.cli.flags import Flags, Group
 from dex.cli.output import respond
+from dex.envelope import Envelope
 from dex.reports import exploration
+
+Callback = Callable[..., None]
 
 refresh = click.option("--refresh", is_flag=True, help="Scan even where the cached profile still fits.")
 verify = click.option(
@@ -15,7 +18,7 @@ verify = click.option(
 )
 
 
-def always_on(*flags: str) -> Callable[[Any], Any]:
+def always_on(*flags: str) -> Callable[[Callback], Callback]:
     """Flags that scripts written for exmergo-dex-core pass, for what dex always does."""
     return click.option(*flags, is_flag=True, hidden=True, expose_value=False)
 
@@ -80,9 +83,12 @@ def relationships(verify: bool, refresh: bool) -> None:
 )
 def query(statements: tuple[str, ...], sql_file: IO[str] | None) -> None:
     """Run SELECT statements through the firewall, which lets no personal data out."""
-    respond(
-        lambda flags: flags.dex.query([*statements, *([sql_file.read()] if sql_file else [])]), exploration.query_report
-    )
+
+    def run(flags: Flags) -> Envelope:
+        from_file = [sql_file.read()] if sql_file else []
+        return flags.dex.query([*statements, *from_file])
+
+    respond(run, exploration.query_report)
 
 
 @explore.command()

@@ -30,7 +30,7 @@ FOR_THE_API = (
 )
 
 
-def parse_vars(text: str) -> dict[str, Any]:
+def parse_vars(text: str) -> dict[str, object]:
     try:
         given = yaml.safe_load(text)
     except yaml.YAMLError as error:
@@ -97,7 +97,7 @@ def given_flags(context: click.Context | None) -> dict[str, Any]:
 
 
 def shared_options(hidden: bool) -> list[click.Option]:
-    def remember(context: click.Context, option: click.Parameter, value: Any) -> None:
+    def remember(context: click.Context, option: click.Parameter, value: object) -> None:
         if value is not None and value is not False and value != ():
             given_flags(context)[str(option.name)] = value
 

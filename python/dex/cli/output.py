@@ -30,7 +30,7 @@ def respond(command: Callable[[Flags], Envelope], report: Report) -> None:
         if os.environ.get("DEX_DEBUG"):
             raise
         envelope = Envelope.of_error(explained(error))
-    format, page = format_of(context), Page(envelope, context.command_path.partition(" ")[2], report)
+    format = format_of(context)
     if isinstance(context.obj, list):
         context.obj.append(envelope)
     elif format == "json":
@@ -38,7 +38,9 @@ def respond(command: Callable[[Flags], Envelope], report: Report) -> None:
     elif format == "text":
         print_text(envelope, report)
     else:
-        click.echo((html if format == "html" else markdown)(page).encode(errors="replace"))
+        page = Page(envelope, context.command_path.partition(" ")[2], report)
+        document = html(page) if format == "html" else markdown(page)
+        click.echo(document.encode(errors="replace"))
     context.exit(envelope.exit_code)
 
 

@@ -1,6 +1,6 @@
 """`dex semantic` and `dex explore semantic`."""
 
-from typing import IO, Any
+from typing import IO, TypedDict, Unpack
 
 import click
 
@@ -16,6 +16,23 @@ VERBS: dict[Verb, str] = {
     "update": "Plan changes and removals. A name that does not exist is refused.",
     "plan": "Plan any mix of new, changed and removed definitions.",
 }
+
+OPTIONS_OF_ACTION = {
+    "list": ("for_dimension", "search", "full"),
+    "values": ("limit",),
+    "query": ("group_by", "where", "order_by", "grain", "limit"),
+}
+
+
+class ExploreOptions(TypedDict):
+    for_dimension: tuple[str, ...]
+    search: str | None
+    full: bool
+    group_by: tuple[str, ...]
+    where: tuple[str, ...]
+    order_by: tuple[str, ...]
+    grain: str | None
+    limit: int | None
 
 
 def add_verb(group: click.Group, vendor: Vendor, verb: Verb) -> None:
@@ -75,21 +92,34 @@ for name in VERBS:
 @click.option("--grain", metavar="GRAIN", help="query: day, week, month, quarter or year.")
 @click.option("--limit", type=click.IntRange(min=1), help="query, values: at most this many rows.")
 @always_on("--local")
-def explore_semantic(action: str, names: tuple[str, ...], metric: tuple[str, ...], **options: Any) -> None:
+def explore_semantic(
+    action: str, names: tuple[str, ...], metric: tuple[str, ...], **options: Unpack[ExploreOptions]
+) -> None:
     """List the metrics, list a dimension's values, or query metrics."""
-    wanted = {
-        "list": ("for_dimension", "search", "full"),
-        "values": ("limit",),
-        "query": ("group_by", "where", "order_by", "grain", "limit"),
-    }[action]
-    for stray in (key for key, value in options.items() if value and key not in wanted):
-        raise click.UsageError(f"--{stray.replace('_', '-')} does not go with `{action}`.")
-    given = {key: options[key] for key in wanted}
+    for name, value in options.items():
+        if value and name not in OPTIONS_OF_ACTION[action]:
+            raise click.UsageError(f"--{name.replace('_', '-')} does not go with `{action}`.")
+    metrics = [*names, *metric]
     if action == "list":
-        respond(lambda flags: flags.dex.semantic_list([*names, *metric], **given), semantics.list_report)
+        respond(
+            lambda flags: flags.dex.semantic_list(
+                metrics, for_dimension=options["for_dimension"], search=options["search"], full=options["full"]
+            ),
+            semantics.list_report,
+        )
     elif action == "query":
-        respond(lambda flags: flags.dex.semantic_query([*names, *metric], **given), exploration.query_report)
+        respond(
+            lambda flags: flags.dex.semantic_query(
+                metrics,
+                group_by=options["group_by"],
+                where=options["where"],
+                order_by=options["order_by"],
+                grain=options["grain"],
+                limit=options["limit"],
+            ),
+            exploration.query_report,
+        )
     elif len(names) == 1:
-        respond(lambda flags: flags.dex.semantic_values(names[0], **given), exploration.query_report)
+        respond(lambda flags: flags.dex.semantic_values(names[0], limit=options["limit"]), exploration.query_report)
     else:
         raise click.UsageError("Give one dimension.")

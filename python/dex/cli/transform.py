@@ -1,6 +1,6 @@
 """`dex transform`."""
 
-from typing import IO, Any
+from typing import IO, TypedDict, Unpack
 
 import click
 
@@ -10,6 +10,15 @@ from dex.reports import mutation, planning, refactoring, verification
 
 KIND = click.Choice(["column", "var", "model", "seed", "snapshot", "macro", "source"])
 EDITS = click.File(encoding="utf-8-sig")
+
+
+class MutateOptions(TypedDict):
+    propose: bool
+    max_mutants: int | None
+    downstream: bool | None
+    check_equivalence: bool | None
+    show_sql: bool
+    report: str | None
 
 
 @click.group(cls=Group)
@@ -79,7 +88,7 @@ def macro(name: str | None) -> None:
 )
 @click.option("--show-sql", is_flag=True, help="Put each mutant's whole SELECT in the JSON.")
 @click.option("--report", metavar="FILE", help="Also write mutation-testing-elements JSON.")
-def test(scaffold: str | None, mutate: tuple[str, ...], **options: Any) -> None:
+def test(scaffold: str | None, mutate: tuple[str, ...], **options: Unpack[MutateOptions]) -> None:
     """Draft a test for a model, or measure its tests."""
     if bool(scaffold) == bool(mutate):
         raise click.UsageError("Give either --scaffold or --mutate.")

@@ -59,22 +59,28 @@ class Passage:
     is_key: bool = False
 
     @cached_property
-    def _wrapped(self) -> bool:
+    def _is_bare_call(self) -> bool:
         return bool(self.keys and BARE_CALL.fullmatch(self.value))
+
+    def _span_in_value(self, span: Span) -> Span:
+        """A bare call's template has braces that its value lacks."""
+        shift = len("{{") if self._is_bare_call else 0
+        return span[0] - shift, span[1] - shift
 
     @cached_property
     def template(self) -> Template:
         if self.file.path.endswith(".py"):
             return read_python(self.value) or Template()
-        return read_jinja("{{" + self.value + "}}" if self._wrapped else self.value) or Template()
+        return read_jinja("{{" + self.value + "}}" if self._is_bare_call else self.value) or Template()
 
     def said(self, span: Span) -> str:
         """The text at a span of the template."""
-        return self.value[span[0] - 2 * self._wrapped : span[1] - 2 * self._wrapped]
+        start, end = self._span_in_value(span)
+        return self.value[start:end]
 
     def site(self, span: Span, form: str, **more: object) -> Site:
         """The site at a span of the template."""
-        return self.site_in_value((span[0] - 2 * self._wrapped, span[1] - 2 * self._wrapped), form, **more)
+        return self.site_in_value(self._span_in_value(span), form, **more)
 
     def site_in_value(self, span: Span, form: str, **more: object) -> Site:
         if self.keys:
@@ -171,9 +177,8 @@ def paths_under(root: Path) -> list[str]:
 def words(name: str, text: str, within: Iterable[Span] | None = None) -> list[Span]:
     """Where a name stands as a whole word, in any case."""
     pattern = re.compile(rf"(?i)(?<![\w$]){re.escape(name)}(?![\w$])")
-    return sorted(
-        one.span() for span in ([(0, len(text))] if within is None else within) for one in pattern.finditer(text, *span)
-    )
+    spans = [(0, len(text))] if within is None else within
+    return sorted(match.span() for span in spans for match in pattern.finditer(text, *span))
 
 
 def in_order(sites: Iterable[Site]) -> list[Site]:

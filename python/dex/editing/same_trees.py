@@ -180,10 +180,10 @@ def statements_of(reading: CompiledProject, node: Node) -> Iterator[Statement]:
         ]
         for relation, rows in fixtures:
             names = sorted({name for row in rows for name in row}) if isinstance(rows, list) else []
-            yield from (reads(sql_name(name.strip().lower()), relation) for name in names)
+            yield from (reads(sql_name(name.strip().lower(), reading.dialect), relation) for name in names)
     elif node.resource_type in ("model", "snapshot", "seed"):
         keys = node.config.get("unique_key") or []
-        names = [sql_name(name.strip('"').lower()) for name in node.columns]
+        names = [sql_name(name.strip('"').lower(), reading.dialect) for name in node.columns]
         yield from (reads(one, node) for one in [*names, *([keys] if isinstance(keys, str) else keys)])
 
 
@@ -192,11 +192,10 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
     tree = statement.tree
     if not tree:
         return ["unread", renaming.blur(VOLATILE.sub("", statement.sql))]
-    shape, syntax = [], list(tree.root.node.root().dfs())
-    tables = {
-        id(one): number
-        for number, one in enumerate(one for one in syntax if isinstance(one.parent, exp.From | exp.Join))
-    }
+    shape = []
+    syntax = list(tree.root.node.root().dfs())
+    read_from = [one for one in syntax if isinstance(one.parent, exp.From | exp.Join)]
+    tables = {id(one): number for number, one in enumerate(read_from)}
     for node in syntax:
         if member := member_name(node):
             # A struct's member has its name whether the SQL gives one or takes the column's.
@@ -211,7 +210,7 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
         is_name = isinstance(node, exp.Identifier) and NAME.fullmatch(renaming.blur(node.name))
         shape.append(renaming.blur(text) if is_name else text)
         shape += [place_of(one, tables, renaming) for one in tree.bindings.get(id(node), ())]
-    return [*shape, *repeats(tree)]
+    return [*shape, *name_counts(tree)]
 
 
 def is_member_label(node: exp.Expr) -> bool:
@@ -225,21 +224,19 @@ def place_of(one: Field, tables: dict[int, int], renaming: Renaming) -> str:
         is_listed = not one.source.open and one in one.source.fields
         column = one.source.fields.index(one) if is_listed else renaming.blur(one.name)
         return f"{tables.get(id(one.source.node))}.{column}"
-    return f"item {one.item.index}" if one.item else place_of(one.inputs[0], tables, renaming) if one.inputs else ""
+    if one.item:
+        return f"item {one.item.index}"
+    return place_of(one.inputs[0], tables, renaming) if one.inputs else ""
 
 
-def repeats(tree: Tree) -> list[str]:
+def name_counts(tree: Tree) -> list[str]:
     """How many names each query gives, and how many keys it joins on, since the new name may meet one that is there."""
-    return [
-        str(
-            [
-                len({one.name.lower() for one in query.fields}),
-                len(query.fields),
-                *(len(one.using) for one in query.sources),
-            ]
-        )
-        for query in tree.root.walk()
-    ]
+    counts = []
+    for query in tree.root.walk():
+        distinct_names = {one.name.lower() for one in query.fields}
+        key_counts = [len(one.using) for one in query.sources]
+        counts.append(str([len(distinct_names), len(query.fields), *key_counts]))
+    return counts
 
 
 def differences(
@@ -248,7 +245,8 @@ def differences(
     """`given` are the files that the user wrote, which may differ so long as dex can still read them."""
 
     def place(node: Node, path: str | None = None) -> str:
-        path, draft = path or path_of(node), reading.files.draft
+        path = path or path_of(node)
+        draft = reading.files.draft
         name = getattr(node, "file_key_name", None) or node.name
         spelt = [word for word in (renaming.old, renaming.new) if word.lower() in (draft.text(path) or "").lower()]
         return draft.place(path, spelt[0] if spelt else name.rpartition(".")[2])
@@ -259,7 +257,8 @@ def differences(
             yield f"{place(node)}: dbt would see other settings or parents for {node.name}."
     for shape in after.shapes - before.shapes:
         statement = after.statements[shape]
-        node, earlier = statement.node, [one for key, one in before.statements.items() if key[0] == shape[0]]
+        node = statement.node
+        earlier = [one for key, one in before.statements.items() if key[0] == shape[0]]
         if statement.is_yaml:
             where = place(node, yaml_path_of(node) if hasattr(node, "patch_path") else None)
             yield f"{where}: the YAML of {node.name} would name the wrong column. Does it share an anchor?"

@@ -51,8 +51,3 @@ def require_dev_target(session: Session) -> None:
 
 def fetch_rows(session: Session, sql: str) -> list[Row]:
     return list(session.call("fetch_rows", sql=sql))
-
-
-def safe_error(session: Session, message: str | None) -> str:
-    """A warehouse's error, without the cell values that it may quote."""
-    return str(session.call("safe_error", message=message))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from dex.envelope import Finding, Json
 
 MOST_CHARTS = 4
+# Smaller figures are given to three significant digits.
+WHOLE_NUMBERS_FROM = 100
 LABELS = {"row_count": "rows", "typical": "typical value", "distinct": "values"}
 
 
@@ -19,10 +21,14 @@ class Chart:
     @property
     def bars(self) -> Iterator[tuple[str, str, float]]:
         """Each bar's name, its figure and its share of the longer one."""
+        longest = max(abs(self.before), abs(self.after)) or 1
         for name, value in (("before", self.before), ("after", self.after)):
-            is_share = self.label.endswith(("rate", "fraction"))
-            figure = f"{value:.1%}" if is_share else f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-            yield name, figure, abs(value) / (max(abs(self.before), abs(self.after)) or 1)
+            yield name, self._figure(value), abs(value) / longest
+
+    def _figure(self, value: float) -> str:
+        if self.label.endswith(("rate", "fraction")):
+            return f"{value:.1%}"
+        return f"{value:,.0f}" if abs(value) >= WHOLE_NUMBERS_FROM else f"{value:.3g}"
 
 
 def pairs(data: Json) -> Iterator[tuple[str, object, object]]:
@@ -38,7 +44,6 @@ def charts(finding: Finding) -> list[Chart]:
     for one in [finding, *finding["effects"]]:
         for label, before, after in pairs(one["data"]):
             if isinstance(before, int | float) and isinstance(after, int | float) and not isinstance(before, bool):
-                found.setdefault(
-                    (label, before, after), Chart(one["identifier"].rpartition(".")[2], label, before, after)
-                )
+                subject = one["identifier"].rpartition(".")[2]
+                found.setdefault((label, before, after), Chart(subject, label, before, after))
     return list(found.values())[:MOST_CHARTS]

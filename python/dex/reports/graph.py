@@ -6,8 +6,17 @@ from graphlib import TopologicalSorter
 
 from dex.envelope import Finding, Json
 
-WIDTH, HEIGHT, GAP_X, GAP_Y = 150, 34, 26, 10
-MOST_COLUMNS, MOST_ROWS, LONGEST_LABEL = 6, 5, 21
+# A box and the gaps around it, in pixels.
+WIDTH = 150
+HEIGHT = 34
+GAP_X = 26
+GAP_Y = 10
+COLUMN_STEP = WIDTH + GAP_X
+ROW_STEP = HEIGHT + GAP_Y
+
+MOST_COLUMNS = 6
+MOST_ROWS = 5
+LONGEST_LABEL = 21
 
 
 @dataclass
@@ -33,7 +42,8 @@ class Drawing:
 
 def reached(finding: Finding, graph: Json) -> dict[str, set[str]]:
     """Each node that the finding reaches, with the nearest such nodes above it."""
-    nodes, start = graph["nodes"], set(graph["starts"].get(finding["id"], []))
+    nodes = graph["nodes"]
+    start = set(graph["starts"].get(finding["id"], []))
     named = {
         "model": finding["impacted_models"],
         "snapshot": finding["impacted_models"],
@@ -51,21 +61,31 @@ def reached(finding: Finding, graph: Json) -> dict[str, set[str]]:
     return shown
 
 
-def drawing(finding: Finding, graph: Json) -> Drawing | None:
-    """A long chain is folded in the middle, and a crowded column at its end. Metrics and exposures stay in sight."""
-    parents, nodes = reached(finding, graph), graph["nodes"]
-    if len(parents) < 2:
-        return None
+def columns_by_depth(parents: dict[str, set[str]]) -> dict[int, list[str]]:
+    """The nodes of each column. The depths that do not fit share the middle one."""
     depths: dict[str, int] = {}
     for id, above in parents.items():
         depths[id] = max((depths[one] + 1 for one in above), default=0)
-    surplus, middle = max(max(depths.values()) + 1 - MOST_COLUMNS, 0), MOST_COLUMNS // 2 - 1
+    surplus = max(max(depths.values()) + 1 - MOST_COLUMNS, 0)
+    middle = MOST_COLUMNS // 2 - 1
     columns = defaultdict(list)
     for id, depth in depths.items():
-        columns[depth if depth <= middle else max(depth - surplus, middle)].append(id)
+        column = depth if depth <= middle else max(depth - surplus, middle)
+        columns[column].append(id)
+    return columns
+
+
+def drawing(finding: Finding, graph: Json) -> Drawing | None:
+    """A long chain is folded in the middle, and a crowded column at its end. Metrics and exposures stay in sight."""
+    parents = reached(finding, graph)
+    if len(parents) < 2:
+        return None
+    nodes = graph["nodes"]
+    columns = columns_by_depth(parents)
 
     measured = {one["identifier"] for one in finding["effects"]}
-    rows, boxes = min(max(map(len, columns.values())), MOST_ROWS), dict[str, Box]()
+    rows = min(max(map(len, columns.values())), MOST_ROWS)
+    boxes: dict[str, Box] = {}
     for number, ids in columns.items():
         ids.sort(
             key=lambda id: (
@@ -75,22 +95,28 @@ def drawing(finding: Finding, graph: Json) -> Drawing | None:
             )
         )
         folded = ids[MOST_ROWS - 1 :] if len(ids) > MOST_ROWS else []
-        top = (rows - min(len(ids), MOST_ROWS)) * (HEIGHT + GAP_Y) // 2
+        top = (rows - min(len(ids), MOST_ROWS)) * ROW_STEP // 2
         for row, id in enumerate(ids):
-            node, place = nodes[id], (number * (WIDTH + GAP_X), top + min(row, MOST_ROWS - 1) * (HEIGHT + GAP_Y))
-            state = "cause" if not parents[id] else "effect" if node["identifier"] in measured else "reached"
-            boxes[id] = (
-                Box(*place, f"and {len(folded):,} more", "", "reached")
-                if id in folded
-                else Box(*place, node["name"], node["kind"], state)
-            )
+            node = nodes[id]
+            x = number * COLUMN_STEP
+            y = top + min(row, MOST_ROWS - 1) * ROW_STEP
+            if id in folded:
+                boxes[id] = Box(x, y, f"and {len(folded):,} more", "", "reached")
+            elif not parents[id]:
+                boxes[id] = Box(x, y, node["name"], node["kind"], "cause")
+            else:
+                state = "effect" if node["identifier"] in measured else "reached"
+                boxes[id] = Box(x, y, node["name"], node["kind"], state)
     curves = {
         curve(boxes[one], boxes[id]) for id, above in parents.items() for one in above if boxes[one].x < boxes[id].x
     }
     distinct = list({(one.x, one.y): one for one in boxes.values()}.values())
-    return Drawing(distinct, sorted(curves), len(columns) * (WIDTH + GAP_X) - GAP_X, rows * (HEIGHT + GAP_Y) - GAP_Y)
+    return Drawing(distinct, sorted(curves), len(columns) * COLUMN_STEP - GAP_X, rows * ROW_STEP - GAP_Y)
 
 
 def curve(left: Box, right: Box) -> str:
-    start, y, end = left.x + WIDTH, left.y + HEIGHT // 2, right.y + HEIGHT // 2
-    return f"M{start} {y}C{start + GAP_X // 2} {y} {right.x - GAP_X // 2} {end} {right.x} {end}"
+    """An SVG path from the right edge of one box to the left edge of the other."""
+    start_x, start_y = left.x + WIDTH, left.y + HEIGHT // 2
+    end_x, end_y = right.x, right.y + HEIGHT // 2
+    bend = GAP_X // 2
+    return f"M{start_x} {start_y}C{start_x + bend} {start_y} {end_x - bend} {end_y} {end_x} {end_y}"

@@ -10,7 +10,14 @@ from dex.reports.terminal import counted, listed
 
 # GitHub takes 65,536 characters. This many bytes leave room for a workflow's own marker.
 MOST_BYTES = 64_000
-LONGEST_TEXT, LONGEST_BLOCK, MOST_NOTES = 600, 12_000, 10
+# Kept free for the line that counts what did not fit.
+CUT_NOTICE_BYTES = 200
+LONGEST_TEXT = 600
+LONGEST_BLOCK = 12_000
+LONGEST_NOTE = 300
+MOST_NOTES = 10
+MOST_ATTRIBUTION_ROWS = 30
+SHORTEST_FENCE = 3
 MARKS = {"high": "🔴 high", "medium": "🟠 medium", "low": "⚪ low"}
 
 
@@ -18,7 +25,8 @@ def markdown(page: Page) -> str:
     """The worst comes first, and what does not fit is counted. What was not checked is always said."""
     head = f"### {escaped(page.headline)}\n\n{escaped(' · '.join(page.facts))}\n"
     foot = "".join(notes(title, lines) for title, lines in page.notes.items())
-    blocks, room = list(body(page)), MOST_BYTES - len((head + foot).encode()) - 200
+    blocks = list(body(page))
+    room = MOST_BYTES - len((head + foot).encode()) - CUT_NOTICE_BYTES
     kept = []
     for block in blocks:
         room -= len(block.encode())
@@ -56,7 +64,9 @@ def finding_row(finding: Finding) -> Sequence[str]:
 
 
 def attribution(model: Json) -> str:
-    tables = "".join(row for headings, rows in attribution_tables(model) for row in table(headings, rows[:30]))
+    tables = "".join(
+        row for headings, rows in attribution_tables(model) for row in table(headings, rows[:MOST_ATTRIBUTION_ROWS])
+    )
     below = "".join(f"\n{escaped(line)}\n" for line in downstream_lines(model))
     return f"\n**{escaped(model['model'])}**: rows {row_change(model)}.\n{tables}{below}"
 
@@ -66,12 +76,15 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[st
     rule = "|".join("--:" if one.startswith(">") else "---" for one in headings)
     top = f"\n| {' | '.join(one.removeprefix('>') for one in headings)} |\n|{rule}|\n"
     for number, row in enumerate(rows):
-        yield top * (not number) + f"| {' | '.join(map(escaped, row))} |\n"
+        line = f"| {' | '.join(map(escaped, row))} |\n"
+        yield top + line if number == 0 else line
 
 
 def notes(title: str, lines: list[str]) -> str:
-    shown = [*lines[:MOST_NOTES], *([f"And {len(lines) - MOST_NOTES:,} more."] if lines[MOST_NOTES:] else [])]
-    return f"\n**{title}**\n\n" + "".join(f"- {escaped(one[:300])}\n" for one in shown)
+    shown = lines[:MOST_NOTES]
+    if len(lines) > MOST_NOTES:
+        shown.append(f"And {len(lines) - MOST_NOTES:,} more.")
+    return f"\n**{title}**\n\n" + "".join(f"- {escaped(one[:LONGEST_NOTE])}\n" for one in shown)
 
 
 def escaped(text: str) -> str:
@@ -84,5 +97,6 @@ def escaped(text: str) -> str:
 
 def fenced(text: str, language: str) -> str:
     shown = text if len(text) <= LONGEST_BLOCK else text[:LONGEST_BLOCK].rpartition("\n")[0] + "\n… cut here"
-    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`+", shown)), 0)
+    longest_run = max(map(len, re.findall("`+", shown)), default=0)
+    fence = "`" * max(SHORTEST_FENCE, longest_run + 1)
     return f"\n{fence}{language}\n{shown.rstrip()}\n{fence}\n"

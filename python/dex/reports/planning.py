@@ -7,22 +7,28 @@ from rich.text import Text
 from dex.envelope import Json
 from dex.reports.terminal import Lines, counted, listed, section, table
 
+MOST_DOWNSTREAM_NAMES = 6
+MOST_PATHS = 2
+UP_TO_MINUTES = len("YYYY-MM-DDTHH:MM")
+
 
 def plan_report(data: Json) -> Lines:
     for model in data["row_attribution"]:
         yield from attribution_report(model)
     for name, meaning in data["declarations"].items():
-        grain = meaning["drafted"]["grain"]
-        lines = [
-            f"Measured grain: {', '.join(grain['columns'])}."
-            if grain
-            else f"No grain. {meaning['drafted']['withheld']['grain']}"
-        ]
-        yield from section(
-            f"{name}: meaning", lines + [f"Not declared: {listed(meaning['missing'])}."] * bool(meaning["missing"])
-        )
+        yield from section(f"{name}: meaning", list(meaning_lines(meaning)))
     yield from decisions_report(data)
     yield from stored_report(data)
+
+
+def meaning_lines(meaning: Json) -> Iterator[str]:
+    drafted = meaning["drafted"]
+    if drafted["grain"]:
+        yield f"Measured grain: {', '.join(drafted['grain']['columns'])}."
+    else:
+        yield f"No grain. {drafted['withheld']['grain']}"
+    if meaning["missing"]:
+        yield f"Not declared: {listed(meaning['missing'])}."
 
 
 def stored_report(data: Json) -> Lines:
@@ -74,7 +80,7 @@ def attribution_tables(model: Json) -> Iterator[tuple[list[str], list[tuple[str,
 def downstream_lines(model: Json) -> Iterator[str]:
     for impact in ("breaking", "unknown", "additive"):
         if names := [one["name"] for one in model["downstream"] if one["impact"] == impact]:
-            yield f"Downstream, {impact}: {listed(list(dict.fromkeys(names)), 6)}."
+            yield f"Downstream, {impact}: {listed(list(dict.fromkeys(names)), MOST_DOWNSTREAM_NAMES)}."
 
 
 def total(value: float | None) -> str:
@@ -101,7 +107,8 @@ def apply_report(data: Json) -> Lines:
         "bold green",
     )
     yield from decisions_report(data)
-    yield from section("End the commit message with", [data["commit_trailer"]] * bool(data["written"]))
+    if data["written"]:
+        yield from section("End the commit message with", [data["commit_trailer"]])
 
 
 def plans_report(data: Json) -> Lines:
@@ -109,9 +116,9 @@ def plans_report(data: Json) -> Lines:
         (
             one["plan_id"],
             "pending" if one["pending"] else "applied",
-            one["created_at"][:16].replace("T", " "),
+            one["created_at"][:UP_TO_MINUTES].replace("T", " "),
             one["intent"],
-            listed(one["paths"], 2),
+            listed(one["paths"], MOST_PATHS),
         )
         for one in data["plans"]
     ]

@@ -19,6 +19,9 @@ Lines = Iterable[RenderableType]
 Report = Callable[[Json], Lines]
 
 WIDEST = 120
+MOST_ESTIMATES = 8
+DIFF_HEADER_LINES = 2
+DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def print_text(envelope: Envelope, report: Report) -> None:
@@ -56,9 +59,8 @@ def coverage_line(data: Json) -> Lines:
 
 
 def plain_text(envelope: Envelope, report: Report) -> str:
-    console = Console(
-        file=(file := io.StringIO()), markup=False, emoji=False, highlight=False, width=WIDEST, color_system=None
-    )
+    file = io.StringIO()
+    console = Console(file=file, markup=False, emoji=False, highlight=False, width=WIDEST, color_system=None)
     for part in body(envelope, report):
         console.print(part, crop=False)
     return "\n".join(line.rstrip() for line in file.getvalue().splitlines()).strip("\n")
@@ -80,10 +82,9 @@ def body(envelope: Envelope, report: Report) -> Lines:
     lines = [*report(envelope.data)] if envelope.data else []
     if billed := envelope.cost.get("billed"):
         lines.append(Text(f"Billed: {amount_in_words(billed, envelope.cost['unit'])}.", "dim"))
-    return [
-        *lines,
-        *(offer(envelope.data, "\nThe rest needs a scan.") if envelope.data.get("offer", {}).get("unit") else []),
-    ]
+    if envelope.data.get("offer", {}).get("unit"):
+        lines += offer(envelope.data, "\nThe rest needs a scan.")
+    return lines
 
 
 def offer(data: Json, opening: str) -> Lines:
@@ -93,20 +94,24 @@ def offer(data: Json, opening: str) -> Lines:
         marks = dict.fromkeys(given["upper_bounds"], "at most") | dict.fromkeys(given["unpriced"], "a guess")
         parts = list(given[f"per_table_{unit}"].items())
         rows = [
-            (name, amount_in_words(amount, unit).partition(" (")[0], marks.get(name, "")) for name, amount in parts[:8]
+            (name, amount_in_words(amount, unit).partition(" (")[0], marks.get(name, ""))
+            for name, amount in parts[:MOST_ESTIMATES]
         ]
-        yield table(["For", ">Estimate", ""], [*rows, *([(f"and {len(parts) - 8} more", "", "")] if parts[8:] else [])])
+        if len(parts) > MOST_ESTIMATES:
+            rows.append((f"and {len(parts) - MOST_ESTIMATES} more", "", ""))
+        yield table(["For", ">Estimate", ""], rows)
         yield Text(given["calibration"])
     if ceiling := data.get("suggested_session_ceiling"):
         yield Text(f"A day's ceiling to consider: --session-ceiling {ceiling:.12g}")
 
 
 def diffs(envelope: Envelope) -> Iterator[RenderableType]:
-    for one in envelope.diffs if "created" not in envelope.data else []:
-        for number, line in enumerate(one["unified"].splitlines()):
-            yield Verbatim(
-                f"{line}\n", "bold" if number < 2 else {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")
-            )
+    if "created" in envelope.data:
+        return
+    for diff in envelope.diffs:
+        for number, line in enumerate(diff["unified"].splitlines()):
+            style = "bold" if number < DIFF_HEADER_LINES else DIFF_STYLES.get(line[:1], "")
+            yield Verbatim(f"{line}\n", style)
         yield ""
 
 
@@ -132,7 +137,8 @@ def notes(envelope: Envelope) -> Iterator[RenderableType]:
 
 
 def notes_of(envelope: Envelope) -> dict[str, list[str]]:
-    by_reason, data = defaultdict(list), envelope.data.get("verification") or envelope.data
+    by_reason = defaultdict(list)
+    data = envelope.data.get("verification") or envelope.data
     for what, why in data.get("suppressed", {}).items():
         by_reason[why].append(what)
     return {

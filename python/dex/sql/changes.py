@@ -33,21 +33,31 @@ def row_changes(old_sql: str, new_sql: str, dialect: str) -> list[RowChange]:
     def text(node: exp.Expr | str | None) -> str | None:
         return node.sql(dialect, comments=False).strip() if isinstance(node, exp.Expr) else node
 
-    changes, later = [], queries(new)
+    changes = []
+    new_queries = queries(new)
     for name, before in queries(old).items():
-        for kind, what, prior, authored, apply in compare(before, later[name]) if name in later else ():
+        if name not in new_queries:
+            continue
+        for kind, what, prior, authored, apply in compare(before, new_queries[name]):
             holder = exp.Paren(this=old.copy())
             apply(queries(holder.this)[name])
             variant = holder.this
             add_ctes(variant, new)
-            how = "added" if prior is None else "removed" if authored is None else "changed"
+            how = verb_for(prior, authored)
             changes.append(RowChange(kind, f"{what} {how} in {name}", text(prior), text(authored), text(variant) or ""))
     return changes
 
 
+def verb_for(prior: object, authored: object) -> str:
+    if prior is None:
+        return "added"
+    return "removed" if authored is None else "changed"
+
+
 def queries(statement: exp.Expr) -> dict[str, exp.Expr]:
     """Each query, named by the CTE or the alias that holds it."""
-    found, seen = dict[str, exp.Expr](), Counter[str]()
+    found: dict[str, exp.Expr] = {}
+    seen: Counter[str] = Counter()
     for node in statement.find_all(*QUERIES, bfs=False):
         if not node.find_ancestor(exp.Where, exp.Having, exp.Qualify):
             holder = node.find_ancestor(exp.CTE, exp.Subquery)
@@ -58,12 +68,11 @@ def queries(statement: exp.Expr) -> dict[str, exp.Expr]:
 
 
 def compare(old: exp.Expr, new: exp.Expr) -> Iterator[Found]:
-    if type(old) is not type(new) or (
-        isinstance(old, exp.SetOperation) and old.args["distinct"] != new.args["distinct"]
-    ):
-        same = type(old) is type(new)
-        apply = partial(copy_clauses, new, ["distinct"]) if same else partial(replace_query, new)
-        yield "grain" if same else "source", "set operation", shape(old), shape(new), apply
+    if type(old) is not type(new):
+        yield "source", "set operation", shape(old), shape(new), partial(replace_query, new)
+        return
+    if isinstance(old, exp.SetOperation) and old.args["distinct"] != new.args["distinct"]:
+        yield "grain", "set operation", shape(old), shape(new), partial(copy_clauses, new, ["distinct"])
         return
     for clause in CLAUSES:
         yield from compare_predicates(clause, old, new)
@@ -100,21 +109,27 @@ def compare_joins(old: exp.Expr, new: exp.Expr) -> Iterator[Found]:
 
 def source_of(node: exp.Expr) -> object:
     """A subquery's own changes are found inside it, and a new alias changes no row."""
-    return [part.name.lower() for part in node.parts] or node if isinstance(node, exp.Table) else type(node)
+    if not isinstance(node, exp.Table):
+        return type(node)
+    return [part.name.lower() for part in node.parts] or node
 
 
 def join_of(join: exp.Join | None) -> object:
-    kind = join and ("" if join.kind in ("INNER", "OUTER") else join.kind)
-    return join and (source_of(join.this), join.side, kind, join.method, join.args.get("on"), join.args.get("using"))
+    if join is None:
+        return None
+    kind = "" if join.kind in ("INNER", "OUTER") else join.kind
+    return (source_of(join.this), join.side, kind, join.method, join.args.get("on"), join.args.get("using"))
 
 
 def grain_of(query: exp.Expr) -> str:
-    items, parts = query.expressions, []
+    items = query.expressions
+    parts = []
     plain = [one.unalias() for one in items if not one.find(exp.AggFunc)]
-    if distinct := query.args.get("distinct") if isinstance(query, exp.Select) else None:
-        parts.append(
-            distinct.sql() if distinct.args.get("on") else "DISTINCT " + ", ".join(sorted(one.sql() for one in plain))
-        )
+    distinct = query.args.get("distinct") if isinstance(query, exp.Select) else None
+    if distinct and distinct.args.get("on"):
+        parts.append(distinct.sql())
+    elif distinct:
+        parts.append("DISTINCT " + ", ".join(sorted(one.sql() for one in plain)))
     if group := query.args.get("group"):
         keys = [
             items[int(key.name) - 1].unalias() if key.is_int and int(key.name) <= len(items) else key

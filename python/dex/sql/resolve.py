@@ -125,7 +125,8 @@ class Resolver:
             query.controls += self.bind_keys(on.expressions, scope) if on else query.fields
         if order := node.args.get("order"):
             keys = self.bind_keys([one.this for one in order.expressions], scope, outputs_first=True)
-            query.controls += keys if distinct or node.args.get("limit") else []
+            if distinct or node.args.get("limit"):
+                query.controls += keys
 
     def add_join(self, join: exp.Join, scope: Scope) -> None:
         first = first_of_group(join.this)
@@ -171,10 +172,8 @@ class Resolver:
     def source(self, node: exp.Expr, scope: Scope) -> Source:
         inner = node.this if isinstance(node, exp.Lateral) else node
         source = Source(node.alias or (node.name if is_table(node) else ""), node)
-        if isinstance(inner, exp.Subquery) or (
-            is_table(inner) and not inner.text("db") and inner.name.lower() in scope.ctes
-        ):
-            is_cte = not isinstance(inner, exp.Subquery)
+        is_cte = is_table(inner) and not inner.text("db") and inner.name.lower() in scope.ctes
+        if is_cte or isinstance(inner, exp.Subquery):
             source.query = scope.ctes[inner.name.lower()] if is_cte else self.query(inner, scope.ctes, scope)
             source.open = bool(source.query.open)
             for one in source.query.fields:
@@ -188,7 +187,8 @@ class Resolver:
         elif isinstance(inner, exp.Pivot):
             source = self.source(inner.this, scope)
         else:
-            source.arguments, source.open = self.bind(inner, scope), True
+            source.arguments = self.bind(inner, scope)
+            source.open = True
 
         if isinstance(inner, exp.Pivot) or node.args.get("pivots"):
             # Which columns a pivot has depends on the data, and any of them may hold any input.
@@ -211,10 +211,10 @@ class Resolver:
         return source
 
     def add_item(self, item: exp.Expr, scope: Scope) -> None:
-        fields, value = (
-            scope.query.fields,
-            item.unalias().unnest() if not isinstance(item.unalias(), exp.Subquery) else item.unalias(),
-        )
+        fields = scope.query.fields
+        value = item.unalias()
+        if not isinstance(value, exp.Subquery):
+            value = value.unnest()
         if isinstance(value, exp.Star | exp.Column | exp.Dot) and value.is_star:
             self.add_star(value, scope)
             return

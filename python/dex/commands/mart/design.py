@@ -87,7 +87,10 @@ class Designer:
         measures = list(dict.fromkeys(one for whole in self.measured.values() for one in measures_in(whole)))
         chosen: list[Fact] = []
         for measure in sorted(measures, key=lambda one: not any(terms(one))):
-            fact, places = self._home_of(measure, chosen) if any(terms(measure)) else self._rows_for(measure, chosen)
+            if any(terms(measure)):
+                fact, places = self._fact_for_amounts(measure, chosen)
+            else:
+                fact, places = self._rows_for(measure, chosen)
             fact.own[measure] = places
             if fact not in chosen:
                 chosen.append(fact)
@@ -96,7 +99,7 @@ class Designer:
             anchored = self._fact(anchor)
             if anchored not in chosen:
                 chosen.append(anchored)
-            if chosen[1:]:
+            if len(chosen) > 1:
                 count = exp.Count(this=exp.Literal.number(1))
                 anchored.own[count] = {}
         chosen = chosen or [self._rows_for(exp.Null(), [])[0]]
@@ -104,7 +107,7 @@ class Designer:
             self.finder.require_one_field([one.shared[mention] for one in chosen], mention)
         return Design(self.grain, self.attributes, self.measured, chosen, set(self.hidden), count)
 
-    def _home_of(self, measure: exp.Expr, chosen: list[Fact]) -> tuple[Fact, dict[Mention, Place]]:
+    def _fact_for_amounts(self, measure: exp.Expr, chosen: list[Fact]) -> tuple[Fact, dict[Mention, Place]]:
         """The best table that holds the measure's amounts once each."""
         amounts = list(dict.fromkeys(one for term in terms(measure) for one in term))
         usable: list[tuple[Fact, dict[Mention, Place]]] = []
@@ -141,14 +144,13 @@ class Designer:
         def cost(option: tuple[Fact, dict[Mention, Place]]) -> tuple[int, ...]:
             fact, places = option
             columns = [places[one].column for one in amounts]
-            return (
-                any(one.needs for one in [*fact.shared.values(), *places.values()]),
-                fact.table.narrowings,
-                not (isinstance(function_of(measure), exp.Sum) and all(one.is_measure for one in columns)),
-                fact not in chosen and not minds_repeats(measure),
-                0 if fact.table in holding else sum(len(one.path) for one in [*fact.shared.values(), *places.values()]),
-                any(map(self._is_repeated, columns)),
-            )
+            read = [*fact.shared.values(), *places.values()]
+            needs_staging = any(one.needs for one in read)
+            sums_measures = isinstance(function_of(measure), exp.Sum) and all(one.is_measure for one in columns)
+            adds_a_table = fact not in chosen and not minds_repeats(measure)
+            joins = 0 if fact.table in holding else sum(len(one.path) for one in read)
+            reads_repeats = any(map(self._is_repeated, columns))
+            return (needs_staging, fact.table.narrowings, not sums_measures, adds_a_table, joins, reads_repeats)
 
         return min(usable, key=cost)
 
@@ -159,7 +161,8 @@ class Designer:
             raise DexError("request", f"`{measure.sql().lower()}` could count {tables}. Count a key of one of them.")
         every = [one for whole in [*self.grain.values(), *self.attributes.values(), measure] for one in mentions(whole)]
         holding = self._ranked({one.table for mention in every for one in self.finder.holders(mention)})
-        usable, failures = [], []
+        usable = []
+        failures = []
         for table in [one.table for one in chosen] or holding:
             try:
                 usable.append((self._fact(table), self._places(table, mentions(measure))))
@@ -173,10 +176,12 @@ class Designer:
             usable = [one for one in usable if one[0].shared[mention] in meant]
 
         def cost(option: tuple[Fact, dict[Mention, Place]]) -> tuple[int, ...]:
-            places = [*option[0].shared.values(), *option[1].values()]
-            borrowed = sum(bool(one.path) or self._is_repeated(one.column) for one in places)
-            must_fold = isinstance(measure, exp.Null) and not option[0].is_at_grain
-            return (any(one.needs for one in places), option[0].table.narrowings, must_fold, borrowed)
+            fact, own = option
+            read = [*fact.shared.values(), *own.values()]
+            needs_staging = any(one.needs for one in read)
+            must_group = isinstance(measure, exp.Null) and not fact.is_at_grain
+            from_other_tables = sum(bool(one.path) or self._is_repeated(one.column) for one in read)
+            return (needs_staging, fact.table.narrowings, must_group, from_other_tables)
 
         return min(usable, key=cost)
 

@@ -47,9 +47,8 @@ class Place:
     @property
     def needs(self) -> list[Column]:
         """The columns that staging has yet to select."""
-        return [
-            one for one in (self.column, *(one for hop in self.path for one in (*hop.ours, *hop.theirs))) if one.raw
-        ]
+        join_columns = [one for hop in self.path for one in (*hop.ours, *hop.theirs)]
+        return [one for one in (self.column, *join_columns) if one.raw]
 
     @property
     def cost(self) -> tuple[int, ...]:
@@ -146,7 +145,9 @@ class Finder:
         seen = [{self.field_of(one) for one in key} for key in start.keys]
         count = 0
         for hop in (one for one in path if not one.is_same_rows):
-            count += (key := {self.field_of(one) for one in hop.theirs}) in seen
+            key = {self.field_of(one) for one in hop.theirs}
+            if key in seen:
+                count += 1
             seen.append(key)
         return count
 
@@ -158,14 +159,16 @@ class Finder:
         """A model may have copied a column from part of the way, so a chain of keys that ends another is the same."""
         chains = {}
         for one in places:
-            keys = (*foreign_keys(one.path), *([one.column] * (self.field_of(one.column) != one.column.root)))
+            keys = foreign_keys(one.path)
+            if self.field_of(one.column) != one.column.root:
+                keys = (*keys, one.column)
             chains[tuple(key.root for key in keys)] = keys
         whole = [
             keys
             for roots, keys in chains.items()
             if not any(other != roots and other[len(other) - len(roots) :] == roots for other in chains)
         ]
-        if whole[1:] and foreign_keys(places[0].path):
+        if len(whole) > 1 and foreign_keys(places[0].path):
             shared = set.intersection(*({key.root for key in keys} for keys in whole))
             raise Ambiguous(
                 mention, (f"{key.name}.{mention.name}" for keys in whole for key in keys if key.root not in shared)
@@ -174,7 +177,9 @@ class Finder:
     def _paths_from(self, start: Table) -> dict[Table, list[Path]]:
         """The best path to each table, in each role."""
         if start not in self._paths:
-            found, seen, order = defaultdict(list), set(), itertools.count()
+            found = defaultdict(list)
+            seen = set()
+            order = itertools.count()
             queue: list[tuple[tuple[int, ...], int, Path]] = [((), next(order), ())]
             while queue:
                 path = heapq.heappop(queue)[2]

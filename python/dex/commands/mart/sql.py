@@ -51,7 +51,11 @@ class Writer:
     """`as_text` is the warehouse's cast to text, for a project without dbt-utils."""
 
     def __init__(self, design: Design, dialect: str, key: str, as_text: str | None, audit: bool) -> None:
-        self.design, self.dialect, self.key, self.as_text, self.audit = design, dialect, key, as_text, audit
+        self.design = design
+        self.dialect = dialect
+        self.key = key
+        self.as_text = as_text
+        self.audit = audit
         self.dimensions = design.grain | design.attributes
         self.names = {one: name for name, one in reversed(design.measured.items()) if one in measures_in(one)}
         if design.anchor:
@@ -66,8 +70,10 @@ class Writer:
 
     def model(self) -> str:
         facts = self.design.facts
-        steps = {f"{one.table.name}_{TOTALS}" if facts[1:] else TOTALS: self._fact(one) for one in facts}
-        if facts[1:]:
+        if len(facts) == 1:
+            steps = {TOTALS: self._fact(facts[0])}
+        else:
+            steps = {f"{one.table.name}_{TOTALS}": self._fact(one) for one in facts}
             names = list(steps)
             steps["stacked"] = "\n\nunion all\n\n".join(self._stacked(n, names) for n in range(len(facts)))
             steps[TOTALS] = self._merged()
@@ -81,7 +87,8 @@ class Writer:
         clauses = [f"from {{{{ {fact.table.reference} }}}} as {self._table(fact.table.name)}"]
         for path in (place.path[: n + 1] for _, place in fact.places for n in range(len(place.path))):
             if path not in aliases:
-                hop, name = path[-1], path[-1].table.name
+                hop = path[-1]
+                name = hop.table.name
                 aliases[path] = name if name not in aliases.values() else f"{name}_{len(aliases)}"
                 on = "\n    and ".join(
                     f"{self._column(aliases[path[:-1]], ours.name)} = {self._column(aliases[path], theirs.name)}"
@@ -110,18 +117,22 @@ class Writer:
         for home, fact in enumerate(self.design.facts):
             for measure in fact.own:
                 name = self.names[measure]
-                # PostgreSQL takes two bare nulls in a row for text.
-                null = (
-                    f"(select {steps[home]}.{name} from {steps[home]} limit 0)" if home > 1 and not number else "null"
-                )
-                absent = "0" if is_total(measure) else null
-                items.append(self._column(steps[number], name) if home == number else f"{absent} as {name}")
+                if home == number:
+                    items.append(self._column(steps[number], name))
+                elif is_total(measure):
+                    items.append(f"0 as {name}")
+                elif number == 0 and home > 1:
+                    # PostgreSQL takes two bare nulls in a row for text, so the first gets the measure's type.
+                    items.append(f"(select {steps[home]}.{name} from {steps[home]} limit 0) as {name}")
+                else:
+                    items.append(f"null as {name}")
         return select(items, f"from {self._table(steps[number])}")
 
     def _merged(self) -> str:
         items = [f"stacked.{name}" for name in self.dimensions]
         for measure in (one for fact in self.design.facts for one in fact.own):
-            function, name = function_of(measure), self.names[measure]
+            function = function_of(measure)
+            name = self.names[measure]
             kind: type[exp.Expr] = exp.Max
             if is_total(measure):
                 kind = exp.Sum
@@ -138,11 +149,8 @@ class Writer:
         def at_grain(node: exp.Expr) -> exp.Expr:
             if node in known and not isinstance(node, exp.Literal):
                 column = exp.column(known[node], TOTALS)
-                return (
-                    or_zero(column)
-                    if isinstance(function_of(node), exp.Sum) and not isinstance(node.parent, exp.Coalesce)
-                    else column
-                )
+                is_bare_sum = isinstance(function_of(node), exp.Sum) and not isinstance(node.parent, exp.Coalesce)
+                return or_zero(column) if is_bare_sum else column
             return node
 
         for name, whole in self.design.measured.items():

@@ -42,7 +42,9 @@ def yaml_sites(files: Files, trace: Trace) -> list[Site]:
 
 class Finder:
     def __init__(self, files: Files, trace: Trace) -> None:
-        self.files, self.word, self.nodes = files, trace.word, list(trace.carriers.values())
+        self.files = files
+        self.word = trace.word
+        self.nodes = list(trace.carriers.values())
         self.names = {
             f"{node.source_name}.{node.name}" if node.resource_type == "source" else node.name for node in self.nodes
         }
@@ -61,10 +63,13 @@ class Finder:
         elif keys[0] == "unit_tests":
             yield from self.fixture(passage)
         elif keys[0] == "semantic_models" and len(keys) == 5 and keys[2] in ELEMENTS:
-            yield from self.element(passage) if self.is_ours(file.values.get((*keys[:2], "model"), "")) else ()
+            model = file.values.get((*keys[:2], "model"), "")
+            if self.is_ours(model):
+                yield from self.element(passage)
 
     def property(self, passage: Passage, is_ours: bool, depth: int) -> Iterator[Site]:
-        keys, rest = passage.keys, passage.keys[depth:]
+        keys = passage.keys
+        rest = passage.keys[depth:]
         rest = rest[2:] if rest[:1] == ("versions",) else rest
         holder = next((n for n, key in enumerate(keys) if key in (*TEST_KEYS, "constraints")), None)
         if holder is not None:
@@ -96,9 +101,9 @@ class Finder:
         if passage.is_key:
             if names[-2:-1] in (["column_types"], ["+column_types"]) and passage.value.lower() == self.word.lower():
                 yield passage.whole("config", owned=True)
-        elif any(map(COLUMN_SETTINGS.fullmatch, names[:1] if is_first else names)) and not NOT_COLUMNS.fullmatch(
-            names[-1]
-        ):
+            return
+        settings = names[:1] if is_first else names
+        if any(map(COLUMN_SETTINGS.fullmatch, settings)) and not NOT_COLUMNS.fullmatch(names[-1]):
             form = "declaration" if "dex" in names else "config"
             yield from (passage.site_in_value(span, form) for span in self.in_sql(passage.value))
 
@@ -109,7 +114,8 @@ class Finder:
             yield from (passage.site_in_value(span, "semantic_expr") for span in self.in_sql(passage.value))
         elif keys[-1:] == ("name",) and passage.value.lower() == self.word.lower():
             has_expr = (*keys[:-1], "expr") in passage.file.values
-            yield from [] if has_expr else [passage.whole("semantic_name", becomes=None)]
+            if not has_expr:
+                yield passage.whole("semantic_name", becomes=None)
 
     def fixture(self, passage: Passage) -> Iterator[Site]:
         keys, file = passage.keys, passage.file
@@ -118,7 +124,8 @@ class Finder:
             return
         if passage.is_key:
             is_column = len(keys) == len(at) + 3 and passage.value.lower() == self.word.lower()
-            yield from [passage.whole("unit_test_fixture")] if is_column else []
+            if is_column:
+                yield passage.whole("unit_test_fixture")
         elif keys[-1] == "rows":
             is_csv = file.values.get((*at, "format")) == "csv"
             spans = header_sites(self.word, passage.value) if is_csv else self.in_sql(passage.value)
@@ -171,11 +178,13 @@ class Finder:
     def is_ours(self, lookup: str) -> bool:
         """Whether this is a `ref` or a `source` of a relation that has the column."""
         call = re.fullmatch(r"[\s{]*(ref|source)\s*\(([^=]*?)(,\s*\w+\s*=.*)?\)[\s}]*", lookup)
-        parts = re.findall(r"['\"]([^'\"]+)['\"]", call[2]) if call else []
-        return (
-            bool(call and parts)
-            and (".".join(parts) if "source" in lookup.partition("(")[0] else parts[-1]) in self.names
-        )
+        if not call:
+            return False
+        parts = re.findall(r"['\"]([^'\"]+)['\"]", call[2])
+        if not parts:
+            return False
+        name = ".".join(parts) if call[1] == "source" else parts[-1]
+        return name in self.names
 
     def in_sql(self, text: str) -> list[Span]:
         """Mentions that are not in a string of SQL, in a `ref`, or a function's name."""

@@ -13,6 +13,9 @@ from dex.editing.templates import Argument, Call
 from dex.project.graph import path_of
 
 LOOKUPS = ("ref", "source", "builtins.ref", "builtins.source")
+NON_NODE_SELECTOR_METHODS = ("source", "tag", "path", "package", "group", "selector")
+# How many characters before a name are searched for its `from schema.`.
+LOOK_BEHIND = 200
 
 
 def name_sites(manifest: Graph, files: Files, target: Target) -> list[Site]:
@@ -42,13 +45,16 @@ def prose(passage: Passage, word: str) -> Iterator[Site]:
 
 def naming(manifest: Graph, call: Call, target: Target) -> Argument | None:
     """The argument of a `ref` or a `source` that may give the target's name."""
-    given, node = call.arguments, target.nodes[0]
+    given = call.arguments
+    node = target.nodes[0]
     if call.name not in LOOKUPS or call.name.endswith("source") != (target.kind == "source") or not given:
         return None
     if target.kind == "source":
         source, table = given[0], given[-1]
         fits = source.may_be(node.source_name) and (not target.table or table.may_be(target.table))
-        return (table if target.table else source) if fits else None
+        if not fits:
+            return None
+        return table if target.table else source
     if len(given) > 1:
         return given[1] if given[0].may_be(node.package_name) and given[1].may_be(node.name) else None
     nearest = find_target(manifest, target.kind, node.name) if given[0].may_be(node.name) else None
@@ -78,17 +84,18 @@ def relation_sites(manifest: Graph, passage: Passage, target: Target) -> Iterato
 
 
 def selects(passage: Passage, target: Target) -> bool:
-    method = passage.file.values.get((*passage.keys[:-1], "method")) or passage.keys[-1]
-    method = passage.value.partition(":")[0].lstrip("+@0123456789") if ":" in passage.value else method
-    return (
-        method == "source"
-        if target.kind == "source"
-        else method not in ("source", "tag", "path", "package", "group", "selector")
-    )
+    if ":" in passage.value:
+        method: str | int = passage.value.partition(":")[0].lstrip("+@0123456789")
+    else:
+        method = passage.file.values.get((*passage.keys[:-1], "method")) or passage.keys[-1]
+    if target.kind == "source":
+        return method == "source"
+    return method not in NON_NODE_SELECTOR_METHODS
 
 
 def declared(passage: Passage, target: Target) -> Iterator[Site]:
-    keys, node = passage.keys, target.nodes[0]
+    keys = passage.keys
+    node = target.nodes[0]
     section = f"{target.kind}s"
     if passage.file.path.endswith(PROJECT_FILE):
         fqn = node.fqn[: len(node.fqn) - node.fqn[::-1].index(target.word)]
@@ -114,7 +121,7 @@ def hard_coded(passage: Passage, target: Target) -> Iterator[Site]:
     code = re.sub(r"--[^\n]*|/\*.*?\*/", lambda one: " " * len(one[0]), passage.value, flags=re.DOTALL)
     lead = rf'(?i)\b(?:from|join)\s+(?:\S+\.)?["`]?{re.escape(str(node.schema))}["`]?\.["`]?\Z'
     for start, end in words(target.word, code, passage.template.text):
-        if re.search(lead, code[max(start - 200, 0) : start]):
+        if re.search(lead, code[max(start - LOOK_BEHIND, 0) : start]):
             yield passage.site((start, end), "relation_name", doubt="it names the relation without `ref`")
 
 
@@ -125,7 +132,8 @@ def computed_lookups(manifest: Graph, files: Files, target: Target, known: list[
         if not target.ids & set(node.depends_on_nodes) or not path_of(node).endswith(".sql"):
             continue
         file = files.get(path_of(node), node.package_name)
-        own, macros = file.passages[0], [files.get(path_of(one), one.package_name) for one in macros_of(manifest, node)]
+        own = file.passages[0]
+        macros = [files.get(path_of(one), one.package_name) for one in macros_of(manifest, node)]
         found = [(call, naming(manifest, call, target)) for call in own.template.calls]
         computed = [call for call, argument in found if argument and argument.value is None]
         is_spelt = bool(spelt & {file, *macros})
@@ -148,7 +156,8 @@ def computed_lookups(manifest: Graph, files: Files, target: Target, known: list[
 
 def macro_sites(manifest: Graph, passage: Passage, target: Target) -> Iterator[Site]:
     file, keys, word = passage.file, passage.keys, target.word
-    package, members = target.macros[0].package_name, {macro.name for macro in target.macros}
+    package = target.macros[0].package_name
+    members = {macro.name for macro in target.macros}
     # A bare name means the file's own package first, and the project's second.
     is_near = file.package == target.package or (
         not target.package and f"macro.{file.package}.{word}" not in manifest.macros
@@ -157,8 +166,10 @@ def macro_sites(manifest: Graph, passage: Passage, target: Target) -> Iterator[S
     test = word.removeprefix("test_") if word.startswith("test_") else None
 
     def ending(start: int, name: str, form: str, owned: bool = False) -> Site:
-        size, becomes = (len(word), "{}") if name.endswith(word) else (len(test or ""), "{test}")
-        return passage.site((start + len(name) - size, start + len(name)), form, becomes=becomes, owned=owned)
+        end = start + len(name)
+        if name.endswith(word):
+            return passage.site((end - len(word), end), form, owned=owned)
+        return passage.site((end - len(test or ""), end), form, becomes="{test}", owned=owned)
 
     for block in passage.template.blocks:
         if file.package == target.package and ("test_" if block.tag == "test" else "") + block.name in members:
@@ -169,7 +180,7 @@ def macro_sites(manifest: Graph, passage: Passage, target: Target) -> Iterator[S
             yield ending(start, member, "macro_call")
     for call in passage.template.calls:
         given = [*call.arguments, *call.keywords.values()]
-        is_ours = given[1].may_be(package) if given[1:] else is_near
+        is_ours = given[1].may_be(package) if len(given) > 1 else is_near
         if call.name == "adapter.dispatch" and given and given[0].value == word and is_ours:
             yield passage.site(given[0].span, "dispatch")
     if keys[::2] == ("macros", "name") and passage.value in members and file.package == target.package:
@@ -210,4 +221,5 @@ def computed_vars(files: Files, target: Target) -> Iterator[Site]:
             ]
             yield from literals
             if not in_macro or given.pattern != ".*":
-                yield passage.site((call.start, call.start + 3), "computed_call", doubt="the var's name is computed")
+                var_span = (call.start, call.start + len("var"))
+                yield passage.site(var_span, "computed_call", doubt="the var's name is computed")

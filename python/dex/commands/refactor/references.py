@@ -19,6 +19,7 @@ from dex.operations.calls import empty_envelope
 from dex.operations.session import open_session
 
 MOST_OCCURRENCES = 200
+LONGEST_EXCERPT = 160
 
 
 def references(project: Project, names: Sequence[str], kind: str | None, full: bool) -> Envelope:
@@ -27,9 +28,9 @@ def references(project: Project, names: Sequence[str], kind: str | None, full: b
     with open_session(project) as session:
         if kind and kind not in KINDS:
             require_target(session.manifest, kind, names[0])
-        reading = CompiledProject(
-            session, Files(Draft(project.root)), built_relations(session) if kind in (None, "column") else None
-        )
+        files = Files(Draft(project.root))
+        built = built_relations(session) if kind in (None, "column") else None
+        reading = CompiledProject(session, files, built)
         found = [one for name in dict.fromkeys(names) for one in meanings(reading, name, kind)]
         envelope = empty_envelope(session)
     doubts = [listing(site) | {"name": target.name} for target, sites in found for site in sites if site.doubt]
@@ -52,11 +53,12 @@ def meanings(reading: CompiledProject, name: str, kind: str | None) -> list[tupl
     found = []
     for one in [kind] if kind else KINDS:
         target = find_target(reading.manifest, one, name)
-        if (
-            target
-            and (sites := sites_of(reading, target))
-            and (kind or one != "var" or any(not site.doubt for site in sites))
-        ):
+        if not target:
+            continue
+        sites = sites_of(reading, target)
+        # Any name could be a var whose name is computed, so that alone counts only when a var was asked for.
+        is_guessed_var = not kind and one == "var" and all(site.doubt for site in sites)
+        if sites and not is_guessed_var:
             found.append((target, sites))
     if not found and kind in (None, "column") and "." not in name:
         spelling = {file.path for file in reading.files.containing(name)}
@@ -83,7 +85,7 @@ def sites_of(reading: CompiledProject, target: Target) -> list[Site]:
 def listing(site: Site) -> Json:
     line = site.file.text.split("\n")[site.line - 1].strip().removeprefix("\ufeff")
     # The first line of a file stands for the whole of it, and says nothing.
-    text = "" if site.span == (0, 0) else line[:160]
+    text = "" if site.span == (0, 0) else line[:LONGEST_EXCERPT]
     return {"path": site.file.path, "line": site.line, "form": site.form, "text": text, "note": site.doubt}
 
 

@@ -13,6 +13,7 @@ from dex.project.guarded_query import GuardedQueryRunner
 from dex.project.semantic_layers.dbt_models import semantic_models
 from dex.project.semantic_layers.documents import read_layer
 from dex.sql.names import sql_name
+from dex.sql.resolve import dialect_of
 
 if TYPE_CHECKING:
     from dex.commands.semantic.engine import Engine
@@ -38,7 +39,8 @@ def query_metrics(
 
     with exploring(project) as explorer:
         manifest = explorer.session.manifest
-        known, saved = ([one.name for one in group.values()] for group in (manifest.metrics, manifest.saved_queries))
+        known = [one.name for one in manifest.metrics.values()]
+        saved = [one.name for one in manifest.saved_queries.values()]
         is_saved = len(metrics) == 1 and metrics[0] in saved and metrics[0] not in known
         require_known("metric", [] if is_saved else metrics, known)
         engine = Engine(explorer.session)
@@ -50,9 +52,16 @@ def query_metrics(
         else:
             grouping = spelt_out(engine, metrics, group_by, grain)
             spelt = dict(zip(group_by, grouping[len(grouping) - len(group_by) :], strict=True))
-            order = ["-" * one.startswith("-") + spelt.get(one.lstrip("-"), one.lstrip("-")) for one in order_by]
+            order = [order_key(one, spelt) for one in order_by]
             request, sql = engine.whole(Request(metrics, grouping, where, order or grouping, limit))
         return answer(explorer, sql, {"metrics": list(metrics), "group_by": list(request.group_by)})
+
+
+def order_key(given: str, full_names: dict[str, str]) -> str:
+    """The full name to order by, with the `-` that asks for descending order kept."""
+    sign = "-" if given.startswith("-") else ""
+    name = given.lstrip("-")
+    return sign + full_names.get(name, name)
 
 
 def spelt_out(engine: "Engine", metrics: Sequence[str], group_by: Sequence[str], grain: str | None) -> list[str]:
@@ -90,12 +99,12 @@ def dimension_values(project: Project, dimension: str, limit: int | None) -> Env
                     known |= dict.fromkeys(names, (str(one.expr or one.name), model.node_relation.relation_name))
         else:
             schema = explorer.session.adapter.config.credentials.schema
+            dialect = dialect_of(explorer.session.connector)
             for dataset in (one for one in read_layer(project, vendor).datasets if one.relation):
-                table = ".".join(map(sql_name, [schema] * (len(dataset.relation) == 1) + dataset.relation))
-                known |= {
-                    f"{dataset.name}.{one.name}": (one.expr, f"{table} as {sql_name(dataset.name.rpartition('.')[2])}")
-                    for one in dataset.fields
-                }
+                parts = [schema, *dataset.relation] if len(dataset.relation) == 1 else dataset.relation
+                table = ".".join(sql_name(part, dialect) for part in parts)
+                alias = sql_name(dataset.name.rpartition(".")[2], dialect)
+                known |= {f"{dataset.name}.{one.name}": (one.expr, f"{table} as {alias}") for one in dataset.fields}
         wanted = "__".join(dimension.split("__")[-2:])
         found = [wanted] if wanted in known else [name for name in known if name.endswith(f".{dimension}")]
         if len(found) > 1:

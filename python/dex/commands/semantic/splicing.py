@@ -24,6 +24,8 @@ from dex.editing.paths import inside, require_kind, resource_folders
 from dex.editing.payload import Strict
 from dex.errors import DexError, refusal
 
+MOST_PROBLEMS = 5
+
 
 class Definition(Strict):
     """`model` names the dbt model that an embedded simple metric belongs to."""
@@ -37,8 +39,11 @@ class Definition(Strict):
 
     def value(self) -> dict[str, Any]:
         value = parse(self.content, f"The content of a {self.kind}") if isinstance(self.content, str) else self.content
-        value = value.get(SECTIONS[self.kind], value) if isinstance(value, dict) and "name" not in value else value
-        value = value[0] if isinstance(value, list) and len(value) == 1 else value
+        # The definition may come as in a file: under its section's key, in a list of one.
+        if isinstance(value, dict) and "name" not in value:
+            value = value.get(SECTIONS[self.kind], value)
+        if isinstance(value, list) and len(value) == 1:
+            value = value[0]
         if not isinstance(value, dict) or not isinstance(value.get("name"), str):
             raise DexError("request", f"The `content` of a {self.kind} must be one definition, with its `name`.")
         return value
@@ -63,7 +68,10 @@ def read_definitions(given: Any) -> list[Definition]:
     try:
         definitions = Definitions.model_validate(parse(given) if isinstance(given, str) else given).definitions
     except ValidationError as error:
-        problems = [f"`{'.'.join(map(str, one['loc'])) or 'definitions'}`: {one['msg']}." for one in error.errors()[:5]]
+        problems = []
+        for problem in error.errors()[:MOST_PROBLEMS]:
+            location = ".".join(map(str, problem["loc"])) or "definitions"
+            problems.append(f"`{location}`: {problem['msg']}.")
         raise refusal("The definitions are not valid.", problems) from None
     names = [one.identity() for one in definitions]
     for name in (one for one in names if names.count(one) > 1):
@@ -72,8 +80,10 @@ def read_definitions(given: Any) -> list[Definition]:
 
 
 def splice(draft: Draft, definition: Definition) -> None:
-    name, declared = definition.identity(), declared_in(draft)
-    existing, path = declared.get(name), definition.path and inside(draft.root, definition.path)
+    name = definition.identity()
+    declared = declared_in(draft)
+    existing = declared.get(name)
+    path = definition.path and inside(draft.root, definition.path)
     if path:
         require_kind(draft.root, path, "semantic_yml")
     if definition.op == "delete":
@@ -147,9 +157,8 @@ def embed(draft: Draft, path: str, keys: list[Key], value: dict[str, Any]) -> No
 
     set_keys(keys, MODEL_KEYS, value)
     columns = {str(one["name"]): one for _, one in named(value.get("columns"))}
-    for name in dict.fromkeys(
-        [*(str(one["name"]) for _, one in named(draft.value(path, [*keys, "columns"]))), *columns]
-    ):
+    present = [str(one["name"]) for _, one in named(draft.value(path, [*keys, "columns"]))]
+    for name in dict.fromkeys([*present, *columns]):
         set_keys(draft.entry(path, [*keys, "columns"], name), COLUMN_KEYS, columns.get(name, {}))
 
 
@@ -184,13 +193,14 @@ def only_embedded(draft: Draft, declared: dict[Name, Declared], path: str | None
 
 def home_of(draft: Draft, declared: dict[Name, Declared], kind: str, value: dict[str, Any]) -> str:
     """A new definition goes beside what it is made from, or else beside others of its kind."""
-    words = set(
-        re.findall(r"\w+", str({key: value.get(key) for key in ("type_params", "query_params", "input_metrics")}))
-    )
-    for (other, name), one in declared.items():
-        if words & (
-            {name} if other == "metric" else {str(measure["name"]) for _, measure in named(one.value.get("measures"))}
-        ):
+    inputs = {key: value.get(key) for key in ("type_params", "query_params", "input_metrics")}
+    words = set(re.findall(r"\w+", str(inputs)))
+    for (other_kind, name), one in declared.items():
+        if other_kind == "metric":
+            defined = {name}
+        else:
+            defined = {str(measure["name"]) for _, measure in named(one.value.get("measures"))}
+        if words & defined:
             return one.path
     alike = {one.path for key, one in declared.items() if key[0] == kind}
     if len(alike) == 1 or (alike and kind != "semantic_model"):

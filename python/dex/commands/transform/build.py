@@ -13,7 +13,7 @@ from dex.dbt_bridge.workspace import missing_package_count
 from dex.editing.declarations import decisions
 from dex.envelope import Envelope, Json, Severity
 from dex.errors import DexError
-from dex.operations.calls import empty_envelope, job_options, require_dev_target, safe_error
+from dex.operations.calls import empty_envelope, job_options, require_dev_target
 from dex.operations.session import open_session
 from dex.project.build_price import build_lines
 from dex.project.verification import sweep
@@ -65,7 +65,7 @@ def build(project: Project, request: Build) -> Envelope:
             envelope.data |= {"complete": verified.complete, "unfinished": verified.data["unfinished"]}
         for node in nodes:
             noteworthy = node["status"] in (*FAILED, "warn")
-            node["message"] = safe_error(session, node["message"]) if noteworthy else None
+            node["message"] = session.safe_error(node["message"] or "") if noteworthy else None
         envelope.data |= {
             "verification": verification,
             "decisions": decisions([session.manifest.nodes[id] for id in built if id.startswith("model.")]),
