@@ -16,7 +16,7 @@ from dex.editing.draft import Draft
 from dex.editing.files import Files, words
 from dex.editing.macro_calls import asks_for_columns
 from dex.editing.states import lay_over, touched
-from dex.envelope import Json
+from dex.operations.survey import Relation
 from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.names import sql_name
 from dex.sql.names_as_data import member_name
@@ -106,7 +106,7 @@ def concerned(manifest: Graph, draft: Draft, defining: set[str], carriers: Seque
     return ids | {id for id, test in manifest.unit_tests.items() if ids & set(test.depends_on_nodes)}
 
 
-def built_after(project: CompiledProject, carriers: Collection[str], renaming: Renaming) -> dict[str, Json] | None:
+def built_after(project: CompiledProject, carriers: Collection[str], renaming: Renaming) -> dict[str, Relation] | None:
     """The warehouse's columns, once the relations with these keys are built with the new name."""
     if project.built is None:
         return None
@@ -114,7 +114,10 @@ def built_after(project: CompiledProject, carriers: Collection[str], renaming: R
     def name_after(key: str, name: str) -> str:
         return renaming.new if key.lower() in carriers and name.lower() == renaming.old.lower() else name
 
-    return {key: {"columns": [name_after(key, name) for name in one["columns"]]} for key, one in project.built.items()}
+    built = {key: relation.copy() for key, relation in project.built.items()}
+    for key, relation in built.items():
+        relation["columns"] = {name_after(key, name): column for name, column in relation["columns"].items()}
+    return built
 
 
 def resources(manifest: Graph) -> Iterator[Node]:
