@@ -103,3 +103,9 @@ def test_a_model_that_reads_the_table_by_its_bare_name_is_a_read(workshop, kind,
     workshop.write("models/bare.sql", "select label\nfrom unrelated")
     with pytest.raises(DexError, match=r"models/bare\.sql:2"):
         workshop.dex.remove(kind, name)
+
+
+def test_a_model_whose_columns_follow_the_warehouse_is_listed_as_unchecked(workshop):
+    report = removed(workshop, "column", "stg_sales.note")
+    assert list(report.data["same_rows"]["unchecked"]) == ["starred"]
+    assert "lists the columns" in report.data["suppressed"]["the rows of starred"]

@@ -1,7 +1,8 @@
 """`dex transform remove`: delete a definition with its own tests and docs, once nothing reads it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 
 from dex.base.location import Project
 from dex.commands.refactor import rename_guards as guards
@@ -66,9 +67,7 @@ def remove(project: Project, kind: str, name: str, edits: Sequence[Edit] = ()) -
 
     with open_session(project) as session:
         change = Comparison(session, draft, [], parses_now=True)
-        if kind == "column":
-            skip_column_askers(change)
-        refuse_breakage(change)
+        refuse_breakage(without_column_askers(change) if kind == "column" else change)
         promise = SameRows(removed_columns=[target.word] if kind == "column" else [], given_paths=given_paths)
         envelope = propose(session, draft, f"Remove the {kind} {name}", promise, change)
     envelope.warnings = [*consequences(target, found.carriers), *envelope.warnings]
@@ -121,12 +120,18 @@ def refuse_reads(project: CompiledProject, target: Target, found: Uses) -> None:
         )
 
 
-def skip_column_askers(change: Comparison) -> None:
-    """These compile against the columns that the warehouse has now, and not those that it will have."""
-    manifest = change.session.manifest
-    for id in list(change.after.analyses):
-        if asks_for_columns(manifest, manifest.nodes[id]):
-            del change.after.analyses[id]
+def without_column_askers(change: Comparison) -> Comparison:
+    """These compile against the columns that the warehouse has now, so they would only seem to break.
+
+    The check of the rows gets the whole comparison, and lists those that it cannot judge.
+    """
+    manifest = change.after.manifest
+    others = {
+        id: one for id, one in change.after.analyses.items() if not asks_for_columns(manifest, manifest.nodes[id])
+    }
+    narrowed = copy(change)
+    narrowed.after = replace(change.after, analyses=others)
+    return narrowed
 
 
 def consequences(target: Target, carriers: list[Node]) -> Iterator[str]:
