@@ -103,7 +103,7 @@ class SelectList:
         if any(item.is_star and item.text("table").lower() in ("", source.alias.lower()) for item in items):
             return None
         is_qualified = always_qualify or len(self.query.sources) > 1 or items[0].unalias().text("table")
-        return self._append(qualifier(source) + name if is_qualified else name)
+        return self._append(qualifier(source, self.model.tree.dialect) + name if is_qualified else name)
 
     def rename(self, output: Field, name: str) -> list[Replacement]:
         """Give an output this alias, and follow it into the rest of the query."""
@@ -228,7 +228,7 @@ class SelectList:
         source = output.source or output.inputs[0].source
         is_shared = len(self._source_columns(output.name)) > 1
         is_qualified = output.item is not None and output.item.unnest().text("table")
-        return qualifier(source) + name if source and (is_shared or is_qualified) else name
+        return qualifier(source, self.model.tree.dialect) + name if source and (is_shared or is_qualified) else name
 
     def _aliased_value(self, output: Field, item: exp.Alias) -> str:
         if is_volatile(item.this):
@@ -292,12 +292,14 @@ class SelectList:
         return Blocked(f"Jinja writes `{output.name}` in {self.model.name}")
 
 
-def qualifier(source: Source) -> str:
+def qualifier(source: Source, dialect: str = "") -> str:
     """The `t.` before a column of this source."""
     if not source.alias:
         return ""
     alias = source.node.args.get("alias")
-    return f"{alias.this.sql() if alias and alias.this else sql_name(source.alias.lower())}."
+    if alias and alias.this:
+        return f"{alias.this.sql(dialect)}."
+    return f"{sql_name(source.alias.lower(), dialect)}."
 
 
 def is_plain_copy(output: Field) -> bool:

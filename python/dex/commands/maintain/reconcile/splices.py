@@ -37,7 +37,7 @@ def alias_back(model: ModelSql, origin: Origin, old: str, new: str, has_readers:
         if len(stars) != 1 or len(model.tree.relations) != 1:
             raise
         after_star = stars[0].end()
-        return [Replacement(model.file, after_star, after_star, f", {spelt(new)} as {spelt(old)}")]
+        return [Replacement(model.file, after_star, after_star, f", {spelt(model, new)} as {spelt(model, old)}")]
 
 
 def remove_items(model: ModelSql, origin: Origin) -> dict[str, Removal]:
@@ -60,7 +60,7 @@ def add_item(model: ModelSql, name: str) -> list[Addition]:
     reshapes_rows = any(folds(model.tree, query) or query.branches for query in queries)
     if len(listing) != 1 or not listing[0].sources or len(model.tree.relations) != 1 or reshapes_rows:
         raise Blocked("the model does more than rename one table's columns")
-    addition = SelectList(model, listing[0]).pass_on(listing[0].sources[0], spelt(name))
+    addition = SelectList(model, listing[0]).pass_on(listing[0].sources[0], spelt(model, name))
     return [addition] if addition else []
 
 
@@ -74,7 +74,7 @@ def respelt_mentions(model: ModelSql, origin: Origin, old: str, new: str, has_re
     columns = mentions(tree, origin)
     for column in columns:
         start, end = span_in_file(model, column, columns, old)
-        edits.append(Replacement(model.file, start, end, spelt(new)))
+        edits.append(Replacement(model.file, start, end, spelt(model, new)))
         if output := output_of(tree, column):
             edits += model.list_of(output).rename(output, model.file.text[start:end])
     return edits
@@ -91,7 +91,8 @@ def span_in_file(model: ModelSql, column: exp.Column, all_mentions: list[exp.Col
     if not span or not landings <= set(map(name_offset, all_mentions)):
         raise Blocked(f"`{name}` comes from a macro or a loop")
     start, end = span
-    has_own_quotes = column.this.quoted and model.file.text[start - 1] == model.file.text[end] == '"'
+    around = model.file.text[start - 1] + model.file.text[end : end + 1]
+    has_own_quotes = column.this.quoted and around in ('""', "``")
     return (start - 1, end + 1) if has_own_quotes else span
 
 
@@ -118,6 +119,6 @@ def is_read(tree: Tree, output: Field) -> bool:
     return is_named or any(any(star_uses(query, is_output)) for query in tree.root.walk())
 
 
-def spelt(name: str) -> str:
+def spelt(model: ModelSql, name: str) -> str:
     """A column's name as a model's file must have it."""
-    return str(as_text(sql_name(name)))
+    return str(as_text(sql_name(name, model.tree.dialect)))
