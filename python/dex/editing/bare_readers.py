@@ -17,6 +17,10 @@ from dex.sql.select_lists import COMMENTS
 from dex.sql.tree import Tree, upstream
 
 READERS = ("model", "snapshot", "test", "analysis", "operation")
+# A call that takes a table's name, or a whole query, as text.
+TABLE_AS_TEXT = re.compile(r"(?i)\b(?P<function>query_table|query|identifier|table)\s*\(\s*(?P<text>['\[][^)]*)")
+# What follows FROM or JOIN, up to the first space outside Jinja.
+TABLE_IN_TEMPLATE = re.compile(r"""(?i)\b(?:from|join)\s+((?:[\w."`]|\{\{[^}]*\}\})+)""")
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,12 @@ class BareRead:
     statement: Statement
     key: str
     site: Site
+    # True for a `ref` inside a string: it follows the relation's name, though dex cannot follow its columns.
+    by_ref: bool = False
 
     def may_use(self, column: str) -> bool:
         tree = self.statement.tree
-        if tree is None:
+        if tree is None or not self.key:
             return bool(words(column, self.statement.sql)) or "*" in self.statement.sql
         used = [*tree.root.fields, *tree.root.guess(column)]
         used += [one for fields in tree.bindings.values() for one in fields]
@@ -40,7 +46,7 @@ class BareRead:
 
 def bare_reader_sites(project: CompiledProject, relations: Iterable[Node]) -> list[Site]:
     """Each place that would go on reading one of these relations once it is renamed or removed."""
-    return [read.site for relation in relations for read in bare_reads(project, relation)]
+    return [read.site for relation in relations for read in bare_reads(project, relation) if not read.by_ref]
 
 
 def bare_reads(project: CompiledProject, relation: Node) -> Iterator[BareRead]:
@@ -53,9 +59,12 @@ def bare_reads(project: CompiledProject, relation: Node) -> Iterator[BareRead]:
     for node in project.manifest.nodes.values():
         if node.resource_type not in READERS or node.unique_id == relation.unique_id:
             continue
-        if spells(project, node, name) or (in_vars and "var(" in node.raw_code):
+        may_come_from_var = in_vars and "var(" in node.raw_code
+        is_named_indirectly = may_come_from_var or builds_a_table_name(node) or TABLE_AS_TEXT.search(node.raw_code)
+        if is_named_indirectly or spells(project, node, name):
             for statement in project.statements(node):
                 yield from reads_in(project, statement, relation)
+                yield from reads_in_text(project, statement, relation)
 
 
 def source_reads(project: CompiledProject, relation: Node) -> Iterator[BareRead]:
@@ -80,6 +89,24 @@ def spells(project: CompiledProject, node: Node, name: str) -> bool:
         return False
     file = project.file_of(node)
     return node.resource_type == "operation" or bool(spellings(file, name, code_span(file, node.raw_code)))
+
+
+def builds_a_table_name(node: Node) -> bool:
+    """Whether Jinja puts a table's name together from parts, as in `sales_{{ region }}`."""
+    tables = TABLE_IN_TEMPLATE.findall(node.raw_code)
+    return any("~" in table or "{{" in table[1:] or "}}" in table[:-1] for table in tables)
+
+
+def reads_in_text(project: CompiledProject, statement: Statement, relation: Node) -> Iterator[BareRead]:
+    """The reads such as `query_table('sales')`, which a tree shows as no table."""
+    node = statement.node
+    for call in TABLE_AS_TEXT.finditer(without_comments(statement.sql)):
+        for offset, _ in words(relation.identifier, call["text"]):
+            start = call.start("text") + offset
+            span = SourceMap.of(project, statement).line_start(start)
+            doubt = f"{node.name} reads {relation.name} through a string, in `{call['function']}`"
+            site = Site(project.file_of(node), span, "relation_name", doubt=doubt)
+            yield BareRead(statement, "", site, by_ref=is_from_lookup(project, statement, relation, start))
 
 
 def reads_in(project: CompiledProject, statement: Statement, relation: Node) -> Iterator[BareRead]:
@@ -137,7 +164,12 @@ def stands_for(project: CompiledProject, table: exp.Table, relation: Node) -> bo
 
 def after_from(sql: str, name: str) -> list[int]:
     """Where SQL that cannot be resolved has the name as a table."""
-    code = re.sub(COMMENTS, lambda one: " " * len(one[0]), sql, flags=re.DOTALL)
+    code = without_comments(sql)
     table = rf"""(?i)\b(?:from|join|summarize|describe)\s+(?:[\w"`]+\.)*["`]?({re.escape(name)})(?![\w$.])"""
     is_cte = re.search(rf"(?i)\b{re.escape(name)}\s+as\s*\(", code)
     return [one.start(1) for one in re.finditer(table, code) if "." in one[0] or not is_cte]
+
+
+def without_comments(sql: str) -> str:
+    """With spaces in their place, so that offsets hold."""
+    return re.sub(COMMENTS, lambda one: " " * len(one[0]), sql, flags=re.DOTALL)
