@@ -18,6 +18,7 @@ CHANGED = {
     "as_rows": f"select\nlist(pay) as everything from {PAY}",
     "packed_whole": f"select\nstruct_pack(*columns(*)) as body from {PAY}",
     "packed_by_macro": f"select\n{{{{ pack('amount') }}}} as body from {PAY}",
+    "packed_in_parentheses": f"select\nstruct_pack(((amount))) as body from {PAY}",
     "labelled": f"select\nalias(amount) as label from {PAY}",
     "stacked": f"select id, amount from {PAY} union all by name\nselect 9 as id, 1 as amount",
     "stacked_on_new": f"select id, amount from {PAY} union all by name\nselect 9 as id, 1 as net",

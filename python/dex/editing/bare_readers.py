@@ -12,15 +12,17 @@ from dex.editing.compiled_project import CompiledProject, Statement
 from dex.editing.files import Site, words
 from dex.editing.macro_calls import macros_of
 from dex.editing.source_map import SourceMap, code_span, spellings
-from dex.project.graph import relation_key
+from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.select_lists import COMMENTS
 from dex.sql.tree import Tree, upstream
 
 READERS = ("model", "snapshot", "test", "analysis", "operation")
 # A call that takes a table's name, or a whole query, as text.
 TABLE_AS_TEXT = re.compile(r"(?i)\b(?P<function>query_table|query|identifier|table)\s*\(\s*(?P<text>['\[][^)]*)")
-# What follows FROM or JOIN, up to the first space outside Jinja.
-TABLE_IN_TEMPLATE = re.compile(r"""(?i)\b(?:from|join)\s+((?:[\w."`]|\{\{[^}]*\}\})+)""")
+# A table's name in a template, which runs up to the first space outside Jinja.
+TEMPLATED_NAME = r"""((?:[\w."`]|\{\{[^}]*\}\})+)"""
+TABLE_IN_TEMPLATE = re.compile(rf"(?i)\b(?:from|join)\s+{TEMPLATED_NAME}")
+TABLE_IN_HOOK = re.compile(rf"(?i)\b(?:from|join|update|into|using)\s+{TEMPLATED_NAME}")
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,9 @@ class BareRead:
     statement: Statement
     key: str
     site: Site
-    # True for a `ref` inside a string: it follows the relation's name, though dex cannot follow its columns.
+    # True for a `ref` inside a string or a hook: it follows the relation's name, though dex cannot follow its columns.
     by_ref: bool = False
+    in_hook: bool = False
 
     def may_use(self, column: str) -> bool:
         tree = self.statement.tree
@@ -59,6 +62,7 @@ def bare_reads(project: CompiledProject, relation: Node) -> Iterator[BareRead]:
     for node in project.manifest.nodes.values():
         if node.resource_type not in READERS or node.unique_id == relation.unique_id:
             continue
+        yield from reads_in_hooks(project, node, relation)
         may_come_from_var = in_vars and "var(" in node.raw_code
         is_named_indirectly = may_come_from_var or builds_a_table_name(node) or TABLE_AS_TEXT.search(node.raw_code)
         if is_named_indirectly or spells(project, node, name):
@@ -107,6 +111,37 @@ def reads_in_text(project: CompiledProject, statement: Statement, relation: Node
             doubt = f"{node.name} reads {relation.name} through a string, in `{call['function']}`"
             site = Site(project.file_of(node), span, "relation_name", doubt=doubt)
             yield BareRead(statement, "", site, by_ref=is_from_lookup(project, statement, relation, start))
+
+
+def reads_in_hooks(project: CompiledProject, node: Node, relation: Node) -> Iterator[BareRead]:
+    """A hook is rendered only when it runs, so this goes by its text."""
+    hooks = [*node.config.get("pre_hook", []), *node.config.get("post_hook", [])]
+    for hook in hooks:
+        sql = without_comments(hook.sql)
+        tables = TABLE_IN_HOOK.findall(sql)
+        has_bare_name = any(may_be_named(relation, table) for table in tables)
+        has_ref = any("ref(" in table and words(relation.name, table) for table in tables)
+        if has_bare_name or has_ref:
+            statement = Statement(node, False, sql, trouble="it is a hook")
+            site = hook_site(project, node, relation)
+            yield BareRead(statement, "", site, by_ref=not has_bare_name, in_hook=True)
+
+
+def may_be_named(relation: Node, table: str) -> bool:
+    """Whether a table's name as a hook has it, with any Jinja, may stand for the relation."""
+    *qualifiers, name = re.sub(r'["`]', "", table).lower().split(".")
+    may_be_in_schema = not qualifiers or qualifiers[-1] == relation.schema.lower() or "}}" in qualifiers[-1]
+    return name == relation.identifier.lower() and may_be_in_schema
+
+
+def hook_site(project: CompiledProject, node: Node, relation: Node) -> Site:
+    """The first mention of the relation in the files that may configure the node."""
+    doubt = f"a hook of {node.name} reads {relation.name}"
+    for path in filter(None, [path_of(node), yaml_path_of(node), PROJECT_FILE]):
+        file = project.files.get(path, node.package_name)
+        if mentions := words(relation.identifier, file.text) or words(relation.name, file.text):
+            return Site(file, mentions[0], "relation_name", doubt=doubt)
+    return Site(project.file_of(node), (0, 0), "relation_name", doubt=doubt)
 
 
 def reads_in(project: CompiledProject, statement: Statement, relation: Node) -> Iterator[BareRead]:

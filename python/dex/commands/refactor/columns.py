@@ -129,7 +129,9 @@ def outside_the_graph(project: CompiledProject, trace: Trace) -> Iterator[Site]:
     for carrier in trace.carriers.values():
         for read in [*bare_reads(project, carrier), *source_reads(project, carrier)]:
             is_followed = read.statement.node.unique_id in trace.readers and read.key == key_of(carrier)
-            if not is_followed and read.may_use(trace.word):
+            # The hooks of a node that has the column are edited with the rest of its config.
+            is_own_hook = read.in_hook and read.statement.node.unique_id in trace.carriers
+            if not is_followed and not is_own_hook and read.may_use(trace.word):
                 yield read.site
 
 

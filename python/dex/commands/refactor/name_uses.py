@@ -8,7 +8,7 @@ from dex.commands.refactor.trace import Trace
 from dex.editing.compiled_project import CompiledProject, Statement
 from dex.editing.files import Site
 from dex.editing.source_map import SourceMap, Written, code_span
-from dex.sql.names_as_data import NAME_SENSITIVE, NameUse, NameUses, is_alias, lends_its_name
+from dex.sql.names_as_data import NAME_SENSITIVE, NameUse, NameUses, is_alias, lends_its_name, names_members
 from dex.sql.select_lists import masked
 from dex.sql.tree import Tree, copies
 
@@ -51,7 +51,12 @@ def kept_members(project: CompiledProject, trace: Trace, statement: Statement, t
     source_map, file = SourceMap.of(project, statement), project.file_of(statement.node)
     for column in tree.root.node.root().find_all(exp.Column):
         fields = [one for one in tree.bindings.get(id(column), ()) if trace.carries(one)]
-        if not fields or column.name.lower() != trace.word.lower() or not lends_its_name(column):
+        if not fields or column.name.lower() != trace.word.lower():
+            continue
+        if is_member_in_parentheses(column):
+            at = source_map.line_start(column.this.meta["start"])
+            yield Site(file, at, FORM, None, "a struct's member is named after it, so take off its parentheses first")
+        if not lends_its_name(column):
             continue
         place = source_map.span(column)
         if not isinstance(place, Written):
@@ -67,6 +72,14 @@ def kept_members(project: CompiledProject, trace: Trace, statement: Statement, t
             yield Site(file, (start, start), "struct_member", f"{without_fields(name)} := ")
         else:
             yield Site(file, (end, end), "struct_member", f" as {without_fields(column.this.sql(tree.dialect))}")
+
+
+def is_member_in_parentheses(column: exp.Column) -> bool:
+    """As in `struct_pack((amount))`."""
+    argument: exp.Expr = column
+    while isinstance(argument.parent, exp.Paren):
+        argument = argument.parent
+    return argument is not column and names_members(argument.parent)
 
 
 def without_fields(text: str) -> str:
