@@ -26,8 +26,9 @@
 
   {% set offer = unscanned_axes | list %}
   {% if scans %}
-    {% do survey.stages.extend(['list_table_checks', 'list_view_columns', 'list_view_checks', 'list_window_checks']) %}
+    {% do survey.stages.extend(['list_table_checks', 'list_view_columns', 'list_view_checks']) %}
     {% do survey.stages.extend(dex.rule_stages(survey.axes)) %}
+    {% do survey.stages.append('list_window_checks') %}
     {% do dex.skip_risky_views(survey) if not options.called_from_python %}
   {% else %}
     {% do dex.leave_unscanned(survey, options, unscanned_axes) %}

@@ -5,7 +5,8 @@
     'findings': {
       'category_set_changed': {
         'example': '`status` lost one value and gained one',
-        'severity': 'Medium: filters and `case` branches miss the new label. Low when new rows merely lack a usual one',
+        'severity': 'Medium: filters and `case` branches miss the new label. Low when new rows merely lack a usual '
+          ~ 'one, or when a list that has rare values gains or loses another',
         'advice': 'Update the filters and `case` branches that name its values.',
         'about_column': true,
       },
@@ -18,14 +19,18 @@
 {% macro category_drift(survey) %}
   {% set found = [] %}
   {% for before, now in dex.measured_pairs(survey) if now.rows %}
+    {% set is_loaded = survey.owners.get(now.identifier, {}).kind != 'model' %}
     {% for name, new in now.columns.items() if new.categories is mapping %}
-      {% set change = dex.category_change(before.columns[name], new) %}
+      {% set old = before.columns[name] %}
+      {% set change = dex.category_change(old, new) %}
       {% if change %}
+        {% set severity = 'low' if change.mild else 'medium' %}
         {% do found.append(dex.finding(
-          'category_set_changed', 'medium', now.identifier, name ~ ' ' ~ change.words ~ '.', change.data, column=name, symptom=change.symptom, variant=change.labels,
+          'category_set_changed', severity, now.identifier, name ~ ' ' ~ change.words ~ '.', change.data,
+          column=name, symptom=change.symptom, variant=change.labels,
         )) %}
-      {% elif survey.owners.get(now.identifier, {}).kind != 'model' %}
-        {% do found.extend(dex.categories_not_arriving(now, name, before.columns[name].categories, new.categories)) %}
+      {% elif is_loaded and not now.periods %}
+        {% do found.extend(dex.categories_not_arriving(now, name, old.categories, new.categories)) %}
       {% endif %}
     {% endfor %}
   {% endfor %}
@@ -33,45 +38,77 @@
 {% endmacro %}
 
 
-{# {words, data, symptom, labels} for two states of a column's categories; none when the set is the same. #}
+{# {words, data, symptom, labels, mild} for two states of a column's categories; none when the set is the same. #}
 {% macro category_change(old, new) %}
   {% set was, now = old.categories, new.categories %}
   {# A full list was cut off, and what it lacks may only be rare. #}
-  {% set cut = now | length >= dex.category_limit(old) %}
-  {% set added, lost = now | reject('in', was) | list, [] if cut else was | reject('in', now) | list %}
+  {% set is_cut = now | length >= dex.category_limit(old) %}
+  {% set added = now | reject('in', was) | list %}
+  {% set lost = [] if is_cut else was | reject('in', now) | list %}
   {% if not added and not lost %}
     {{ return(none) }}
   {% endif %}
-  {% set added_rows, lost_rows = [], [] %}
-  {% for labels, counts, rows in [[added, now, added_rows], [lost, was, lost_rows]] %}
-    {% for label in labels %}
-      {% do rows.append(counts[label]) %}
-    {% endfor %}
-  {% endfor %}
-  {% set relabelled = added | length == lost | length and 0.8 <= added_rows | sum / lost_rows | sum <= 1.25 %}
-  {% set parts = [
-    'gained ' ~ ('at least ' if cut) ~ dex.counted(added | length, 'value') ~ ' (' ~ dex.counted(added_rows | sum, 'row') ~ ')' if added,
-    'lost ' ~ dex.counted(lost | length, 'value') ~ ' (' ~ dex.counted(lost_rows | sum, 'row') ~ ')' if lost,
-  ] %}
+
+  {% set added_rows, lost_rows = dex.rows_of_labels(now, added), dex.rows_of_labels(was, lost) %}
+  {% set relabelled = added | length == lost | length and 0.8 <= added_rows / lost_rows <= 1.25 %}
+  {% set parts = [] %}
+  {% do parts.append('gained ' ~ ('at least ' if is_cut) ~ dex.labels_words(added, added_rows)) if added %}
+  {% do parts.append('lost ' ~ dex.labels_words(lost, lost_rows)) if lost %}
+  {% set remark = ', which looks like a relabelling' if relabelled else '; it had ' ~ was | length %}
   {{ return({
-    'words': parts | select | join(' and ') ~ (', which looks like a relabelling' if relabelled else '; it had ' ~ was | length),
-    'data': {'distinct_before': was | length, 'distinct_after': now | length, 'added': added | length, 'lost': lost | length, 'relabelled': relabelled},
+    'words': parts | join(' and ') ~ remark,
+    'data': {
+      'distinct_before': was | length,
+      'distinct_after': now | length,
+      'added': added | length,
+      'lost': lost | length,
+      'relabelled': relabelled,
+    },
     'symptom': 'categories_changed' if added else 'categories_lost',
     'labels': (added + lost) | sort,
+    'mild': not relabelled and dex.is_rare_turnover(was, now, added_rows, lost_rows),
   }) }}
+{% endmacro %}
+
+
+{# A list that already has rare values is open, and a few more rare ones are no surprise: the chance that a new row
+   has an unseen value is about the share of rows whose value was seen once (Good and Turing's estimate). #}
+{% macro is_rare_turnover(was, now, added_rows, lost_rows) %}
+  {% set rare_rows, margin = 3, 3 %}
+  {% set rare = was.values() | select('le', rare_rows) | list %}
+  {% set new_rows = [now.values() | sum - was.values() | sum, added_rows] | max %}
+  {% set expected_rows = new_rows * rare | length / was.values() | sum %}
+  {{ return(rare | length > 0 and added_rows <= rare_rows + margin * expected_rows and lost_rows <= rare_rows) }}
+{% endmacro %}
+
+
+{% macro rows_of_labels(counts, labels) %}
+  {{ return(counts.items() | selectattr('0', 'in', labels) | map('last') | sum) }}
+{% endmacro %}
+
+
+{% macro labels_words(labels, rows) %}
+  {{ return(dex.counted(labels | length, 'value') ~ ' (' ~ dex.counted(rows, 'row') ~ ')') }}
 {% endmacro %}
 
 
 {# Common values that none of many newly loaded rows has. It is low, since a status may only come with age. #}
 {% macro categories_not_arriving(relation, column, was, now) %}
-  {% set before, absent = was.values() | sum, [] %}
-  {% set gained = now.values() | sum - before %}
-  {% for label, rows in was.items() if now.get(label) == rows and gained * rows / before >= 20 %}
+  {% set least_expected_rows = 20 %}
+  {% set rows_before = was.values() | sum %}
+  {% set gained = now.values() | sum - rows_before %}
+  {% set absent = [] %}
+  {% for label, rows in was.items() if now.get(label) == rows and gained * rows / rows_before >= least_expected_rows %}
     {% do absent.append(label) %}
   {% endfor %}
+  {% if not absent %}
+    {{ return([]) }}
+  {% endif %}
+  {% set detail = 'The ' ~ dex.counted(gained, 'new row') ~ ' lack ' ~ absent | length ~ ' of the ' ~ was | length
+    ~ ' usual values of ' ~ column ~ '.' %}
+  {% set data = {'distinct_before': was | length, 'absent': absent | length, 'window': 'inferred'} %}
   {{ return([dex.finding(
-    'category_set_changed', 'low', relation.identifier,
-    'The ' ~ dex.counted(gained, 'new row') ~ ' lack ' ~ absent | length ~ ' of the ' ~ was | length ~ ' usual values of ' ~ column ~ '.',
-    {'distinct_before': was | length, 'absent': absent | length, 'window': 'inferred'}, column=column, exact=false, symptom='categories_lost', variant=absent,
-  )] if absent else []) }}
+    'category_set_changed', 'low', relation.identifier, detail, data,
+    column=column, exact=false, symptom='categories_lost', variant=absent,
+  )]) }}
 {% endmacro %}

@@ -14,16 +14,24 @@
 
 {# The probe for {salted hash: rows} of a column's values, commonest first, at most `limit` of them. #}
 {% macro category_probe(survey, relation, column, limit) %}
-  {% if 'label' not in survey.dialect %}
-    {% set salted = dbt.concat([dex.text_literal(survey.salt), 'v']) %}
-    {% do survey.dialect.update({'label': 'substr(' ~ (survey.dialect.hash % salted if survey.dialect.hash else dbt.hash(salted) | trim) ~ ', 1, 10)'}) %}
-  {% endif %}
   {% set grouped = '(select ' ~ dex.as_text(survey.dialect, column) ~ ' as v, count(*) as n from ' ~ relation.sql
     ~ ' where ' ~ column.sql ~ ' is not null group by 1 order by 2 desc, 1 limit ' ~ limit | int ~ ') as g' %}
   {{ return(dex.probe(
     survey, [relation], [dex.counts_field(survey, column, 'categories')],
-    '(select ' ~ survey.dialect.label ~ ' as label, n from ' ~ grouped ~ ') as t',
+    '(select ' ~ dex.label_hash(survey, 'v') ~ ' as label, n from ' ~ grouped ~ ') as t',
   )) }}
+{% endmacro %}
+
+
+{# The SQL for a text's salted hash, which stands for it outside the warehouse. #}
+{% macro label_hash(survey, name) %}
+  {% set known = survey.dialect.setdefault('label_hashes', {}) %}
+  {% if name not in known %}
+    {% set salted = dbt.concat([dex.text_literal(survey.salt), name]) %}
+    {% set hash = survey.dialect.hash % salted if survey.dialect.hash else dbt.hash(salted) | trim %}
+    {% do known.update({name: 'substr(' ~ hash ~ ', 1, 10)'}) %}
+  {% endif %}
+  {{ return(known[name]) }}
 {% endmacro %}
 
 

@@ -18,7 +18,11 @@
     {% set before = survey.baseline.relations.get(relation.identifier) or {'rows': none, 'grains': []} %}
     {% if before.rows is number %}
       {% do probes.extend(dex.column_checks(survey, before, relation, dimensions.get(relation.identifier, {}))) %}
-      {% do probes.extend(dex.clock_checks(survey, before, relation)) if 'volume' in survey.axes and not before.other_rows %}
+      {% if survey.axes | select('in', ['volume', 'values']) | first and not before.other_rows %}
+        {% do probes.extend(dex.clock_checks(survey, before, relation)) %}
+        {% set unit = dex.choose_period_unit(before) if relation.clock else none %}
+        {% do probes.append(dex.arrival_probe(survey, before, relation, unit)) if unit %}
+      {% endif %}
     {% elif 'schema' in survey.axes and relation.identifier not in survey.baseline.relations and not views %}
       {% do probes.extend(dex.statistics_probes(survey, relation, [])) %}
     {% endif %}
@@ -95,7 +99,7 @@
     {% set advance = dex.parse_time(relation.clock.last) - dex.parse_time(survey.baseline.relations[relation.identifier].clock.last) %}
     {% do probes.append(dex.history_probe(survey, relation, since=true)) if advance.days > 2 * relation.history.days %}
   {% endfor %}
-  {% for relation in dex.readable_relations(survey) if 'values' in survey.axes and relation.rows %}
+  {% for relation in dex.readable_relations(survey) if 'values' in survey.axes and relation.rows and not relation.periods %}
     {% set before = survey.baseline.relations.get(relation.identifier) %}
     {% set is_comparable = before and before.cursor and not before.other_rows and dex.time_column(survey, relation, before.cursor) %}
     {% set cursor = before.cursor if is_comparable else none %}

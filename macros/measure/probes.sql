@@ -18,6 +18,16 @@
 {% endmacro %}
 
 
+{# A probe of several rows, which fills `into[key]` with a dict for each. A column is [name, kind, SQL]. #}
+{% macro table_probe(survey, relation, into, key, columns, source) %}
+  {% set fields = [] %}
+  {% for name, kind, sql in columns %}
+    {% do fields.append([{}, name, kind, sql]) %}
+  {% endfor %}
+  {{ return(dict(dex.probe(survey, [relation], fields, source), table=[into, key])) }}
+{% endmacro %}
+
+
 {# The probes of one stage, in batches that each make one statement. A statement's parts hold their
    memory together, so large scans share it with fewer others. #}
 {% macro list_batches(survey, stage) %}
@@ -45,24 +55,36 @@
 
 {% macro fill_probes(probes, rows) %}
   {% for number, payload in rows %}
-    {% do dex.fill_probe(probes[number | int], payload) %}
+    {% set probe = probes[number | int] %}
+    {% if probe.table %}
+      {% set into, key = probe.table %}
+      {% do into.setdefault(key, []).append({}) %}
+      {% do dex.fill_fields(probe.fields, payload, into[key][-1]) %}
+    {% else %}
+      {% do probe.update({'payload': payload}) %}
+      {% do dex.fill_fields(probe.fields, payload) %}
+    {% endif %}
   {% endfor %}
 {% endmacro %}
 
 
-{% macro fill_probe(probe, payload) %}
-  {% do probe.update({'payload': payload}) %}
-  {# Only a probe's last field may hold the separator. #}
-  {% for (into, key, kind, _), text in zip(probe.fields, (payload or '').split('|', probe.fields | length - 1)) %}
-    {% do into.update({key:
-      text | int if kind == 'count'
-      else fromjson('{' ~ text ~ '}') if kind == 'counts'
-      else none if not text
-      else text | float | round(6) if kind == 'float'
-      else dex.exact_number(text) if kind == 'number'
-      else fromjson(text) if kind == 'json'
-      else text
-    }) %}
+{# Each value goes to its field's own dict, or else to `row`. Only the last may hold the separator. #}
+{% macro fill_fields(fields, payload, row=none) %}
+  {% for (into, key, kind, _), text in zip(fields, (payload or '').split('|', fields | length - 1)) %}
+    {% if kind == 'count' %}
+      {% set value = text | int %}
+    {% elif kind == 'counts' %}
+      {% set value = fromjson('{' ~ text ~ '}') %}
+    {% elif not text %}
+      {% set value = none %}
+    {% elif kind == 'float' %}
+      {% set value = text | float | round(6) %}
+    {% elif kind == 'number' %}
+      {% set value = dex.exact_number(text) %}
+    {% else %}
+      {% set value = fromjson(text) if kind == 'json' else text %}
+    {% endif %}
+    {% do (into if row is none else row).update({key: value}) %}
   {% endfor %}
 {% endmacro %}
 

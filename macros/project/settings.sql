@@ -5,6 +5,9 @@
     'exclude': [],
     'schema_naming': 'layered',
     'store': 'file',
+    'sensitivity': 'medium',
+    'holidays': [],
+    'show_labels': false,
     'baseline_max_age_days': 30,
     'results_max_age_hours': 24,
     'rows_fall_low': 0.01,
@@ -49,7 +52,17 @@
 {% macro override_settings(settings, given, place) %}
   {% set merged = settings.copy() %}
   {% for key, value in given.items() if key in settings and value is not none %}
-    {% if settings[key] is number and (value is not number or value is boolean or value < 0) %}
+    {% if key == 'sensitivity' %}
+      {% if value not in ['low', 'medium', 'high'] and (value is not number or value is boolean or value <= 0) %}
+        {% do dex.refuse('configuration', place ~ '.sensitivity must be low, medium, high, or a number above 0.') %}
+      {% endif %}
+    {% elif key == 'holidays' and value.append is defined %}
+      {% for day in value if not modules.re.fullmatch('(\\d{4}-)?(0\\d|1[0-2])-[0-3]\\d', day | string) %}
+        {% do dex.refuse('configuration', place ~ '.holidays has `' ~ day ~ '`. Write 2025-11-27, or 12-25.') %}
+      {% endfor %}
+    {% elif settings[key] is boolean %}
+      {% do dex.refuse('configuration', place ~ '.' ~ key ~ ' must be true or false.') if value is not boolean %}
+    {% elif settings[key] is number and (value is not number or value is boolean or value < 0) %}
       {% do dex.refuse('configuration', place ~ '.' ~ key ~ ' must be a number, zero or more.') %}
     {% elif settings[key] is string and value is not string %}
       {% do dex.refuse('configuration', place ~ '.' ~ key ~ ' must be text.') %}

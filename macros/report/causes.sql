@@ -11,8 +11,12 @@
   {% set shifted = ['null_rate_changed', 'value_scale_changed', 'dimension_cardinality_changed'] %}
   {% set labels = ['categories_changed', 'categories_lost', 'dimension_cardinality_changed'] %}
   {% set reshaped = ['column_renamed', 'column_dropped', 'column_added'] %}
+  {% set period_rows = ['period_rows_fell', 'period_rows_rose', 'period_rows_repeated'] %}
+  {% set period_mix = ['segment_lost', 'segment_changed', 'distribution_shifted'] %}
+  {% set period_values = period_mix + ['null_rate_changed', 'value_scale_changed', 'value_shape_changed'] %}
+  {% set in_period = period_rows + period_values %}
   {% set orphans = ['join_orphans_increased'] %}
-  {% set after_loss = fewer + shifted + orphans + ['history_gained'] %}
+  {% set after_loss = fewer + shifted + orphans + in_period + ['history_gained'] %}
   {% set after_edit = broken + after_loss + more + repeated + labels + reshaped + ['column_retyped'] + spreading %}
   {% set tested = ['test_failed', 'node_warned'] %}
   {% set unmatched = ['join_zero_overlap', 'row_loss', 'fully_null_column'] + tested %}
@@ -32,19 +36,33 @@
     'column_retyped': {'here': [], 'below': broken + ['column_retyped']},
     'column_added': {'here': [], 'below': ['column_added', 'relation_unreadable']},
     'relation_unreadable': {'here': [], 'below': ['relation_unreadable']},
-    'key_lost_uniqueness': {'here': ['key_lost_uniqueness'] + more, 'below': repeated + more + ['value_scale_changed']},
+    'key_lost_uniqueness': {
+      'here': ['key_lost_uniqueness', 'period_rows_repeated', 'period_rows_rose'] + more,
+      'below': repeated + more + in_period,
+    },
     'declared_grain_not_unique': {'here': [], 'below': ['declared_grain_not_unique']},
-    'rows_fell': {'here': fewer, 'below': after_loss},
-    'went_back': {'here': fewer, 'below': after_loss},
+    'rows_fell': {'here': fewer + period_rows + period_mix, 'below': after_loss},
+    'went_back': {'here': fewer + period_rows + period_mix, 'below': after_loss},
     'history_lost': {'here': ['rows_dipped'], 'below': after_loss},
     'rows_dipped': {'here': ['history_lost'], 'below': ['rows_dipped'] + orphans},
-    'rows_spiked': {'here': ['history_gained'], 'below': more + repeated + shifted},
+    'rows_spiked': {'here': ['history_gained'] + period_rows + period_mix, 'below': more + repeated + in_period},
     'history_gained': {'here': ['rows_grew'], 'below': more},
     'rows_grew': {'here': [], 'below': ['rows_grew']},
-    'stopped': {'here': [], 'below': ['stopped']},
-    'null_rate_changed': {'here': ['categories_lost', 'history_lost'], 'below': after_loss},
-    'value_scale_changed': {'here': [], 'below': ['value_scale_changed', 'dimension_cardinality_changed']},
-    'categories_changed': {'here': [], 'below': labels + fewer + ['null_rate_changed']},
+    'stopped': {'here': ['period_rows_fell'], 'below': ['stopped'] + in_period},
+    'future_rows': {'here': ['period_rows_fell'] + period_mix + fewer, 'below': ['future_rows'] + after_loss},
+    'segment_lost': {'here': period_mix + ['period_rows_fell', 'categories_changed'], 'below': after_loss + labels},
+    'period_rows_repeated': {'here': period_mix + more, 'below': repeated + more + in_period},
+    'period_rows_fell': {'here': period_mix, 'below': after_loss},
+    'period_rows_rose': {'here': period_mix + ['rows_grew'], 'below': more + in_period},
+    'null_rate_changed': {'here': ['categories_lost', 'history_lost', 'history_restated'], 'below': after_loss},
+    'value_scale_changed': {
+      'here': ['history_restated'],
+      'below': in_period + ['dimension_cardinality_changed', 'history_restated'],
+    },
+    'value_shape_changed': {'here': labels, 'below': after_loss + labels},
+    'segment_changed': {'here': labels, 'below': in_period + labels},
+    'distribution_shifted': {'here': [], 'below': in_period},
+    'categories_changed': {'here': [], 'below': labels + fewer + in_period},
     'categories_lost': {'here': [], 'below': labels + fewer},
     'join_cardinality_exceeded': {'here': ['join_cardinality_exceeded'], 'below': repeated + more},
     'join_orphans_increased': {'here': orphans, 'below': orphans + fewer + ['null_rate_changed']},
@@ -89,7 +107,8 @@
 {# Whether, on its own relation, a cause explains only findings about its own column. #}
 {% macro needs_same_column(cause, effect) %}
   {% set narrow_causes = [
-    'column_renamed', 'null_rate_changed', 'join_cardinality_exceeded', 'join_orphans_increased', 'join_orphans',
+    'column_renamed', 'null_rate_changed', 'value_scale_changed', 'value_shape_changed', 'segment_changed',
+    'join_cardinality_exceeded', 'join_orphans_increased', 'join_orphans',
   ] %}
   {% set narrow_effects = ['test_failed', 'node_warned', 'fully_null_column', 'join_zero_overlap', 'row_loss'] %}
   {{ return(cause.symptom in narrow_causes or effect.symptom in narrow_effects) }}

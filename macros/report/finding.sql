@@ -3,7 +3,8 @@
    `variant`  what else sets its id, so that accepting one change does not accept every later one
    `subject`  what a selector must match, and `node`, the dbt node, when `identifier` does not tell
    `columns`  the columns concerned, `parent` the other side of a join, `also` other relations concerned
-   `metrics`  the metrics reached, where the rule knows better than the graph #}
+   `metrics`  the metrics reached, where the rule knows better than the graph
+   A finding about some periods also has `span`, their start and end. #}
 {% macro finding(
   code, severity, identifier, detail, data, column=none, exact=true,
   symptom=none, variant=none, subject=none, node=none, columns=none, parent=none, also=none, metrics=none
@@ -94,7 +95,7 @@
   {% for key in ['id', 'axis', 'code', 'severity', 'identifier', 'column', 'detail', 'exact', 'data'] %}
     {% do published.update({key: finding[key]}) %}
   {% endfor %}
-  {% if survey.values_free and kind.shows_values %}
+  {% if survey.values_free and (kind.shows_values or finding.span) %}
     {% set detail = 'The details for ' ~ finding.column ~ ' hold values, and are withheld.' %}
     {% do published.update({'detail': detail, 'data': {}}) %}
   {% endif %}

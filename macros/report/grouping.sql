@@ -58,7 +58,7 @@
    about the same column, then an edit to this model, then one in the data over an edit upstream. #}
 {% macro best_cause(survey, finding, placed, explains) %}
   {% set ranked = [] %}
-  {% for cause in dex.possible_causes(finding, placed, explains) %}
+  {% for cause in dex.possible_causes(finding, placed, explains) if dex.may_coincide(cause, finding) %}
     {% set is_here = cause.node == finding.node %}
     {% if is_here or not dex.is_about_values(survey, cause) or dex.column_explains(survey, cause, finding) %}
       {% set other_symptom = cause.symptom != finding.symptom %}
@@ -98,4 +98,10 @@
 
 {% macro share_a_column(one, other) %}
   {{ return(one.columns | select('in', other.columns) | first is defined) }}
+{% endmacro %}
+
+
+{# Two findings that each have a `span` of time must overlap. #}
+{% macro may_coincide(one, other) %}
+  {{ return(not (one.span and other.span) or (one.span[0] <= other.span[1] and other.span[0] <= one.span[1])) }}
 {% endmacro %}

@@ -12,8 +12,10 @@
     'models',
     'volume',
     'history',
+    'period_rows',
     'grain',
     'values',
+    'period_values',
     'categories',
     'first_rows',
     'definitions',
@@ -60,7 +62,7 @@
 
 {# The stages that the rules on these axes add to a job's own. #}
 {% macro rule_stages(axes) %}
-  {{ return(dex.rules_on(axes) | selectattr('stages') | sum('stages', start=[])) }}
+  {{ return(dex.rules_on(axes) | selectattr('stages') | sum('stages', start=[]) | unique | list) }}
 {% endmacro %}
 
 

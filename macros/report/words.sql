@@ -18,7 +18,7 @@
 {# Three significant digits. #}
 {% macro rounded(number) %}
   {% set short = '%.3g' | format(number) %}
-  {{ return('{:,}'.format(short | float | int) if 100 <= number < 1e15 else short) }}
+  {{ return('{:,}'.format(short | float | int) if 100 <= number | abs < 1e15 else short) }}
 {% endmacro %}
 
 

@@ -4,6 +4,7 @@
     dex.default__dex_dialect(),
     begin_read_only='begin transaction read only',
     metered=false,
+    numbers='select cast(n as integer) as n from range(%d) as counting (n)',
     utc="timezone('UTC', %s)",
     distinct_estimate='approx_count_distinct(%s)',
     matches="regexp_matches(%s, '%s')",

@@ -7,6 +7,7 @@
     utc="timezone('UTC', %s)",
     matches="%s ~ '%s'",
     commit='commit',
+    numbers='select n from generate_series(0, %d - 1) as counting (n)',
     unbounded=['float', 'decimal'],
     row={'open': 'array_to_string(array[', 'value': 'cast(%s as text)', 'separator': ', ', 'close': "], '|', '')"},
   )) }}

@@ -1,0 +1,164 @@
+"""Replays real days: how many planted faults does a check name, and on how many ordinary mornings does it alarm?
+
+For each of a few baselines, the table is loaded up to that day and a snapshot is taken the next morning. It is then
+loaded on, by 1 to 30 days, and checked: as it is, and with one fault at a time in the last load.
+"""
+
+import argparse
+import json
+import os
+import random
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+
+import duckdb
+import time_machine
+
+from dex import Dex, Finding
+from replay_data import DATA_SETS, FAULTS, DataSet, download
+
+MORNING = time(7, tzinfo=UTC)
+LEAST_HISTORY_DAYS, OLDEST_BASELINE_DAYS = 45, 30
+PROJECT = {
+    "dbt_project.yml": "{name: replay, profile: replay}",
+    "profiles.yml": "replay: {target: dev, outputs: {dev: {type: duckdb, path: replay.duckdb}}}",
+    "models/sources.yml": "sources: [{name: raw, tables: [{name: events}]}]",
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """A baseline on the morning of `baseline`, and a check on that of `morning`."""
+
+    baseline: date
+    morning: date
+    fault: str | None
+
+
+class Replay:
+    def __init__(self, data_set: DataSet, file: Path, root: Path) -> None:
+        self.data_set, self.root = data_set, root
+        for path, text in PROJECT.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_text(text)
+        rows = f"select row_number() over (order by happened_at, ref, amount) as id, * from ({data_set.select})"
+        self.sql(f"create schema raw; create schema kept; create table kept.events as {rows.format(file=file)}")
+
+    def sql(self, statements: str) -> list[tuple]:
+        with duckdb.connect(self.root / "replay.duckdb") as connection:
+            return connection.execute(statements).fetchall()
+
+    def cases(self, baselines: int, mornings: int, fault_rounds: int) -> list[Case]:
+        """Baselines are spread evenly, and the ages of the mornings are drawn with a fixed seed."""
+        [(first, last)] = self.sql("select min(happened_at)::date, max(happened_at)::date from kept.events")
+        days = (last - first).days - LEAST_HISTORY_DAYS * self.data_set.fault_days - OLDEST_BASELINE_DAYS
+        draw, cases = random.Random(0), []
+        faults = [name for name in FAULTS if self.data_set.has_hours or name != "time zone"] * fault_rounds
+        draw.shuffle(faults)
+        for number in range(baselines):
+            baseline = last - timedelta(OLDEST_BASELINE_DAYS + days * number // (baselines - 1))
+            for fault in [None] * mornings + faults[number::baselines]:
+                age = draw.randint(self.data_set.fault_days if fault else 1, OLDEST_BASELINE_DAYS)
+                morning = baseline + timedelta(age)
+                # A week's load comes on Monday.
+                if fault and self.data_set.fault_days == 7 and (morning - baseline).days - morning.weekday() >= 7:
+                    morning -= timedelta(morning.weekday())
+                cases.append(Case(baseline, morning, fault))
+        return cases
+
+    def load(self, morning: date) -> None:
+        self.sql(f"create or replace table raw.events as from kept.events where happened_at < '{morning}'")
+
+    def fault_sql(self, case: Case, table: str) -> str:
+        week = case.baseline - timedelta(28 + case.baseline.weekday())
+        return FAULTS[case.fault].sql.format(
+            t=table,
+            new=f"happened_at >= '{case.morning - timedelta(self.data_set.fault_days)}'",
+            settled_week=f"happened_at >= '{week}' and happened_at < '{week + timedelta(7)}'",
+            lost_segment=self.data_set.lost_segment,
+            tenth=self.data_set.tenth,
+        )
+
+    def snapshot(self, morning: date) -> None:
+        self.load(morning)
+        (self.root / ".dex/snapshot.json").unlink(missing_ok=True)
+        with time_machine.travel(datetime.combine(morning, MORNING)):
+            Dex(self.root).snapshot()
+
+    def alarms(self, case: Case) -> list[Finding]:
+        self.load(case.morning)
+        if case.fault:
+            self.sql(self.fault_sql(case, "raw.events"))
+        with time_machine.travel(datetime.combine(case.morning, MORNING)):
+            report = Dex(self.root).check()
+        assert report.complete, report.data["suppressed"]
+        return [one for one in report.findings if one["severity"] != "low"]
+
+
+def is_named(fault: str, alarms: list[Finding], ordinary: list[Finding]) -> bool:
+    """By an alarm of its own, not an effect, that the same morning does not raise without the fault."""
+    column, known = FAULTS[fault].column, {one["id"] for one in ordinary}
+    new = [one for one in alarms if one["id"] not in known]
+    if column is None:
+        return any(one["code"] in ("period_rows_unusual", "row_count_changed", "stale_data") for one in new)
+    return any(one["column"] == column for one in new)
+
+
+def replay(data_set: DataSet, file: Path, options: argparse.Namespace) -> list[dict]:
+    outcomes, taken = [], None
+    with tempfile.TemporaryDirectory() as scratch:
+        run = Replay(data_set, file, Path(scratch))
+        for case in run.cases(options.baselines, options.mornings, options.fault_rounds):
+            if case.baseline != taken:
+                run.snapshot(taken := case.baseline)
+            alarms = run.alarms(case)
+            if case.fault:
+                ordinary = run.alarms(Case(case.baseline, case.morning, None)) if alarms else []
+                is_right = is_named(case.fault, alarms, ordinary)
+            else:
+                is_right = not alarms
+            outcomes.append({"data_set": data_set.name, **vars(case), "right": is_right})
+            if options.verbose and (case.fault or alarms):
+                details = [f"{one['code']}: {one['detail']}" for one in alarms]
+                print("ok  " if is_right else "BAD ", case.baseline, case.morning, case.fault, details, flush=True)
+    return outcomes
+
+
+def summary(outcomes: list[dict]) -> str:
+    faults = [one for one in outcomes if one["fault"]]
+    mornings = [one for one in outcomes if not one["fault"]]
+    missed = Counter(one["fault"] for one in faults if not one["right"])
+    return (
+        f"named {len(faults) - missed.total()} of {len(faults)} faults; "
+        f"alarmed on {sum(not one['right'] for one in mornings)} of {len(mornings)} ordinary mornings; "
+        f"missed {dict(missed) or 'none'}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="Only these data sets.")
+    parser.add_argument("--data", type=Path, default=Path(tempfile.gettempdir()) / "dex-replay-data")
+    parser.add_argument("--baselines", type=int, default=10)
+    parser.add_argument("--mornings", type=int, default=4, help="Ordinary mornings for each baseline.")
+    parser.add_argument("--fault-rounds", type=int, default=2, help="How often each fault is planted.")
+    parser.add_argument("--save", type=Path, help="Write each case's outcome, for replay_elementary.py.")
+    parser.add_argument("--verbose", action="store_true")
+    options = parser.parse_args()
+    os.environ["DO_NOT_TRACK"] = "1"
+
+    outcomes = []
+    for data_set in (one for one in DATA_SETS if one.name in options.names or not options.names):
+        found = replay(data_set, download(data_set, options.data), options)
+        print(f"{data_set.name}{' (held out)' if data_set.is_held_out else ''}: {summary(found)}", flush=True)
+        outcomes += found
+    print(f"All: {summary(outcomes)}")
+    if options.save:
+        options.save.write_text(json.dumps(outcomes, default=str))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,117 @@
+{# The CTEs that pick, from the `scored` points, the few series that hold an alarm. They end in `reported`. An alarm
+   needs both a surprise past the check's `bars` and a size that matters. #}
+{% macro alarm_sql(plan, bars, sensitivity) -%}
+  {%- set series = 'partition by facet, label' -%}
+  {#- A facet that surprised in more of its history than this, as a batch number does, changes by nature. -#}
+  {%- set restless_share = 0.09 -%}
+  {#- A surprise must pass the history's own record by this factor, but a record at most doubles the bar. -#}
+  {%- set record_margin, most_raise = 1.15, 2 -%}
+  {#- A number wanders when its periods differ by more than about a third of what its rows do. -#}
+  {%- set wandering_share = 0.1 -%}
+  {#- Weather and business have heavier tails than a load does. -#}
+  {%- set wandering_raise = 1.3 -%}
+  {%- set most_series, history_shown = 16, 28 -%}
+
+sized as (
+  select
+    scored.*,
+    case when {{ dex.size_matters_sql(sensitivity) }} then abs(z) else 0 end as surprise,
+    case
+      when kind = 'rows' and z < 0 and period >= {{ plan.due }} then {{ bars.newest_rows }}
+      when kind = 'rows' then {{ bars.rows }}
+      when kind = 'scale' and period >= {{ plan.due }} then {{ bars.newest_scale }}
+      when period >= {{ plan.due }} then {{ bars.newest }}
+      else {{ bars.older }}
+    end as bar
+  from scored
+),
+compared as (
+  select
+    sized.*,
+    max(case when surprise >= {{ bars.older }} then 1 else 0 end) over (partition by facet, period) as facet_surprised,
+    max(is_history * surprise) over (partition by facet) as facet_record,
+    avg(case when kind = 'level' and is_history = 1 then
+      case when noise > 0 then least(1, power((observed - usual) / noise, 2) / n_total) - 1 / n_total
+      when observed <> usual then 1 else 0 end
+    end) over (partition by facet_input) as wander
+  from sized
+),
+qualified as (
+  select
+    compared.*,
+    avg(case when is_history = 1 then 1.0 * facet_surprised end) over (partition by facet) as restlessness
+  from compared
+  where case
+    when wander > {{ wandering_share }} then kind = 'level' or (kind = 'presence' and label = 'null')
+    else kind <> 'level'
+  end
+),
+alarmed as (
+  select
+    qualified.*,
+    case
+      when is_history = 1 then 0
+      {%- if plan.holidays %}
+      when period in ({{ plan.holidays | join(', ') }}) then 0
+      {%- endif %}
+      {#- A period that is still filling has fewer rows, and another mix of them. #}
+      when period > {{ plan.due }} and (kind in ('hour', 'level') or (kind in ('rows', 'value') and z < 0)) then 0
+      when kind = 'rows' then case when surprise >= bar then surprise else 0 end
+      when restlessness > {{ restless_share }} then 0
+      when surprise < case when kind = 'level' then {{ wandering_raise }} else 1 end * bar then 0
+      when surprise < least({{ record_margin }} * facet_record, {{ most_raise }} * bar) then 0
+      else surprise
+    end as alarm
+  from qualified
+),
+strongest as (
+  select
+    alarmed.*,
+    max(alarm) over ({{ series }}) as series_alarm,
+    max(alarm) over (partition by facet) as facet_alarm
+  from alarmed
+  where period >= {{ plan.since - history_shown }}
+),
+reported as (
+  select
+    strongest.*,
+    dense_rank() over (
+      order by case when series_alarm = facet_alarm then 0 else 1 end, series_alarm desc, facet, label
+    ) as series_rank
+  from strongest
+  where series_alarm > 0 or (kind = 'rows' and period = {{ plan.last }})
+)
+select * from reported where series_rank <= {{ most_series }} or kind = 'rows'
+{%- endmacro %}
+
+
+{# Whether a point is far enough from its expectation for anyone to care. Shares are held as arcsines of their roots. #}
+{% macro size_matters_sql(sensitivity) -%}
+  {%- set share, usual_share = 'n_rows / n_total', 'power(sin(greatest(0, least(1.5708, expected))), 2)' -%}
+  {%- set rise = '(' ~ share ~ ' - ' ~ usual_share ~ ')' -%}
+  {%- set least = {
+    'rows_fall': 0.16,
+    'rows_rise': 0.4,
+    'scale': 0.22,
+    'level': 0.25,
+    'any_share': 0.15,
+    'doubled_gap': 0.02,
+    'doubled_share': 0.06,
+    'vanished_share': 0.015,
+  } -%}
+  {%- for name, size in least.items() -%}
+    {%- do least.update({name: size / sensitivity}) -%}
+  {%- endfor -%}
+  {%- set least_rows = 2.5 -%}
+  case
+    when kind = 'rows' then expected - observed >= {{ least.rows_fall }} or observed - expected >= {{ least.rows_rise }}
+    when kind = 'scale' then abs(observed - expected) >= {{ least.scale }}
+    when kind = 'level' then abs(observed - expected) >= {{ least.level }} * abs(expected)
+    when abs({{ rise }}) * n_total < {{ least_rows }} then false
+    when abs({{ rise }}) >= {{ least.any_share }} then true
+    when {{ rise }} > 0 then {{ share }} >= 1.5 * {{ usual_share }} and {{ rise }} >= case
+      when kind = 'presence' then {{ least.doubled_gap }} else {{ least.doubled_share }}
+    end
+    else kind = 'value' and {{ usual_share }} >= {{ least.vanished_share }} and 5 * {{ share }} <= {{ usual_share }}
+  end
+{%- endmacro %}

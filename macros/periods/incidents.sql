@@ -1,0 +1,167 @@
+{# An incident is a run of alarms in one series: {kind, label, column, series, first, last, peak, rose, ongoing}.
+   `series` has its points in order, and `peak` is the most surprising of the run. #}
+
+{# A relation's incidents, one for each column and stretch of time, the most telling first. #}
+{% macro period_incidents(before, relation) %}
+  {% set plan = relation.periods %}
+  {% set ranked = [] %}
+  {% for series in dex.alarmed_series(plan) %}
+    {% for run in dex.alarm_runs(plan, series) %}
+      {% set incident = dex.incident_of(plan, series, run) %}
+      {% set is_natural = dex.is_a_price_change(incident) or dex.comes_with_age(before, relation, incident) %}
+      {% if dex.may_be_told(relation, incident) and not is_natural %}
+        {% do ranked.append([dex.telling_order(incident), -incident.peak.alarm, ranked | length, incident]) %}
+      {% endif %}
+    {% endfor %}
+  {% endfor %}
+
+  {% set kept = [] %}
+  {% for incident in ranked | sort | map('last') %}
+    {% set rivals = kept | selectattr('topic', 'eq', incident.topic) | selectattr('first', 'le', incident.last + 1) %}
+    {% do kept.append(incident) if not rivals | selectattr('last', 'ge', incident.first - 1) | first %}
+  {% endfor %}
+  {{ return(kept | sort(attribute='peak.alarm', reverse=true)) }}
+{% endmacro %}
+
+
+{% macro alarmed_series(plan) %}
+  {% set by_key = {} %}
+  {% for point in plan.points | sort(attribute='period') %}
+    {% do by_key.setdefault((point.facet, point.label), []).append(point) %}
+  {% endfor %}
+  {% set found = [] %}
+  {% for _, series in by_key.items() | sort(attribute='0.0') if series | selectattr('alarm') | first %}
+    {% do found.append(series) %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{# Alarms in one direction belong together across a night or a weekend. #}
+{% macro alarm_runs(plan, series) %}
+  {% set longest_pause = 24 if plan.unit == 'hour' else 3 %}
+  {% set runs = [] %}
+  {% for point in series | selectattr('alarm') %}
+    {% set previous = runs[-1][-1] if runs else none %}
+    {% set same_way = previous and (previous.observed > previous.expected) == (point.observed > point.expected) %}
+    {% do runs.append([]) if not same_way or point.period - previous.period > longest_pause %}
+    {% do runs[-1].append(point) %}
+  {% endfor %}
+  {{ return(runs) }}
+{% endmacro %}
+
+
+{% macro incident_of(plan, series, run) %}
+  {% set kinds, start = dex.facet_kinds(), run[0] %}
+  {% set kind = kinds[start.facet % kinds | length] %}
+  {% set input = plan.inputs[start.facet // kinds | length] %}
+
+  {# The expectation soon follows a lasting change, so it is held where it stood when the run began. #}
+  {% set trend = start.expected - start.usual %}
+  {% set shift = start.observed - start.expected %}
+  {% set affected = [] %}
+  {% for point in series if point.period >= start.period %}
+    {% set is_filling = kind == 'rows' and point.period > plan.due %}
+    {% set is_off = not is_filling and (point.observed - point.usual - trend) / shift >= 0.5 %}
+    {% set follows_on = not affected or point.period - affected[-1].period <= 3 %}
+    {% do affected.append(point) if point in run or (is_off and follows_on) %}
+  {% endfor %}
+
+  {{ return({
+    'kind': kind,
+    'label': start.label or '',
+    'column': input.column,
+    'topic': 'rows' if kind in ['rows', 'repeats'] else 'values of ' ~ input.column,
+    'is_measure': 'number' in input,
+    'series': series,
+    'run': run,
+    'trend': trend,
+    'first': start.period,
+    'last': affected[-1].period,
+    'peak': run | max(attribute='alarm'),
+    'rose': shift > 0,
+    'ongoing': affected[-1].period >= plan.due,
+  }) }}
+{% endmacro %}
+
+
+{# One fault moves several facets of a column. The one that says most plainly what happened comes first. #}
+{% macro telling_order(incident) %}
+  {% set kind = incident.kind %}
+  {% if kind == 'presence' and not incident.rose %}
+    {{ return(5) }}
+  {% elif kind in ['repeats', 'presence'] %}
+    {{ return(0) }}
+  {% elif kind in ['rows', 'scale', 'level', 'hour'] or (kind == 'case' and incident.rose) %}
+    {{ return(1) }}
+  {% elif kind == 'value' and incident.label %}
+    {{ return(2) }}
+  {% endif %}
+  {{ return(3 if incident.rose else 4) }}
+{% endmacro %}
+
+
+{# A measure's common values come and go, as prices do, unless one held much of the column. #}
+{% macro is_a_price_change(incident) %}
+  {% set is_one_amount = incident.kind == 'value' and incident.is_measure and incident.label != '' %}
+  {{ return(is_one_amount and not incident.rose and dex.share_of(incident.peak.expected) < 0.25) }}
+{% endmacro %}
+
+
+{# A column may have been flagged since it was scanned. #}
+{% macro may_be_told(relation, incident) %}
+  {% set column = relation.columns[incident.column] %}
+  {% set tells_values = incident.kind in ['value', 'prefix', 'scale', 'level', 'hour'] %}
+  {{ return(not (tells_values and column.pii and not column.cleared)) }}
+{% endmacro %}
+
+
+{# Young rows may differ by nature: an order is first open and then shipped, and has no delivery date until then.
+   That shows in the totals. If the new periods hold more of something than the whole table gained, then the rows
+   that were young at the baseline have since lost it, as these will. #}
+{% macro comes_with_age(before, relation, incident) %}
+  {% set plan = relation.periods %}
+  {% set then = dex.table_total(before.columns[incident.column], before.rows, incident) %}
+  {% set now = dex.table_total(relation.columns[incident.column], relation.rows, incident) %}
+  {% if then is none or now is none %}
+    {{ return(false) }}
+  {% endif %}
+
+  {% set sum = namespace(held=0, surplus=0) %}
+  {% for point in incident.series if point.period >= plan.since %}
+    {% set new_part = plan.new_part_of_first if point.period == plan.since else 1 %}
+    {% set weight = point.total * new_part %}
+    {% set observed = point.observed if incident.kind == 'scale' else dex.share_of(point.observed) %}
+    {% set expected = point.usual + incident.trend %}
+    {% set expected = expected if incident.kind == 'scale' else dex.share_of(expected) %}
+    {% set sum.held = sum.held + weight * observed %}
+    {% if incident.first <= point.period <= incident.last %}
+      {% set sum.surplus = sum.surplus + weight * (observed - expected) %}
+    {% endif %}
+  {% endfor %}
+  {% set lost_by_older_rows = sum.held - (now - then) %}
+  {{ return(sum.surplus != 0 and lost_by_older_rows / sum.surplus >= 0.4) }}
+{% endmacro %}
+
+
+{# A whole table's total of what an incident is about; none where it is not measured. #}
+{% macro table_total(column, rows, incident) %}
+  {% if incident.kind == 'value' and column.categories and incident.label %}
+    {{ return(column.categories.get(incident.label, 0)) }}
+  {% elif incident.kind == 'scale' and column.log_mean is number %}
+    {{ return(column.log_mean * column.nonzero) }}
+  {% elif incident.kind == 'presence' and incident.label == 'zero' and column.nonzero is number %}
+    {{ return(rows - column.nulls - column.nonzero) }}
+  {% elif incident.kind == 'presence' %}
+    {{ return(column.get({'null': 'nulls', 'blank': 'blanks', 'negative': 'negatives'}.get(incident.label))) }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+
+{# The share whose root has this arcsine. Jinja has no sine, and its series is exact enough up to a right angle. #}
+{% macro share_of(angle) %}
+  {% set x = [[angle, 0] | max, 1.570796] | min %}
+  {% set sine = x - x ** 3 / 6 + x ** 5 / 120 - x ** 7 / 5040 + x ** 9 / 362880 - x ** 11 / 39916800 %}
+  {{ return(sine * sine) }}
+{% endmacro %}

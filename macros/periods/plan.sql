@@ -1,0 +1,177 @@
+{# Which periods of a relation to judge, and against which. #}
+
+{# The unit that suits the baseline's density; none if its rows are too few, or have no time that stays put. #}
+{% macro choose_period_unit(before) %}
+  {# With fewer rows than this in a period, chance hides all but the gravest fault. #}
+  {% set least_rows = 10 %}
+  {# Hours are noisier than days, and many more to judge, so they need many rows or a table too young for days. #}
+  {% set busy_hour, young_busy_hour = 500, 20 %}
+
+  {% set clock = before.clock %}
+  {% if not (clock and clock.last) or clock.moves or before.other_rows %}
+    {{ return(none) }}
+  {% endif %}
+  {% set span = (dex.parse_time(clock.last) - dex.parse_time(clock.first)).total_seconds() / 86400 %}
+  {% set days_apart = span / [before.columns[clock.column].get('distinct', 0) - 1, 1] | max %}
+  {% set rows_a_day = dex.recent_rows_a_day(before, span) %}
+  {% set hourly_bar = young_busy_hour if span <= dex.period_units().day.least else busy_hour %}
+
+  {% if days_apart < 1 / 12 and rows_a_day >= 24 * hourly_bar %}
+    {{ return('hour') }}
+  {% elif days_apart < 4 and (rows_a_day >= 0.9 * least_rows or dex.has_fixed_rows(before)) %}
+    {{ return('day') }}
+  {% elif days_apart < 14 and (rows_a_day * 7 >= least_rows or dex.has_fixed_rows(before)) %}
+    {{ return('week') }}
+  {% elif days_apart < 45 and (rows_a_day * 30 >= least_rows or dex.has_fixed_rows(before)) %}
+    {{ return('month') }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+
+{% macro recent_rows_a_day(before, span) %}
+  {% set history = before.history %}
+  {% if not (history and history.periods) %}
+    {{ return(before.rows / [span, 1] | max) }}
+  {% endif %}
+  {% set held = (dex.parse_time(history.end) - dex.parse_time(history.start)).days // history.days %}
+  {% set recent = range([held - 56, 0] | max, [held, 1] | max) %}
+  {% set counts = [] %}
+  {% for period in recent %}
+    {% do counts.append(history.periods.get(period | string, 0)) %}
+  {% endfor %}
+  {{ return(counts | sum / (recent | length * history.days)) }}
+{% endmacro %}
+
+
+{# Whether every settled day that has rows has about as many, as in a daily or weekly summary. #}
+{% macro has_fixed_rows(before) %}
+  {% set history = before.history or {} %}
+  {% set counts = (history.get('periods') or {}).values() | sort %}
+  {% set skipped = counts | length // 10 %}
+  {% set is_even = counts and counts[skipped] == counts[-1 - skipped] %}
+  {# One row on each day that has any is also what rare events look like. A summary has dates, not times. #}
+  {{ return(true if is_even and before.clock.last[11:19] in ['', '00:00:00'] else false) }}
+{% endmacro %}
+
+
+{# The probe for how the baseline's newest period has filled since, which tells how rows arrive. #}
+{% macro arrival_probe(survey, before, relation, unit) %}
+  {% set time = dex.clock_sql(survey, dex.time_column(survey, relation, before.clock)).time %}
+  {% set calendar = {'unit': unit, 'origin': dex.period_floor(unit, dex.parse_time(before.clock.last))} %}
+  {% set end = dex.time_literal(survey.dialect, dex.period_start(calendar, 1)) %}
+  {% set arrival = relation.setdefault('arrival', {'unit': unit}) %}
+  {% set later = 'count(case when ' ~ time ~ ' >= ' ~ end ~ ' then 1 end)' %}
+  {{ return(dex.probe(survey, [relation], [[arrival, 'earlier_rows', 'count', 'count(*) - ' ~ later]], relation.sql)) }}
+{% endmacro %}
+
+
+{# A calendar with the periods to judge: from `since` to `last`, those up to `due` being whole. Its history starts at
+   period 0, and repeats every `cycle` periods. None when nothing is new, or the history is too short. #}
+{% macro plan_periods(survey, before, relation) %}
+  {% set unit = relation.arrival.unit %}
+  {% set limits = dex.period_units()[unit] %}
+  {% set from_baseline = {'unit': unit, 'origin': dex.period_floor(unit, dex.parse_time(before.clock.last))} %}
+  {% set span = (dex.parse_time(before.clock.last) - dex.parse_time(before.clock.first)).total_seconds() / 86400 %}
+  {% set usual_rows = dex.recent_rows_a_day(before, span) * limits.hours / 24 %}
+
+  {# How much of a period's rows came into the baseline's own periods after it was taken. #}
+  {% set filled = (relation.arrival.earlier_rows - before.rows) / [usual_rows, 1] | max %}
+  {% set due = dex.last_whole_period(survey, before, relation, from_baseline, filled) %}
+  {% set last = [due, dex.period_of(from_baseline, dex.parse_time(relation.clock.last))] | max %}
+  {# The baseline's own newest period is judged if it is mostly new. #}
+  {% set since = 0 if filled >= 0.5 else 1 %}
+  {% if last < since %}
+    {{ return(none) }}
+  {% endif %}
+
+  {# A table's first period is seldom whole. #}
+  {% set oldest = dex.period_of(from_baseline, dex.parse_time(relation.clock.first)) + 1 %}
+  {% set judged_since = [since, last - limits.most_judged + 1, oldest + limits.least] | max %}
+  {% if judged_since > since %}
+    {% set why = dex.why_periods_are_left(unit, judged_since > last) %}
+    {% do survey.suppressed.update({'periods of ' ~ relation.identifier: why}) %}
+  {% endif %}
+  {% if judged_since > last %}
+    {{ return(none) }}
+  {% endif %}
+
+  {% set first = [oldest, judged_since - limits.most] | max %}
+  {% set cycles = limits.cycles | select('le', (judged_since - first) / 3) | list %}
+  {% set plan = {
+    'unit': unit,
+    'origin': dex.period_start(from_baseline, first),
+    'since': judged_since - first,
+    'due': due - first,
+    'last': last - first,
+    'cycle': cycles | first or 1,
+    'usual_rows': usual_rows,
+    'new_part_of_first': [filled, 1] | min if judged_since == 0 else 1,
+  } %}
+  {{ return(dict(plan, holidays=dex.holiday_periods(plan, dex.settings_of(survey, relation.identifier)))) }}
+{% endmacro %}
+
+
+{% macro why_periods_are_left(unit, are_all) %}
+  {% set limits = dex.period_units()[unit] %}
+  {% set need = 'A period needs ' ~ dex.counted(limits.least, unit) ~ ' before it' %}
+  {% if are_all %}
+    {{ return(need ~ ', so only totals and the newest rows were compared.') }}
+  {% endif %}
+  {{ return(need ~ ', and a check judges at most ' ~ limits.most_judged ~ ', so the oldest new ones were left out.') }}
+{% endmacro %}
+
+
+{% macro was_filling(filled) %}
+  {{ return(filled >= 0.15) }}
+{% endmacro %}
+
+
+{# The newest period that should be whole by now, counted from the baseline's newest. Rows are taken to come as late
+   as they did at the baseline. #}
+{% macro last_whole_period(survey, before, relation, calendar, filled) %}
+  {# A feed that was further behind than this keeps no schedule that dex could hold it to. #}
+  {% set most_lag = 48 if calendar.unit == 'hour' else 3 %}
+  {% set unit, now = calendar.unit, dex.utc_now() %}
+  {% set taken = dex.parse_time(before.measured_at or survey.baseline.created_at) %}
+  {% set lag = dex.period_of(calendar, taken) %}
+  {% set newest_time = dex.end_of_time(dex.parse_time(relation.clock.last), unit) %}
+  {% set newest = dex.period_of(calendar, newest_time) %}
+  {% set is_seed = survey.owners.get(relation.identifier, {}).kind == 'seed' %}
+
+  {% if lag > most_lag or is_seed %}
+    {% set reaches_its_end = dex.period_progress(unit, newest_time) >= 0.8 and newest < dex.period_of(calendar, now) %}
+    {{ return(newest if reaches_its_end else newest - 1) }}
+  {% elif lag >= 1 and not dex.was_filling(filled) %}
+    {# Whole periods come in a batch. The load had run by the baseline's hour, and is given half as long. #}
+    {% set grace = (taken - dex.period_floor(unit, taken)) / 2 %}
+    {% set ended = dex.period_of(calendar, now) - 1 %}
+    {{ return([dex.period_of(calendar, now - grace) - lag, [newest, ended] | min] | max) }}
+  {% endif %}
+
+  {# Rows come all the time. What filled in beyond the rest of the baseline's newest period came late. #}
+  {% set reached = [dex.end_of_time(dex.parse_time(before.clock.last), unit), taken] | min %}
+  {% set late = filled - (1 - dex.period_progress(unit, reached)) %}
+  {% set settling = [late - 0.5, 0] | max | round(0, 'ceil') | int %}
+  {% set expected_newest = reached + (now - taken) %}
+  {{ return(dex.period_of(calendar, expected_newest) - 1 - [settling, most_lag] | min) }}
+{% endmacro %}
+
+
+{# A date stands for its whole day. #}
+{% macro end_of_time(time, unit) %}
+  {% set is_date = unit != 'hour' and time == dex.period_floor('day', time) %}
+  {{ return(time.replace(hour=23, minute=59, second=59) if is_date else time) }}
+{% endmacro %}
+
+
+{# The judged hours or days that fall on one of the `holidays`, each a date, or a month and day of every year. #}
+{% macro holiday_periods(plan, settings) %}
+  {% set holidays = settings.holidays | map('string') | list %}
+  {% set periods = [] %}
+  {% for period in range(plan.since, plan.last + 1) if holidays and plan.unit in ['hour', 'day'] %}
+    {% set date = dex.period_name(plan, period)[:10] %}
+    {% do periods.append(period) if date in holidays or date[5:] in holidays %}
+  {% endfor %}
+  {{ return(periods) }}
+{% endmacro %}

@@ -1,0 +1,109 @@
+"""A shop's events with a weekly rhythm, and what may happen to the days after its baseline.
+
+`{t}` stands for a case's table, and `{day}` picks yesterday's rows. Each case lists the medium and high findings that
+it must give, as (code, column): no more, no fewer.
+"""
+
+import math
+import random
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+FIRST_DAY = datetime(2023, 1, 2)
+BASELINE = datetime(2023, 3, 3, 7, tzinfo=UTC)
+MORNING = datetime(2023, 3, 15, 7, tzinfo=UTC)
+YESTERDAY = "2023-03-14"
+WEEK = [1, 1, 1, 1.1, 1.2, 0.6, 0.45]
+COLUMNS = "id integer, created_at timestamp, region text, amount double precision, sku text, note text"
+
+
+def events():
+    """About 250 rows a weekday, up to the morning of the check."""
+    draw, rows = random.Random(0), []
+    for number in range((MORNING.replace(tzinfo=None) - FIRST_DAY).days + 1):
+        day = FIRST_DAY + timedelta(number)
+        for _ in range(round(250 * WEEK[day.weekday()] * math.exp(draw.gauss(0.002 * number, 0.04)))):
+            time = day + timedelta(seconds=round(3600 * draw.triangular(0, 24, 15)) % 86400)
+            region = draw.choices(["north", "south", "east", "west"], [4, 3, 1.5, 1.5])[0]
+            note = "gift" if draw.random() < 0.9 else ""
+            rows.append((time, region, round(draw.lognormvariate(3, 0.5), 2), f"SKU-{draw.randrange(9000)}", note))
+    return [(number, *row) for number, row in enumerate(sorted(rows), 1)]
+
+
+@dataclass
+class Case:
+    """`history` is applied to all rows before the baseline's are picked, and `change` after the last load."""
+
+    change: str
+    findings: list
+    says: str = ""
+    history: str = "select 1"
+    meta: dict = field(default_factory=dict)
+    is_streamed: bool = False
+    on_postgres: bool = False
+
+
+ROWS = [("period_rows_unusual", "created_at")]
+HALF = "delete from {t} where {day} and id % 2 = 0"
+TENFOLD = "update {t} set amount = amount * 10 where created_at >= '%s' and created_at < '%s'"
+CASES = {
+    "ordinary": Case("select 1", [], on_postgres=True),
+    "half_missing": Case(HALF, ROWS, says=f"on Tuesday {YESTERDAY}, where about", on_postgres=True),
+    "none_loaded": Case("delete from {t} where {day}", ROWS, says="No rows came"),
+    "loaded_twice": Case(
+        "insert into {t} select id + 100000, created_at, region, amount, sku, note from {t} where {day}",
+        ROWS,
+        says="repeat another",
+        on_postgres=True,
+    ),
+    "earlier_day_missing": Case("delete from {t} where cast(created_at as date) = '2023-03-06'", ROWS, says="03-06"),
+    "segment_missing": Case(
+        "delete from {t} where {day} and region = 'south'", [("segment_changed", "region")], says="one value in 0%"
+    ),
+    "segment_named": Case(
+        "update {t} set region = 'north' where {day} and region = 'west'",
+        [("segment_changed", "region")],
+        says="`west`",
+        meta={"show_labels": True},
+        on_postgres=True,
+    ),
+    "unit": Case("update {t} set amount = amount * 1.5 where {day}", [("value_scale_changed", "amount")], "larger"),
+    "lasting_unit": Case(TENFOLD % ("2023-03-05", "2024-01-01"), [("value_scale_changed", "amount")], "for 10 days"),
+    "default": Case("update {t} set amount = 20 where {day} and id % 4 = 0", [("distribution_shifted", "amount")]),
+    "sign": Case("update {t} set amount = -amount where {day}", [("value_scale_changed", "amount")], "negative"),
+    "time_zone": Case(
+        "update {t} set created_at = created_at - interval '3 hours' - (interval '1 hour') * 3 where {day}"
+        " and extract(hour from created_at) >= 6",
+        [("distribution_shifted", "created_at")],
+    ),
+    "nulls": Case("update {t} set sku = null where {day} and id % 10 = 0", [("null_rate_changed", "sku")]),
+    "usual_blanks": Case("update {t} set note = '' where {day} and id % 30 = 0", []),
+    "lower_case": Case("update {t} set sku = lower(sku) where {day}", [("value_shape_changed", "sku")], "lower case"),
+    "prefix_lost": Case("update {t} set sku = substr(sku, 4) where {day}", [("value_shape_changed", "sku")]),
+    "after_an_incident": Case("select 1", [], history=TENFOLD % ("2023-02-28", "2023-03-03")),
+    "as_before": Case(
+        "update {t} set amount = amount * 1.5 where {day}",
+        [("value_scale_changed", "amount")],
+        history=TENFOLD % ("2023-02-07", "2023-02-10"),
+    ),
+    "holiday": Case(HALF, [], meta={"holidays": ["03-14"]}),
+    "insensitive": Case("delete from {t} where {day} and id % 4 = 0", [], meta={"sensitivity": "low"}),
+    "today_is_unfinished": Case("select 1", [], is_streamed=True),
+    "short_before_an_unfinished_day": Case(HALF, ROWS, says=YESTERDAY, is_streamed=True),
+    # From 14 degrees down through zero, with each day's own weather.
+    "temperature": Case(
+        "select 1",
+        [],
+        history="update {t} set amount = 14 - id / 1000.0 + 2 * sin(7 * extract(doy from created_at)) + id % 3",
+    ),
+    "young_rows_are_open": Case(
+        "update {t} set region = 'open', note = null where {day}",
+        [],
+        history="update {t} set region = 'open', note = null where cast(created_at as date) = '2023-03-02'",
+    ),
+    "daily_batch_label": Case("select 1", [], history="update {t} set note = 'wave ' || cast(created_at as date)"),
+}
+CASES["young_rows_are_open"].change = (
+    "update {t} set region = e.region, note = e.note from kept.events as e where e.id = {t}.id;"
+    + CASES["young_rows_are_open"].change
+)
