@@ -61,11 +61,10 @@ class Replay:
         for number in range(baselines):
             baseline = last - timedelta(OLDEST_BASELINE_DAYS + days * number // (baselines - 1))
             for fault in [None] * mornings + faults[number::baselines]:
-                age = draw.randint(self.data_set.fault_days if fault else 1, OLDEST_BASELINE_DAYS)
-                morning = baseline + timedelta(age)
-                # A week's load comes on Monday.
-                if fault and self.data_set.fault_days == 7 and (morning - baseline).days - morning.weekday() >= 7:
-                    morning -= timedelta(morning.weekday())
+                # A week's load comes on Monday, and must be wholly after the baseline.
+                is_weekly = fault and self.data_set.fault_days == 7
+                morning = baseline + timedelta(draw.randint(14 if is_weekly else 1, OLDEST_BASELINE_DAYS))
+                morning -= timedelta(morning.weekday() if is_weekly else 0)
                 cases.append(Case(baseline, morning, fault))
         return cases
 

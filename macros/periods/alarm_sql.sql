@@ -6,10 +6,10 @@
   {%- set restless_share = 0.09 -%}
   {#- A surprise must pass the history's own record by this factor, but a record at most doubles the bar. -#}
   {%- set record_margin, most_raise = 1.15, 2 -%}
-  {#- A number wanders when its periods differ by more than about a third of what its rows do. -#}
-  {%- set wandering_share = 0.1 -%}
   {#- Weather and business have heavier tails than a load does. -#}
   {%- set wandering_raise = 1.3 -%}
+  {#- The logarithm of a fall by two fifths, which ordinary trade seldom makes. -#}
+  {%- set steep_fall = 0.5 -%}
   {%- set most_series, history_shown = 16, 28 -%}
 
 sized as (
@@ -17,7 +17,8 @@ sized as (
     scored.*,
     case when {{ dex.size_matters_sql(sensitivity) }} then abs(z) else 0 end as surprise,
     case
-      when kind = 'rows' and z < 0 and period >= {{ plan.due }} then {{ bars.newest_rows }}
+      when kind = 'rows' and expected - observed >= {{ steep_fall }} and period >= {{ plan.due }}
+        then {{ bars.newest_rows }}
       when kind = 'rows' then {{ bars.rows }}
       when kind = 'scale' and period >= {{ plan.due }} then {{ bars.newest_scale }}
       when period >= {{ plan.due }} then {{ bars.newest }}
@@ -29,11 +30,13 @@ compared as (
   select
     sized.*,
     max(case when surprise >= {{ bars.older }} then 1 else 0 end) over (partition by facet, period) as facet_surprised,
-    max(is_history * surprise) over (partition by facet) as facet_record,
-    avg(case when kind = 'level' and is_history = 1 then
-      case when noise > 0 then least(1, power((observed - usual) / noise, 2) / n_total) - 1 / n_total
-      when observed <> usual then 1 else 0 end
-    end) over (partition by facet_input) as wander
+    max(is_history * surprise)
+      over (partition by facet, case when kind = 'presence' then label else '' end) as facet_record,
+    {#- A number wanders when its periods, or its trend, differ by a good part of what its rows do. #}
+    greatest(
+      {{ dex.excess_variance_sql('observed', 0.06, 1.8) }},
+      {{ dex.excess_variance_sql('expected', 0.03, 0.6) }}
+    ) as wander
   from sized
 ),
 qualified as (
@@ -42,7 +45,7 @@ qualified as (
     avg(case when is_history = 1 then 1.0 * facet_surprised end) over (partition by facet) as restlessness
   from compared
   where case
-    when wander > {{ wandering_share }} then kind = 'level' or (kind = 'presence' and label = 'null')
+    when wander > 0 then kind = 'level' or (kind = 'presence' and label = 'null')
     else kind <> 'level'
   end
 ),
@@ -82,6 +85,17 @@ reported as (
   where series_alarm > 0 or (kind = 'rows' and period = {{ plan.last }})
 )
 select * from reported where series_rank <= {{ most_series }} or kind = 'rows'
+{%- endmacro %}
+
+
+{# The variance of a level between periods, as a share of that within them, less `least` and what chance gives a
+   period's rows. Each period counts for at most 1, so that an earlier incident weighs little. #}
+{% macro excess_variance_sql(level, least, by_chance) -%}
+  avg(case when kind = 'level' and is_history = 1 then case
+    when noise > 0 then least(1, power(({{ level }} - usual) / noise, 2) / n_total) - {{ by_chance }} / n_total
+    when {{ level }} <> usual then 1
+    else 0
+  end end) over (partition by facet_input) - {{ least }}
 {%- endmacro %}
 
 

@@ -1,13 +1,14 @@
 {# Periods are numbered from an `origin`, the start of period 0. A calendar is {unit, origin}. #}
 
 {# For each unit: its length in `hours`; how many periods of history make an expectation, at `least` and at `most`;
-   the `cycles` that a rhythm may have, the best first; and how many periods one check judges at most. #}
+   the `cycles` that a rhythm may have, the best first; how many periods one check judges at most; and how near its
+   end a period counts as whole, which for sparse rows is a day or more. #}
 {% macro period_units() %}
   {{ return({
-    'hour': {'hours': 1, 'least': 48, 'most': 24 * 28, 'cycles': [168, 24], 'most_judged': 24 * 35},
-    'day': {'hours': 24, 'least': 14, 'most': 70, 'cycles': [7], 'most_judged': 120},
-    'week': {'hours': 168, 'least': 12, 'most': 60, 'cycles': [], 'most_judged': 60},
-    'month': {'hours': 730, 'least': 12, 'most': 60, 'cycles': [12], 'most_judged': 60},
+    'hour': {'hours': 1, 'least': 48, 'most': 672, 'cycles': [168, 24], 'most_judged': 840, 'slack_hours': 0.01},
+    'day': {'hours': 24, 'least': 14, 'most': 70, 'cycles': [7], 'most_judged': 120, 'slack_hours': 0.5},
+    'week': {'hours': 168, 'least': 12, 'most': 60, 'cycles': [], 'most_judged': 60, 'slack_hours': 36},
+    'month': {'hours': 730, 'least': 12, 'most': 60, 'cycles': [12], 'most_judged': 60, 'slack_hours': 72},
   }) }}
 {% endmacro %}
 

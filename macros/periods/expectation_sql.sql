@@ -59,6 +59,7 @@ ranked as (
     with_trend.*,
     row_number() over ({{ series }}, is_history order by abs(observed - expected)) as miss_rank,
     sum(is_history) over ({{ series }}) as history_size,
+    sum(is_history * n_rows) over ({{ series }}) as history_rows,
     avg(case when is_history = 1 then n_total end) over ({{ series }}) as usual_total,
     min(observed - expected) over ({{ last_nine }}) as lowest_miss,
     max(observed - expected) over ({{ last_nine }}) as highest_miss
@@ -85,6 +86,8 @@ with_deviation as (
         when kind = 'rows' and spread < 0.25 * exp(-expected / 2) then 0.25 * exp(-expected / 2)
         when kind = 'rows' then 2 / (1 / noise + exp(expected / 2))
         when kind in ('scale', 'level') then 0.5 * noise
+        {#- What the whole history never had is less likely than the arcsine makes it. #}
+        when kind in ('presence', 'case', 'repeats') and history_rows = 0 then 0.6 * noise
         {#- Among many rare values, one will now and then have a handful of rows. #}
         when kind in ('value', 'prefix', 'length') and observed > expected and expected < 2 * noise then 1.5 * noise
         {#- The arcsine overstates how unlikely it is to have none. #}

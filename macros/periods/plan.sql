@@ -153,7 +153,8 @@
   {% set reached = [dex.end_of_time(dex.parse_time(before.clock.last), unit), taken] | min %}
   {% set late = filled - (1 - dex.period_progress(unit, reached)) %}
   {% set settling = [late - 0.5, 0] | max | round(0, 'ceil') | int %}
-  {% set expected_newest = reached + (now - taken) %}
+  {% set slack = modules.datetime.timedelta(hours=dex.period_units()[unit].slack_hours) %}
+  {% set expected_newest = [reached + (now - taken) + slack, now] | min %}
   {{ return(dex.period_of(calendar, expected_newest) - 1 - [settling, most_lag] | min) }}
 {% endmacro %}
 

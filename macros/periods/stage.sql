@@ -36,7 +36,7 @@
   {% set allowance = false_alarms / 4 %}
   {{ return({
     'newest_rows': dex.deviations_for(allowance / plans | length),
-    'rows': dex.deviations_for(allowance / count.periods / 2) * 1.3,
+    'rows': dex.deviations_for(allowance / count.periods / 2) * 1.35,
     'newest_scale': dex.deviations_for(allowance * series_an_input / count.series / 2) * 1.1,
     'newest': dex.deviations_for(allowance / count.series / 2) * 1.1,
     'older': dex.deviations_for(allowance / count.points / 2) * 1.2,

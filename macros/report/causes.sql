@@ -60,7 +60,7 @@
       'below': in_period + ['dimension_cardinality_changed', 'history_restated'],
     },
     'value_shape_changed': {'here': labels, 'below': after_loss + labels},
-    'segment_changed': {'here': labels, 'below': in_period + labels},
+    'segment_changed': {'here': labels + ['segment_changed'], 'below': in_period + labels},
     'distribution_shifted': {'here': [], 'below': in_period},
     'categories_changed': {'here': [], 'below': labels + fewer + in_period},
     'categories_lost': {'here': [], 'below': labels + fewer},
@@ -111,5 +111,9 @@
     'join_cardinality_exceeded', 'join_orphans_increased', 'join_orphans',
   ] %}
   {% set narrow_effects = ['test_failed', 'node_warned', 'fully_null_column', 'join_zero_overlap', 'row_loss'] %}
+  {# Columns that go together, such as a store and its region, change together. #}
+  {% if cause.symptom == effect.symptom == 'segment_changed' %}
+    {{ return(false) }}
+  {% endif %}
   {{ return(cause.symptom in narrow_causes or effect.symptom in narrow_effects) }}
 {% endmacro %}
