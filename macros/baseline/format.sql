@@ -15,7 +15,7 @@
         'required': {'relation': 'string', 'name': 'string', 'type': 'string', 'nullable': 'boolean'},
         'optional': [
           'pii', 'cleared', 'nulls', 'distinct', 'cardinality', 'min', 'max', 'length', 'blanks', 'negatives',
-          'nonzero', 'log_mean', 'log_spread', 'newest', 'categories',
+          'nonzero', 'log_mean', 'log_spread', 'newest', 'categories', 'totals',
         ],
       },
       'joins': {

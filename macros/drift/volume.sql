@@ -25,62 +25,94 @@
 {% macro row_count_drift(survey) %}
   {% set found = [] %}
   {% for before, now in dex.measured_pairs(survey) if now.rows != before.rows %}
-    {% set settings = dex.settings_of(survey, now.identifier) %}
-    {% set change = (now.rows - before.rows) / before.rows if before.rows else none %}
-    {% set severity, symptom =
-      ['low', 'rows_grew'] if change is none
-      else ['high', 'rows_fell'] if -change >= settings.rows_fall_high
-      else ['medium', 'rows_fell'] if -change >= settings.rows_fall_medium
-      else ['low', 'rows_dipped'] if -change >= settings.rows_fall_low
-      else ['medium', 'rows_spiked'] if change + 1 >= settings.rows_spike and not dex.growth_is_usual(before, now)
-      else ['low', 'rows_grew'] if change >= settings.rows_growth
-      else [none, none]
-    %}
-    {% if severity %}
-      {% set detail = 'It is empty; it held ' ~ dex.counted(before.rows, 'row') if not now.rows
-        else 'Rows ' ~ ('fell' if now.rows < before.rows else 'rose') ~ ' from ' ~ dex.counted(before.rows) ~ ' to ' ~ dex.counted(now.rows)
-          ~ (' (' ~ dex.percent(change | abs) ~ ')' if change else '') %}
-      {% do found.append(dex.finding(
-        'row_count_changed', severity, now.identifier, detail ~ '.',
-        {'row_count_before': before.rows, 'row_count_after': now.rows, 'change_fraction': change | round(6) if change else none},
-        symptom=symptom, variant=symptom,
-      )) %}
-    {% endif %}
+    {% set severity, symptom = dex.grade_row_change(before, now, dex.settings_of(survey, now.identifier)) %}
+    {% do found.append(dex.row_count_finding(before, now, severity, symptom)) if severity %}
   {% endfor %}
   {{ return(found) }}
+{% endmacro %}
+
+
+{# [severity, symptom]; both none for a change too small to tell. #}
+{% macro grade_row_change(before, now, settings) %}
+  {% if not before.rows %}
+    {{ return(['low', 'rows_grew']) }}
+  {% endif %}
+  {% set change = (now.rows - before.rows) / before.rows %}
+  {% if -change >= settings.rows_fall_high %}
+    {{ return(['high', 'rows_fell']) }}
+  {% elif -change >= settings.rows_fall_medium %}
+    {{ return(['medium', 'rows_fell']) }}
+  {% elif -change >= settings.rows_fall_low %}
+    {{ return(['low', 'rows_dipped']) }}
+  {% elif change + 1 >= settings.rows_spike and not dex.growth_is_usual(before, now) %}
+    {{ return(['medium', 'rows_spiked']) }}
+  {% elif change >= settings.rows_growth %}
+    {{ return(['low', 'rows_grew']) }}
+  {% endif %}
+  {{ return([none, none]) }}
+{% endmacro %}
+
+
+{% macro row_count_finding(before, now, severity, symptom) %}
+  {% set change = (now.rows - before.rows) / before.rows if before.rows else none %}
+  {% if now.rows %}
+    {% set verb = 'fell' if now.rows < before.rows else 'rose' %}
+    {% set share = ' (' ~ dex.percent(change | abs) ~ ')' if change else '' %}
+    {% set detail = 'Rows ' ~ verb ~ ' from ' ~ dex.counted(before.rows) ~ ' to ' ~ dex.counted(now.rows) ~ share %}
+  {% else %}
+    {% set detail = 'It is empty; it held ' ~ dex.counted(before.rows, 'row') %}
+  {% endif %}
+  {% set data = {
+    'row_count_before': before.rows,
+    'row_count_after': now.rows,
+    'change_fraction': change | round(6) if change else none,
+  } %}
+  {{ return(dex.finding(
+    'row_count_changed', severity, now.identifier, detail ~ '.', data, symptom=symptom, variant=symptom,
+  )) }}
 {% endmacro %}
 
 
 {# Growth is no spike when it is a handful of rows, or when the time that the data moved on explains it. #}
 {% macro growth_is_usual(before, now) %}
-  {% if now.rows - before.rows < 10 or not (before.clock and before.clock.last and now.clock and now.clock.last) %}
-    {{ return(now.rows - before.rows < 10) }}
+  {# A business may grow, so rows may come at up to twice their past pace. #}
+  {% set handful, most_pace = 10, 2 %}
+  {% set gained = now.rows - before.rows %}
+  {% if gained < handful %}
+    {{ return(true) }}
+  {% elif not (now.clock and now.clock.last) %}
+    {{ return(false) }}
   {% endif %}
-  {% set last = dex.parse_time(before.clock.last) %}
-  {% set covered = (last - dex.parse_time(before.clock.first)).total_seconds() %}
-  {{ return(covered > 0 and (now.rows - before.rows) / before.rows <= 2 * (dex.parse_time(now.clock.last) - last).total_seconds() / covered) }}
+  {% set covered = dex.hours_between(before.clock.first, before.clock.last) %}
+  {% set advance = dex.hours_between(before.clock.last, now.clock.last) %}
+  {{ return(covered > 0 and gained / before.rows <= most_pace * advance / covered) }}
 {% endmacro %}
 
 
 {# Volume axis: the newest row is older than it was, or a feed that was fresh has stopped. #}
 {% macro freshness_drift(survey) %}
+  {# Less than this is a newest row that was corrected or withdrawn. #}
+  {% set least_hours_lost = 12 %}
   {% set found = [] %}
   {% for before, now in dex.measured_pairs(survey) if now.clock and now.clock.last %}
-    {% set column = before.columns[before.clock.column] %}
+    {% set name, gap = before.clock.column, dex.usual_gap_hours(before) %}
     {% set was, is_now = dex.parse_time(before.clock.last), dex.parse_time(now.clock.last) %}
-    {% set gap = (was - dex.parse_time(before.clock.first)).total_seconds() / 3600 / [column.get('distinct', 0) - 1, 1] | max %}
     {% set lost = (was - is_now).total_seconds() / 3600 %}
     {% set silent = dex.hours_silent(survey, before, now, gap) %}
     {% set data = {'latest_before': before.clock.last, 'latest_after': now.clock.last} %}
-    {% if lost >= [12, gap / 2] | max %}
+    {% if now.clock.future and dex.newest_went_to_future(before, now) %}
+      {# `future_rows` tells of it. #}
+    {% elif lost >= [least_hours_lost, gap / 2] | max %}
+      {% set detail = 'The newest ' ~ name ~ ' went back ' ~ dex.duration(lost)
+        ~ ', from ' ~ was ~ ' to ' ~ is_now ~ '.' %}
       {% do found.append(dex.finding(
-        'stale_data', 'medium', now.identifier, 'The newest ' ~ column.name ~ ' went back ' ~ dex.duration(lost) ~ ', from ' ~ was ~ ' to ' ~ is_now ~ '.',
-        data, column=column.name, symptom='went_back', variant='back',
+        'stale_data', 'medium', now.identifier, detail, data, column=name, symptom='went_back', variant='back',
       )) %}
     {% elif silent %}
+      {% set detail = 'It was fresh at the baseline, but the newest ' ~ name ~ ', ' ~ is_now
+        ~ ', is now ' ~ dex.duration(silent) ~ ' old.' %}
       {% do found.append(dex.finding(
-        'stale_data', 'medium', now.identifier, 'It was fresh at the baseline, but the newest ' ~ column.name ~ ', ' ~ is_now ~ ', is now ' ~ dex.duration(silent) ~ ' old.',
-        data, column=column.name, symptom='stopped',
+        'stale_data', 'medium', now.identifier, detail, data, column=name, symptom='stopped',
       )) %}
     {% endif %}
   {% endfor %}
@@ -88,19 +120,39 @@
 {% endmacro %}
 
 
-{# The age of the newest row in hours, if the relation was fresh at the baseline and no longer is.
-   Fresh is the source's own `warn_after`, else the setting or five of its usual gaps between rows. #}
+{# Whether the newest rows are there, and misdated: none is missing, and more than a stray few are in the future. #}
+{% macro newest_went_to_future(before, now) %}
+  {{ return(now.rows >= before.rows and now.clock.future - before.clock.get('future', 0) > dex.stray_future_rows()) }}
+{% endmacro %}
+
+
+{# The age of the newest row in hours, if the relation was fresh at the baseline and no longer is. #}
 {% macro hours_silent(survey, before, now, gap) %}
-  {% set owner = survey.owners.get(now.identifier) %}
-  {% set freshness = (owner.raw.get('freshness') or {}) if owner else {} %}
-  {% set declared = [freshness.get('warn_after'), freshness.get('error_after')] | select | selectattr('period') | first %}
-  {% set allowed = declared['count'] * {'minute': 1 / 60, 'hour': 1, 'day': 24}[declared.period] if declared
-    else [dex.settings_of(survey, now.identifier).stale_after_hours, 5 * gap] | max %}
+  {% if survey.owners.get(now.identifier, {}).kind == 'seed' %}
+    {{ return(none) }}
+  {% endif %}
+  {% set allowed = dex.hours_allowed(survey, now, gap) %}
   {# A date stands for its whole day. #}
   {% set grace = 24 if now.columns[now.clock.column].family == 'date' else 0 %}
-  {% set taken, clock = dex.parse_time(before.measured_at or survey.baseline.created_at), dex.utc_now() %}
+  {% set taken, today = dex.time_measured(survey, before), dex.utc_now() %}
   {% set age_then = (taken - dex.parse_time(before.clock.last)).total_seconds() / 3600 %}
-  {% set age = (clock - dex.parse_time(now.clock.last)).total_seconds() / 3600 %}
-  {% set stopped = -24 <= age_then <= allowed + grace < age and (clock - taken).total_seconds() / 3600 >= allowed / 2 %}
-  {{ return(age if stopped and not (owner and owner.kind == 'seed') else none) }}
+  {% set age = (today - dex.parse_time(now.clock.last)).total_seconds() / 3600 %}
+  {% set was_fresh = -24 <= age_then <= allowed + grace %}
+  {% set had_time_to_load = (today - taken).total_seconds() / 3600 >= allowed / 2 %}
+  {{ return(age if was_fresh and had_time_to_load and age > allowed + grace else none) }}
+{% endmacro %}
+
+
+{# How old a fresh relation's newest row may be: the source's own `warn_after`, else the setting or some of its usual
+   gaps between rows. #}
+{% macro hours_allowed(survey, relation, gap) %}
+  {% set usual_gaps = 5 %}
+  {% set owner = survey.owners.get(relation.identifier) %}
+  {% set freshness = (owner.raw.get('freshness') or {}) if owner else {} %}
+  {% set limits = [freshness.get('warn_after'), freshness.get('error_after')] %}
+  {% set declared = limits | select | selectattr('period') | first %}
+  {% if declared %}
+    {{ return(declared['count'] * {'minute': 1 / 60, 'hour': 1, 'day': 24}[declared.period]) }}
+  {% endif %}
+  {{ return([dex.settings_of(survey, relation.identifier).stale_after_hours, usual_gaps * gap] | max) }}
 {% endmacro %}

@@ -8,7 +8,11 @@
   {% for relation in relations %}
     {% set wanted = [] %}
     {% for column in relation.columns.values() %}
-      {% do wanted.append([column, dex.profile_statistics(survey, relation, column) if survey.profiling else dex.statistics_for(column)]) %}
+      {% if survey.profiling %}
+        {% do wanted.append([column, dex.profile_statistics(survey, relation, column)]) %}
+      {% else %}
+        {% do wanted.append([column, dex.statistics_for(column)]) %}
+      {% endif %}
     {% endfor %}
     {% do probes.extend(dex.statistics_probes(survey, relation, wanted)) %}
   {% endfor %}
@@ -34,7 +38,7 @@
       {% do probes.append(dex.grain_probe(survey, relation, names)) %}
     {% endfor %}
     {% do relation.update({'clock': dex.choose_clock(survey, relation) if relation.rows else none}) %}
-    {% do probes.append(dex.clock_probe(survey, relation)) if relation.clock %}
+    {% do probes.append(dex.first_clock_probe(survey, relation)) if relation.clock %}
   {% endfor %}
 
   {% for join in dex.watched_joins(survey).values() if dex.in_scope(survey, join.child) and dex.can_join(survey, join) %}
@@ -54,23 +58,37 @@
       {% endfor %}
     {% endif %}
 
-    {# Times in the future are no record of arrival: they are a calendar, or mistyped. #}
-    {% do relation.update({'clock': none}) if relation.clock and relation.clock.last and (dex.parse_time(relation.clock.last) - dex.utc_now()).days > 1 %}
-    {% if relation.clock and relation.clock.last and not relation.clock.moves %}
-      {% do relation.update({'history': dex.settled_span(relation.clock, dex.settings_of(survey, relation.identifier))}) %}
-      {% do probes.append(dex.history_probe(survey, relation)) if relation.history %}
-    {% endif %}
-
-    {% do relation.update({'cursor': dex.choose_cursor(relation)}) %}
-    {% if relation.cursor %}
-      {% set wanted = [] %}
-      {% for column in relation.columns.values() %}
-        {% do wanted.append([column, dex.statistics_like(column, column)]) %}
-      {% endfor %}
-      {% do probes.extend(dex.statistics_probes(survey, relation, wanted, dex.newest_window(survey, relation, relation.cursor))) %}
-    {% endif %}
+    {% do dex.settle_clock(relation) if relation.clock %}
+    {% do probes.extend(dex.settled_past_probes(survey, relation)) %}
+    {% do probes.extend(dex.newest_row_probes(survey, relation)) %}
   {% endfor %}
   {{ return(probes) }}
+{% endmacro %}
+
+
+{% macro settled_past_probes(survey, relation) %}
+  {% set clock = relation.clock %}
+  {% if not (clock and clock.last) or clock.moves %}
+    {{ return([]) }}
+  {% endif %}
+  {% do relation.update({'history': dex.settled_span(clock, dex.settings_of(survey, relation.identifier))}) %}
+  {% if not relation.history %}
+    {{ return([]) }}
+  {% endif %}
+  {{ return([dex.history_probe(survey, relation)] + dex.first_totals_probes(survey, relation)) }}
+{% endmacro %}
+
+
+{% macro newest_row_probes(survey, relation) %}
+  {% do relation.update({'cursor': dex.choose_cursor(relation)}) %}
+  {% if not relation.cursor %}
+    {{ return([]) }}
+  {% endif %}
+  {% set wanted = [] %}
+  {% for column in relation.columns.values() %}
+    {% do wanted.append([column, dex.statistics_like(column, column)]) %}
+  {% endfor %}
+  {{ return(dex.statistics_probes(survey, relation, wanted, dex.newest_window(survey, relation, relation.cursor))) }}
 {% endmacro %}
 
 
@@ -79,8 +97,9 @@
   {% for relation in dex.readable_relations(survey) if relation.rows is number %}
     {% set declared = dex.declared_grains(survey, relation) | map(attribute='columns') | list %}
     {% set kept = [] %}
-    {% for grain in relation.grains if grain.columns in declared or (dex.is_proven(grain) and not dex.unique_by_chance(relation, grain)) %}
-      {% do kept.append(grain) %}
+    {% for grain in relation.grains %}
+      {% set is_key = dex.is_proven(grain) and not dex.unique_by_chance(relation, grain) %}
+      {% do kept.append(grain) if is_key or grain.columns in declared %}
     {% endfor %}
     {% do relation.update({'grains': kept | sort(attribute='columns')}) %}
     {% set most = dex.settings_of(survey, relation.identifier).max_categories %}

@@ -6,13 +6,16 @@
     {% set clock = {'column': declared.name, 'moves': dex.is_moving_time(declared.name)} %}
     {{ return(dict(clock, expression=declared.expression) if declared.expression else clock) }}
   {% endif %}
-  {% set unrelated = '(^|_)(due|expir[a-z]*|end|ends|ended|until|to|next|scheduled|planned|estimated|deleted|cancell?ed)(_|$)' %}
+  {# A column with more nulls than this says nothing of when most rows came. #}
+  {% set most_nulls = relation.rows / 10 %}
   {% set arrival = '(^|_)(created?|inserted|loaded|ingested|received|occurred|event|placed|ordered|order)(_|$)' %}
+  {% set undoing = '(^|_)(deleted|cancell?ed)(_|$)' %}
   {% set ranked = [] %}
-  {% for column in relation.columns.values() if column.family in ['date', 'timestamp', 'instant'] and (column.cleared or not column.pii) and column.nulls <= relation.rows / 10 %}
+  {% for column in relation.columns.values() if dex.is_readable_time(column) and column.nulls <= most_nulls %}
     {% set words = dex.name_words(column.name) %}
-    {% if not modules.re.search(unrelated, words) %}
-      {% do ranked.append([dex.is_moving_time(column.name), not modules.re.search(arrival, words), loop.index, column.name]) %}
+    {% if not dex.looks_ahead(column.name) and not modules.re.search(undoing, words) %}
+      {% set names_no_arrival = not modules.re.search(arrival, words) %}
+      {% do ranked.append([dex.is_moving_time(column.name), names_no_arrival, loop.index, column.name]) %}
     {% endif %}
   {% endfor %}
   {% set best = ranked | sort | first %}
@@ -20,8 +23,21 @@
 {% endmacro %}
 
 
+{% macro is_readable_time(column) %}
+  {{ return(column.family in ['date', 'timestamp', 'instant'] and (column.cleared or not column.pii)) }}
+{% endmacro %}
+
+
 {% macro is_moving_time(name) %}
-  {{ return(modules.re.search('(^|_)(updated?|modified|changed|synced|refreshed|last|latest|recent)(_|$)', dex.name_words(name)) is not none) }}
+  {% set pattern = '(^|_)(updated?|modified|changed|synced|refreshed|last|latest|recent)(_|$)' %}
+  {{ return(modules.re.search(pattern, dex.name_words(name)) is not none) }}
+{% endmacro %}
+
+
+{# Whether a time is named like one that has yet to come. #}
+{% macro looks_ahead(name) %}
+  {% set pattern = '(^|_)(due|expir[a-z]*|end|ends|ended|until|to|next|scheduled|planned|estimated)(_|$)' %}
+  {{ return(modules.re.search(pattern, dex.name_words(name)) is not none) }}
 {% endmacro %}
 
 
@@ -46,8 +62,7 @@
 {% macro time_field(relation, field) %}
   {% set column = dex.find_column(relation, field) %}
   {% if column %}
-    {% set is_time = column.family in ['date', 'timestamp', 'instant'] %}
-    {{ return(column if is_time and (column.cleared or not column.pii) else none) }}
+    {{ return(column if dex.is_readable_time(column) else none) }}
   {% endif %}
 
   {% set inputs = [] %}
@@ -80,44 +95,41 @@
 
 {# {time, real}: the clock as a UTC timestamp, and the test that leaves out placeholders such as 9999-12-31. #}
 {% macro clock_sql(survey, column) %}
-  {% set time = (survey.dialect.utc if column.family == 'instant' else survey.dialect.timestamp) % column.sql %}
-  {% set literal = survey.dialect.timestamp %}
-  {{ return({'time': time, 'real': time ~ ' > ' ~ literal % "'1900-01-02'" ~ ' and ' ~ time ~ ' < ' ~ literal % "'2900-01-01'"}) }}
+  {% set template = survey.dialect.utc if column.family == 'instant' else survey.dialect.timestamp %}
+  {% set time = template % column.sql %}
+  {% set earliest = survey.dialect.timestamp % "'1900-01-02'" %}
+  {% set latest = survey.dialect.timestamp % "'2900-01-01'" %}
+  {{ return({'time': time, 'real': time ~ ' > ' ~ earliest ~ ' and ' ~ time ~ ' < ' ~ latest}) }}
 {% endmacro %}
 
 
+{# The probe for the clock's span, and for its `furthest` time, which tells whether any row is in the future. Its text
+   does not depend on the hour, so that its result can be reused. #}
 {% macro clock_probe(survey, relation) %}
   {% set clock = relation.clock %}
   {% set sql = dex.clock_sql(survey, dex.time_column(survey, relation, clock)) %}
+  {% set real_time = 'case when ' ~ sql.real ~ ' then ' ~ sql.time ~ ' end' %}
   {{ return(dex.probe(survey, [relation], [
-    [clock, 'first', 'text', 'min(' ~ sql.time ~ ')'],
-    [clock, 'last', 'text', 'max(' ~ sql.time ~ ')'],
-  ], relation.sql ~ ' where ' ~ sql.real)) }}
-{% endmacro %}
-
-
-{# The settled past of a measured clock as {start, end, days}: at most 800 periods of whole days. #}
-{% macro settled_span(clock, settings) %}
-  {% set start = dex.parse_time(clock.first).date() %}
-  {% set end = dex.parse_time(clock.last).date() - modules.datetime.timedelta(days=settings.settle_days) %}
-  {{ return({'start': start.isoformat(), 'end': end.isoformat(), 'days': (end - start).days // 800 + 1} if end > start else none) }}
-{% endmacro %}
-
-
-{# The probe for {period number: rows} over `history`: before its end, or with `since`, from its end on. #}
-{% macro history_probe(survey, relation, since=false) %}
-  {% set history, literal = relation.history, survey.dialect.timestamp %}
-  {% set sql = dex.clock_sql(survey, dex.time_column(survey, relation, relation.clock)) %}
-  {% set span = {'start': literal % dex.text_literal(history.start), 'end': sql.time} %}
-  {% set day = survey.dialect.days % span if survey.dialect.days else dbt.datediff(span.start, span.end, 'day') | trim %}
-  {{ return(dex.probe(
-    survey, [relation], [dex.counts_field(survey, history, 'since' if since else 'periods')],
-    '(select cast(floor(' ~ day ~ ' / ' ~ history.days | int ~ '.0) as ' ~ dbt.type_int() ~ ') as label, count(*) as n from ' ~ relation.sql
-      ~ ' where ' ~ sql.real ~ ' and ' ~ sql.time ~ (' >= ' if since else ' < ') ~ literal % dex.text_literal(history.end) ~ ' group by 1) as t',
-  )) }}
+    [clock, 'first', 'text', 'min(' ~ real_time ~ ')'],
+    [clock, 'last', 'text', 'max(' ~ real_time ~ ')'],
+    [clock, 'furthest', 'text', dex.furthest_time_sql(sql.time)],
+  ], relation.sql)) }}
 {% endmacro %}
 
 
 {% macro parse_time(text) %}
   {{ return(modules.datetime.datetime.fromisoformat(text[:19])) }}
+{% endmacro %}
+
+
+{# The hours from one stored time to another. #}
+{% macro hours_between(earlier, later) %}
+  {{ return((dex.parse_time(later) - dex.parse_time(earlier)).total_seconds() / 3600) }}
+{% endmacro %}
+
+
+{# The mean hours between a baseline's distinct times. #}
+{% macro usual_gap_hours(before) %}
+  {% set gaps = before.columns[before.clock.column].get('distinct', 0) - 1 %}
+  {{ return(dex.hours_between(before.clock.first, before.clock.last) / [gaps, 1] | max) }}
 {% endmacro %}

@@ -1,5 +1,8 @@
 {% macro forget_values(column) %}
-  {% for statistic in ['min', 'max', 'negatives', 'nonzero', 'log_mean', 'log_spread', 'categories'] %}
+  {% set telling = [
+    'min', 'max', 'furthest', 'negatives', 'nonzero', 'log_mean', 'log_spread', 'categories', 'totals',
+  ] %}
+  {% for statistic in telling %}
     {% do column.pop(statistic, none) %}
     {% for window in [column.get('newest'), column.get('arrived')] if window is mapping %}
       {% do window.pop(statistic, none) %}

@@ -29,6 +29,9 @@ def append(first, last, **columns):
 
 TABLE = table()
 NO_CLOCK = table(created_at=None)
+NEW_YEAR = "date '2021-01-01'"
+YEARLY = "timestamp '2021-01-01' + n * interval '100 days'"
+ONE_WEEK = "created_at >= '2021-02-01' and created_at < '2021-02-08'"
 
 
 @dataclass
@@ -92,6 +95,34 @@ CASES = {
     "one_row": Case("select 1", [], table(1)),
     "week_skipped": Case(append(1071, 1090), [("stale_data", "medium", "created_at")], says="6 days"),
     "mistyped_future": Case(append(1001, 1050), [], TABLE + "; update {t} set created_at = '2135-01-01' where id = 9"),
+    "mistyped_future_keeps_its_clock": Case(
+        "delete from {t} where id > 970",
+        [("stale_data", "medium", "created_at")],
+        TABLE + "; update {t} set created_at = '2135-01-01' where id = 9",
+    ),
+    "milliseconds_as_seconds": Case(
+        append(1001, 1010, created_at="timestamp '53000-01-01' + n * interval '1 day'"),
+        [("future_rows", "medium", "created_at")],
+        says="10 of 1,010 rows. Some are past the year 9999",
+    ),
+    "stray_future_row": Case(
+        append(1001, 1001, created_at="timestamp '2201-04-11'"), [("future_rows", "low", "created_at")]
+    ),
+    "future_hides_no_loss": Case(
+        "update {t} set created_at = '2201-04-11' where id > 970", [("future_rows", "medium", "created_at")]
+    ),
+    "future_in_another_column": Case(
+        "update {t} set paid_on = '2201-01-01', due_on = '2201-01-01', opens_on = '2202-01-01' where id < 9",
+        [("future_rows", "medium", "paid_on")],
+        table(paid_on="date '2021-01-01' + cast(n as integer)", due_on=NEW_YEAR, opens_on="date '2201-01-01'"),
+    ),
+    "placeholders": Case(
+        "update {t} set paid_on = '9999-12-31' where id < 9; update {t} set paid_on = 'infinity' where id = 9; "
+        + append(1001, 1003, created_at="timestamp '9999-12-31 23:59:59'", paid_on=NEW_YEAR),
+        [],
+        table(paid_on=NEW_YEAR),
+    ),
+    "calendar_extended": Case(append(1001, 1050, created_at=YEARLY), [], table(created_at=YEARLY)),
     "upsert_restamps": Case(
         "update {t} set loaded_at = timestamp '2021-04-12' where id % 20 = 1",
         [("history_changed", "low", "loaded_at")],
@@ -146,6 +177,28 @@ CASES = {
         [("value_scale_changed", "medium", "amount")],
         table(created_at=None, id="'k' || n"),
     ),
+    "week_restated": Case(
+        "update {t} set amount = amount * 1.3 where " + ONE_WEEK + "; " + append(1001, 1010),
+        [("history_restated", "medium", "amount")],
+        says="1 settled week of created_at (2021-02-01 to 2021-02-07)",
+    ),
+    "week_restated_in_a_long_past": Case(
+        "update {t} set amount = amount * 1.3 where " + ONE_WEEK,
+        [("history_restated", "medium", "amount")],
+        table(15_000, created_at="timestamp '2019-01-01' + n * interval '144 minutes'"),
+    ),
+    "all_restated": Case("update {t} set amount = amount * 1.3", [("history_restated", "medium", "amount")]),
+    "week_nulled": Case(
+        "update {t} set amount = null where " + ONE_WEEK,
+        [("history_restated", "medium", "amount")],
+        table(4000),
+        says="70 values became null",
+    ),
+    "one_correction": Case("update {t} set amount = amount + 50 where id = 500", []),
+    "grows_by_nature": Case(
+        "update {t} set amount = amount + id * id / 50 where id % 50 = 0", [("history_restated", "low", "amount")]
+    ),
+    "flagged_has_no_totals": Case("update {t} set salary = salary * 2 where " + ONE_WEEK, [], table(salary="n % 90")),
     "zeroed": Case("update {t} set amount = 0", [("value_scale_changed", "high", "amount")], says="zero"),
     "newest_zero": Case(append(1001, 1020, amount="0"), [("value_scale_changed", "medium", "amount")]),
     "negated": Case("update {t} set amount = -amount", [("value_scale_changed", "high", "amount")], says="negative"),

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.drift.table_cases import CASES
+from tests.support.projects import only
 
 pytestmark = pytest.mark.macros
 
@@ -43,3 +44,12 @@ def test_both_doors_agree(reports):
 def test_worst_comes_first(reports):
     severities = [one["severity"] for one in reports["command"].findings]
     assert severities == sorted(severities, key=["high", "medium", "low"].index)
+
+
+def test_a_restated_week_has_its_totals_and_a_series(reports):
+    data = only([one for one in reports["command"].findings if one["identifier"] == "lab.raw.week_restated"])["data"]
+    assert data["total_before"] == sum(1000 + n * 37 % 900 for n in range(310, 380))
+    assert data["total_after"] == pytest.approx(1.3 * data["total_before"], rel=1e-3)
+    assert [point for point in data["series"] if point["value"] != point["expected"]] == [
+        {"period": "2021-02-01", "value": data["total_after"], "expected": data["total_before"]}
+    ]

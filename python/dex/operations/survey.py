@@ -67,6 +67,11 @@ class Column(TypedDict):
     log_mean: NotRequired[float | None]
     log_spread: NotRequired[float | None]
     categories: NotRequired[Json | None]
+    totals: NotRequired[Json | None]
+
+    # A check's: a time column's latest value, placeholders aside, and how many rows are in the future.
+    furthest: NotRequired[str | None]
+    future: NotRequired[int]
 
     # The same measures over the newest rows, and over those that arrived since the baseline.
     newest: NotRequired[Json | None]
