@@ -27,6 +27,7 @@
     'declared_columns',
     'declared_keys',
     'row_counts',
+    'incremental',
     'joins',
     'meaning',
     'forks',

@@ -272,7 +272,6 @@ SNAPSHOT = (
 
 # What is listed as not checked: words from its reason.
 LISTED = {
-    "rows of incremental": "incremental",
     "join 1 of incremental (to customers)": "incremental",
     "join 1 of fanout_undone_later (to items)": "add 100 rows, but a later filter",
     "join 1 of crossed (to refunds)": "pairs 100 rows with 10 rows",

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 from dbt_common.exceptions import CompilationError, DbtBaseException
+from dbt_common.invocation import get_invocation_id
 
 from dex.dbt_bridge.compat.compiling import NodeCompiler, compiled_sql, forget_compilation, set_full_refresh
 from dex.dbt_bridge.compat.compiling import own_sql as own_sql
@@ -48,8 +49,12 @@ class ModelCompiler:
 
     def compile_increment(self, node: Node) -> str | NotCompiled:
         """What an incremental model runs once it exists, whatever `node` was compiled as."""
+        return self.compile_as(node, full_refresh=None)
+
+    def compile_as(self, node: Node, full_refresh: bool | None) -> str | NotCompiled:
+        """The node's SQL under this `full_refresh` config. The node is untouched."""
         twin = copy.deepcopy(node)
-        set_full_refresh(twin, None)
+        set_full_refresh(twin, full_refresh)
         forget_compilation(twin)
         return self.compile(twin)
 
@@ -134,6 +139,11 @@ def report_skipped_writes(session: Session, name: str, writes: list[str]) -> Non
         f"{SKIPPED_WRITES} what the Jinja of {', '.join(named[:MOST_NAMED])}{more} sends."
         " `dbt compile` would run it: consider a pre-hook."
     )
+
+
+def invocation_id() -> str:
+    """What `{{ invocation_id }}` compiles to."""
+    return str(get_invocation_id())
 
 
 def digest(text: str) -> str:

@@ -23,6 +23,7 @@ LEADING_STAGES = {
     "list_view_checks": 1.2,
     "list_row_checks": 2,
     "list_row_counts": 1,
+    "list_increment_bounds": 3,
 }
 PROBES_A_PLAN = 8
 # Large parts of a survey that listing probes only reads.
@@ -47,7 +48,8 @@ def stage_lines(session: Session, survey: Survey, stages: list[str]) -> Iterator
 def by_relation(probes: list[Probe]) -> dict[str, list[Probe]]:
     grouped = defaultdict(list)
     for probe in probes:
-        grouped[probe["reads"][0]].append(probe)
+        name = probe["reads"][0] if probe["reads"] else probe["label"]
+        grouped[name].append(probe)
     return grouped
 
 

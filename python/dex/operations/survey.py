@@ -188,6 +188,22 @@ class Baseline(TypedDict, total=False):
     definitions: dict[str, Json]
 
 
+class Increment(TypedDict, total=False):
+    """An incremental model's SQL: either `unknown`, with the reason, or the rest. Column names are in lower case."""
+
+    unknown: str
+    unfinished: bool  # with `unknown`, that a read which compiling needs did not run
+    full_sql: str
+    next_sql: str
+    columns: list[str]  # those that a full refresh gives
+    unstable: list[str]  # of those, the ones that each run fills differently
+    carried: list[str]  # the ones that a run computes from the table's earlier rows
+    watermarks: list[str]  # the table's own columns by which a run chooses its rows
+    reads_itself: bool  # whether even a full refresh reads the table
+    filters_rows: bool  # whether a run chooses its rows by a column that a full refresh does not
+    plan: Json  # added by the `plan_increment` macro
+
+
 class Survey(TypedDict):
     settings: Json
     dialect: Json
@@ -234,6 +250,7 @@ class Survey(TypedDict):
     results: NotRequired[dict[str, Json]]
     unbuilt: NotRequired[dict[str, object]]
     model_joins: NotRequired[list[Json]]
+    increments: NotRequired[dict[str, Increment]]
     forks: NotRequired[dict[str, Json | None]]
 
     # A profile's.

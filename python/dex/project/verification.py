@@ -1,12 +1,16 @@
 """The sweep that `dex maintain verify` and `dex transform build --verify` share."""
 
+from collections.abc import Iterator
+
+from dex.cost.estimates import Line
 from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Finding, Json, Severity
 from dex.operations.jobs import run_job
 from dex.operations.maintain import RunResults, collect_findings, judge_job, open_verify
 from dex.operations.pricing import has_stages, job_lines, open_gated
-from dex.operations.survey import JobOptions, Survey
+from dex.operations.survey import Job, JobOptions, Survey
 from dex.project.forks import present_stamps
+from dex.project.increments import read_increments
 from dex.project.lineage import Lineage, catalog_of
 from dex.project.reach import add_lineage
 
@@ -14,7 +18,7 @@ from dex.project.reach import add_lineage
 def sweep(session: Session, options: JobOptions, run: RunResults | None) -> Envelope:
     session.connect()
     job = open_gated(
-        session, "verify", options, lambda allowed: open_verify(session, allowed, run), job_lines, has_stages
+        session, "verify", options, lambda allowed: open_verify(session, allowed, run), verify_lines, has_stages
     )
     survey = job["surveys"][0]
     survey["forks"] = present_stamps(session)
@@ -30,9 +34,23 @@ def sweep(session: Session, options: JobOptions, run: RunResults | None) -> Enve
             if failure.in_project and not lacks_a_parent:
                 return does_not_compile(node["name"], failure.message, options["fail_on"])
 
+    if survey["scans"]:
+        add_increments(session, survey)
     run_job(session, job)
     add_lineage(session, survey, collect_findings(session, survey))
     return judge_job(session, job)
+
+
+def verify_lines(session: Session, job: Job) -> Iterator[Line]:
+    """The job's price, with that of comparing its incremental models."""
+    add_increments(session, job["surveys"][0])
+    return job_lines(session, job)
+
+
+def add_increments(session: Session, survey: Survey) -> None:
+    """Compiles those that pricing has not. Jinja that reads rows must wait until the gate is open."""
+    known = {id: one for id, one in survey.get("increments", {}).items() if not one.get("unfinished")}
+    survey["increments"] = known | read_increments(session, survey, nodes_in_scope(survey) - known.keys())
 
 
 def nodes_in_scope(survey: Survey) -> set[str]:
