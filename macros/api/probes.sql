@@ -11,6 +11,9 @@
 {# One statement for the probes. Planning a view can take longer than reading it, so a small one that the statement
    names twice is read once. #}
 {% macro batch_sql(probes) %}
+  {% if probes[0].shared %}
+    {{ return(dex[probes[0].shared.statement](probes)) }}
+  {% endif %}
   {% set views = probes | map(attribute='shares') | select | list %}
   {% set selects, cte_names = [], {} %}
   {% for probe in probes %}

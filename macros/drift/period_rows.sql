@@ -87,7 +87,7 @@
 {# Whether a segment's fall accounts for most of the rows that its period lacks. #}
 {% macro took_its_rows(relation, incident) %}
   {% set peak = incident.peak %}
-  {% for point in relation.periods.points if point.facet == 0 and point.period == peak.period and not incident.rose %}
+  {% for point in relation.periods.rows if point.facet == 0 and point.period == peak.period and not incident.rose %}
     {% set expected_rows = dex.plain_value('rows', point.expected) %}
     {% set segment_lacks = expected_rows * dex.share_of(peak.expected) - peak.rows %}
     {{ return(segment_lacks >= 0.7 * (expected_rows - point.rows)) }}

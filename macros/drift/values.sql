@@ -62,7 +62,7 @@
   ] | select | list %}
 
   {# A period's own finding says more, unless the whole column is spoilt. #}
-  {% set has_incident = found and now.periods and now.periods.points
+  {% set has_incident = found and now.periods and now.periods.rows
     and dex.period_incidents(before, now) | selectattr('topic', 'eq', 'values of ' ~ name) | first %}
   {{ return(found | selectattr('severity', 'eq', 'high') | list if has_incident else found) }}
 {% endmacro %}

@@ -1,6 +1,6 @@
 {# The CTEs that pick, from the `scored` points, the few series that hold an alarm. They end in `reported`. An alarm
    needs both a surprise past the check's `bars` and a size that matters. #}
-{% macro alarm_sql(plan, bars, sensitivity) -%}
+{% macro alarm_sql(plan, bars, sensitivity, stride) -%}
   {%- set series = 'partition by facet, label' -%}
   {#- A facet that surprised in more of its history than this, as a batch number does, changes by nature. -#}
   {%- set restless_share = 0.09 -%}
@@ -75,16 +75,19 @@ strongest as (
   from alarmed
   where period >= {{ plan.since - history_shown }}
 ),
-reported as (
+ranked_series as (
   select
     strongest.*,
     dense_rank() over (
+      partition by floor(facet_input / {{ stride }}.0)
       order by case when series_alarm = facet_alarm then 0 else 1 end, series_alarm desc, facet, label
     ) as series_rank
   from strongest
-  where series_alarm > 0 or (kind = 'rows' and period = {{ plan.last }})
+  where series_alarm > 0
+),
+reported as (
+  select * from ranked_series where series_rank <= {{ most_series }}
 )
-select * from reported where series_rank <= {{ most_series }} or kind = 'rows'
 {%- endmacro %}
 
 

@@ -55,6 +55,7 @@
     'column': column.name,
     'word': 'case when ' ~ column.sql ~ " is not null then '.' end",
     'kinds': ['presence'],
+    'seldom_repeats': old.get('distinct', 0) > before.rows / 4,
   } %}
 
   {% if column.family == 'text' and not dex.names_a_period_or_load(column.name) %}
@@ -104,11 +105,9 @@
 {# The clock and the few most varied columns tell rows apart nearly as well as all of them would. #}
 {% macro whole_row_input(survey, relation, clock, varied) %}
   {% set most_columns = 4 %}
-  {% set values = [survey.dialect.row.value % clock.sql] %}
+  {% set values = [clock.sql] %}
   {% for _, name in (varied | sort(reverse=true))[:most_columns] %}
-    {% do values.append(survey.dialect.row.value % dex.as_text(survey.dialect, relation.columns[name])) %}
+    {% do values.append(dex.as_text(survey.dialect, relation.columns[name])) %}
   {% endfor %}
-  {% set row = survey.dialect.row %}
-  {% set word = row.open ~ values | join(row.separator) ~ row.close %}
-  {{ return({'column': clock.name, 'word': word, 'kinds': ['repeats']}) }}
+  {{ return({'column': clock.name, 'word': dex.packed_sql(survey.dialect, values), 'kinds': ['repeats']}) }}
 {% endmacro %}

@@ -1,7 +1,7 @@
 {# [relation, incident] for every incident in a measured survey. #}
 {% macro incidents_since_baseline(survey) %}
   {% set found = [] %}
-  {% for before, relation in dex.measured_pairs(survey) if relation.periods and relation.periods.points %}
+  {% for before, relation in dex.measured_pairs(survey) if relation.periods and relation.periods.rows %}
     {% for incident in dex.period_incidents(before, relation) %}
       {% do found.append([relation, incident]) %}
     {% endfor %}

@@ -26,7 +26,7 @@
 
 {% macro alarmed_series(plan) %}
   {% set by_key = {} %}
-  {% for point in plan.points | sort(attribute='period') %}
+  {% for point in plan.rows | sort(attribute='period') %}
     {% do by_key.setdefault((point.facet, point.label), []).append(point) %}
   {% endfor %}
   {% set found = [] %}

@@ -1,35 +1,14 @@
-{# The CTEs that turn one grouped scan into series. They end in `points`: for each facet, label and period, an
-   `observed` value on a scale where noise is even, and the `noise` that chance alone would give it. #}
-{% macro series_sql(survey, relation, plan, inputs) -%}
-  {%- set dialect, kinds = survey.dialect, dex.facet_kinds() -%}
+{# The one grouped scan of a relation: its rows, counted by period and by the value of each input. #}
+{% macro cells_sql(survey, relation, plan) -%}
+  {%- set dialect, inputs = survey.dialect, plan.inputs -%}
   {%- set time = dex.clock_sql(survey, dex.time_column(survey, relation, relation.clock)).time -%}
-  {%- set facets = [] -%}
-  {%- for input in inputs -%}
-    {%- set first_facet = loop.index0 * kinds | length -%}
-    {%- for kind in input.kinds -%}
-      {%- do facets.append(first_facet + kinds.index(kind)) -%}
-    {%- endfor -%}
-  {%- endfor -%}
-  {#- A value with under a thousandth of a period's rows is counted with the other rare ones at once. -#}
+  {#- A value with under a thousandth of a period's rows is counted with the other rare ones at once. So is one that
+      a period has only once, in a column whose values seldom repeat. -#}
   {%- set least_cell = (plan.usual_rows // 1000) | int -%}
-  {#- A label has a series of its own if it has this share of all rows, or that share of one period's. -#}
-  {%- set common_share, peak_share, peak_rows = 0.004, 0.05, 3 -%}
 
-timed as (
   select
-    {{ dex.period_sql(dialect, plan, time) }} as period
-    {%- for input in inputs %},
-    {{ input.word }} as word_{{ loop.index0 }}
-    {%- if input.number %}, {{ input.number }} as number_{{ loop.index0 }}{% endif %}
-    {%- endfor %}
-  from {{ relation.sql }}
-  where {{ time }} >= {{ dex.time_literal(dialect, plan.origin) }}
-    and {{ time }} < {{ dex.time_literal(dialect, dex.period_start(plan, plan.last + 1)) }}
-),
-cells as (
-  select
-    timed.period,
-    inputs.n as input_number,
+    period,
+    inputs.n as own_input,
     case inputs.n
       {%- for input in inputs %} when {{ loop.index0 }} then word_{{ loop.index0 }}{% endfor %}
     end as word,
@@ -37,9 +16,50 @@ cells as (
       {%- for input in inputs %}{% if input.number %} when {{ loop.index0 }} then number_{{ loop.index0 }}{% endif %}
       {%- endfor %} when -1 then {{ dialect.float % 0 }}
     end as amount,
-    count(*) as cell_rows
-  from timed cross join {{ dex.numbers_sql(dialect, inputs | length) }} as inputs
+    count(*) as cell_rows,
+    case inputs.n
+      {%- for input in inputs %}{% if input.seldom_repeats %} when {{ loop.index0 }} then {{ [least_cell, 2] | max }}
+      {%- endif %}{% endfor %} when -1 then 0 else {{ least_cell }}
+    end as least_cell
+  from (
+    select
+      {{ dex.period_sql(dialect, plan, time) }} as period
+      {%- for input in inputs %},
+      {{ input.word }} as word_{{ loop.index0 }}
+      {%- if input.number %}, {{ input.number }} as number_{{ loop.index0 }}{% endif %}
+      {%- endfor %}
+    from {{ relation.sql }}
+    where {{ time }} >= {{ dex.time_literal(dialect, plan.origin) }}
+      and {{ time }} < {{ dex.time_literal(dialect, dex.period_start(plan, plan.last + 1)) }}
+  ) as timed
+  cross join {{ dex.numbers_sql(dialect, inputs | length) }} as inputs
   group by 1, 2, 3, 4
+{%- endmacro %}
+
+
+{# The CTEs that turn the probes' scans into series. Each probe's inputs are numbered on from `stride` times its place.
+   They end in `points`: for each facet, label and period, an `observed` value on a scale where noise is even, and the
+   `noise` that chance alone would give it. #}
+{% macro series_sql(dialect, probes, stride, plan) -%}
+  {%- set kinds, facets = dex.facet_kinds(), [] -%}
+  {%- for probe in probes -%}
+    {%- set first_input = loop.index0 * stride -%}
+    {%- for input in probe.rows_go_to.inputs -%}
+      {%- set first_facet = (first_input + loop.index0) * kinds | length -%}
+      {%- for kind in input.kinds -%}
+        {%- do facets.append(first_facet + kinds.index(kind)) -%}
+      {%- endfor -%}
+    {%- endfor -%}
+  {%- endfor -%}
+  {#- A label has a series of its own if it has this share of all rows, or that share of one period's. -#}
+  {%- set common_share, peak_share, peak_rows = 0.004, 0.05, 3 -%}
+
+cells as (
+  {%- for probe in probes %}
+  select period, {{ loop.index0 * stride }} + own_input as input_number, word, amount, cell_rows, least_cell
+  from ({{ probe.sql }}) as scanned
+  {{ 'union all' if not loop.last }}
+  {%- endfor %}
 ),
 facets as (
   select
@@ -67,7 +87,7 @@ labelled as (
       end
       when kind = 'length' then {{ dialect.text % 'length(word)' }}
       when kind = 'prefix' then substr(word, 1, 2)
-      when cell_rows < {{ least_cell }} then ''
+      when cell_rows < least_cell then ''
       else coalesce({{ dialect.text % 'amount' }}, word)
     end as label,
     case when kind = 'scale' and amount <> 0 then ln(abs(amount)) when kind = 'level' then amount end as x

@@ -15,7 +15,7 @@
   {% for relation in planned %}
     {% do probes.append(dex.period_probe(survey, relation, bars)) %}
   {% endfor %}
-  {{ return(probes) }}
+  {{ return(probes | sort(attribute='shared.key')) }}
 {% endmacro %}
 
 
@@ -54,38 +54,61 @@
 {% endmacro %}
 
 
+{# Planning the arithmetic costs more than doing it, so relations with the same periods and settings share it. #}
 {% macro period_probe(survey, relation, bars) %}
-  {% set plan, dialect = relation.periods, survey.dialect %}
+  {% set plan = relation.periods %}
   {% set settings = dex.settings_of(survey, relation.identifier) %}
   {% set sensitivity = dex.sensitivity_of(settings) %}
-  {% set own_bars = {} %}
-  {% for name, bar in bars.items() %}
-    {% do own_bars.update({name: (bar / sensitivity ** 0.5) | round(2)}) %}
-  {% endfor %}
-
-  {% set steps = [
-    dex.series_sql(survey, relation, plan, plan.inputs),
-    dex.expectation_sql(plan),
-    dex.alarm_sql(plan, own_bars, sensitivity),
-  ] %}
   {% set shows_labels = settings.show_labels and not survey.values_free %}
-  {% set shown = 'substr(label, 1, 60)' if shows_labels else "''" %}
-  {% set if_a_cell = "case when kind in ('value', 'prefix') and label <> '' then " %}
-  {% set fields = [
-    ['facet', 'count', 'facet'],
-    ['label', 'text', if_a_cell ~ dex.label_hash(survey, 'label') ~ ' else label end'],
-    ['period', 'count', 'period'],
-    ['rows', 'float', 'n_rows'],
-    ['total', 'float', 'n_total'],
-    ['observed', 'float', 'observed'],
-    ['usual', 'float', 'usual'],
-    ['expected', 'float', 'expected'],
-    ['deviation', 'float', 'deviation'],
-    ['bar', 'float', 'bar'],
-    ['alarm', 'float', 'alarm'],
-    ['shown', 'text', if_a_cell ~ shown ~ " else '' end"],
+  {% set shared = {
+    'key': [plan.unit, plan.since, plan.due, plan.last, plan.cycle, plan.holidays, sensitivity, shows_labels] | string,
+    'statement': 'periods_statement',
+    'plan': plan,
+    'dialect': survey.dialect,
+    'bars': bars,
+    'sensitivity': sensitivity,
+    'shows_labels': shows_labels,
+    'label_hash': dex.label_hash(survey, 'label'),
+  } %}
+  {% set kinds = {'facet': 'count', 'label': 'text', 'period': 'count'} %}
+  {% do kinds.update(dict.fromkeys(dex.point_measures(), 'float'), shown='text') %}
+  {% set probe = dex.table_probe(survey, relation, plan, kinds, dex.cells_sql(survey, relation, plan)) %}
+  {{ return(dict(probe, shared=shared, label='periods of ' ~ relation.identifier)) }}
+{% endmacro %}
+
+
+{# A point's numbers, as {name: the column of `reported`}. #}
+{% macro point_measures() %}
+  {% set own_names = ['observed', 'usual', 'expected', 'deviation', 'bar', 'alarm'] %}
+  {{ return(dict(zip(own_names, own_names), rows='n_rows', total='n_total')) }}
+{% endmacro %}
+
+
+{# One statement for probes that share a key. It gives the points of each series that holds an alarm. #}
+{% macro periods_statement(probes) %}
+  {% set shared = probes[0].shared %}
+  {% set plan, dialect = shared.plan, shared.dialect %}
+  {% set stride = probes | map(attribute='rows_go_to.inputs') | map('length') | max %}
+  {% set bars = {} %}
+  {% for name, bar in shared.bars.items() %}
+    {% do bars.update({name: (bar / shared.sensitivity ** 0.5) | round(2)}) %}
+  {% endfor %}
+  {% set steps = [
+    dex.series_sql(dialect, probes, stride, plan),
+    dex.expectation_sql(plan),
+    dex.alarm_sql(plan, bars, shared.sensitivity, stride),
   ] %}
-  {{ return(dex.table_probe(survey, relation, plan, 'points', fields, '(with ' ~ steps | join(',\n') ~ ') as t')) }}
+
+  {% set if_a_cell = "case when kind in ('value', 'prefix') and label <> '' then " %}
+  {% set own_facet = 'mod(facet, ' ~ stride * dex.facet_kinds() | length ~ ')' %}
+  {% set values = [own_facet, if_a_cell ~ shared.label_hash ~ ' else label end', 'period'] %}
+  {% do values.extend(dex.point_measures().values()) %}
+  {% do values.append(if_a_cell ~ "substr(label, 1, 60) else '' end" if shared.shows_labels else "''") %}
+  {% set place = 'cast(floor(facet_input / ' ~ stride ~ '.0) as ' ~ dbt.type_int() ~ ')' %}
+  {{ return(
+    'with ' ~ steps | join(',\n') ~ '\nselect ' ~ place ~ ' as probe, ' ~ dex.packed_sql(dialect, values)
+    ~ ' as payload from reported'
+  ) }}
 {% endmacro %}
 
 

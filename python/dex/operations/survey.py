@@ -114,6 +114,11 @@ class Relation(TypedDict):
     history: NotRequired[Json | None]
     newest: NotRequired[Json | None]
     arrived: NotRequired[Json]
+    arrival: NotRequired[Json]
+    periods: NotRequired[Json]
+
+    # For a rule's own measurements, under the rule's name.
+    measured: NotRequired[Json]
 
 
 class SurveyNode(TypedDict):
@@ -141,6 +146,8 @@ class Probe(TypedDict):
     shares: str | None
     fields: list[tuple[Json, str | int, str, str]]
     label: NotRequired[str]
+    shared: NotRequired[Json]
+    rows_go_to: NotRequired[Json]
     payload: NotRequired[str]
 
 
