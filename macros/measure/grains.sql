@@ -3,18 +3,26 @@
 {% macro grain_probe(survey, relation, names) %}
   {% set grain = {'columns': names} %}
   {% do relation.grains.append(grain) %}
+  {{ return(dex.duplicates_probe(survey, relation, grain, relation.sql)) }}
+{% endmacro %}
+
+
+{# The probe that fills a grain's counts from `source`: the relation, with or without a `where`. #}
+{% macro duplicates_probe(survey, relation, grain, source) %}
   {% set columns = [] %}
-  {% for name in names %}
+  {% for name in grain.columns %}
     {% set column = relation.columns[name] %}
     {% do columns.append(dex.as_text(survey.dialect, column) if column.family == 'json' else column.sql) %}
   {% endfor %}
-  {% set counted = 'has_null = 0' if names | length == 1 else '1 = 1' %}
+  {% set has_null = 'case when ' ~ columns | join(' is null or ') ~ ' is null then 1 else 0 end' %}
+  {% set groups = '(select count(*) as n, ' ~ has_null ~ ' as has_null from ' ~ source
+    ~ ' group by ' ~ columns | join(', ') ~ ') as t' %}
+  {% set can_collide = 'has_null = 0' if columns | length == 1 else '1 = 1' %}
   {{ return(dex.probe(survey, [relation], [
     [grain, 'rows', 'count', 'sum(n)'],
-    [grain, 'duplicates', 'count', 'sum(case when ' ~ counted ~ ' then n - 1 end)'],
+    [grain, 'duplicates', 'count', 'sum(case when ' ~ can_collide ~ ' then n - 1 end)'],
     [grain, 'null_rows', 'count', 'sum(n * has_null)'],
-  ], '(select count(*) as n, case when ' ~ columns | join(' is null or ') ~ ' is null then 1 else 0 end as has_null from '
-    ~ relation.sql ~ ' group by ' ~ columns | join(', ') ~ ') as t')) }}
+  ], groups)) }}
 {% endmacro %}
 
 

@@ -42,22 +42,39 @@
 {# Adds a join to the survey and returns its probe: the child rows with a key, those with no parent,
    and the rows that an inner join would give. #}
 {% macro join_probe(survey, join) %}
+  {% set numbers = ['integer', 'decimal', 'float'] %}
   {% set child, parent = survey.relations[join.child], survey.relations[join.parent] %}
   {% set measured = survey.joins.setdefault(join.id, dict(join, rows=none, orphans=none, joined=none)) %}
   {% set keys, groups, conditions, present = [], [], [], [] %}
   {% for own, other in zip(join.columns, join.parent_columns) %}
     {% set left, right = child.columns[own], parent.columns[other] %}
-    {% set comparable = left.family == right.family or not [left.family, right.family] | reject('in', ['integer', 'decimal', 'float']) | list %}
-    {% set cast = '%s' if comparable else survey.dialect.text %}
+    {% set is_comparable = left.family == right.family or (left.family in numbers and right.family in numbers) %}
+    {% set cast = '%s' if is_comparable else survey.dialect.text %}
     {% do groups.append(cast % right.sql) %}
     {% do keys.append(cast % right.sql ~ ' as k' ~ loop.index) %}
     {% do conditions.append(cast % ('c.' ~ left.sql) ~ ' = p.k' ~ loop.index) %}
     {% do present.append('c.' ~ left.sql ~ ' is not null') %}
   {% endfor %}
+  {% set matches = survey.dialect.nullable % dex.matches_sql(survey, parent, join.parent_columns) %}
+  {% set parents = 'select ' ~ keys | join(', ') ~ ', ' ~ matches ~ ' as n from ' ~ parent.sql
+    ~ ' group by ' ~ groups | join(', ') %}
+  {% set source = child.sql ~ ' as c left join (' ~ parents ~ ') as p on ' ~ conditions | join(' and ')
+    ~ ' where ' ~ present | join(' and ') %}
   {{ return(dex.probe(survey, [child, parent], [
     [measured, 'rows', 'count', 'count(*)'],
     [measured, 'orphans', 'count', 'count(*) - count(p.n)'],
     [measured, 'joined', 'count', 'sum(p.n)'],
-  ], child.sql ~ ' as c left join (select ' ~ keys | join(', ') ~ ', ' ~ survey.dialect.nullable % 'count(*)' ~ ' as n from ' ~ parent.sql ~ ' group by ' ~ groups | join(', ')
-    ~ ') as p on ' ~ conditions | join(' and ') ~ ' where ' ~ present | join(' and '))) }}
+  ], source)) }}
+{% endmacro %}
+
+
+{# How many of a parent's rows answer to one key. A snapshot's history is read one version at a time, so only its
+   current rows count, and a key that has none counts once. A profile describes the rows as they are. #}
+{% macro matches_sql(survey, parent, names) %}
+  {% set validity = none if survey.profiling else dex.validity_of(survey, parent) %}
+  {% if not dex.repeats_in_versions(validity, names) %}
+    {{ return('count(*)') }}
+  {% endif %}
+  {% set current_rows = 'sum(case when ' ~ dex.is_current_sql(survey, validity) ~ ' then 1 else 0 end)' %}
+  {{ return('greatest(' ~ current_rows ~ ', 1)') }}
 {% endmacro %}

@@ -30,16 +30,3 @@
   {% set bare = modules.re.sub('^((raw|src|stg|base|int|dim|fct|fact|mart|tbl)_)+|_(raw|data|dim|v\\d+)$', '', words) %}
   {{ return(modules.re.sub('(?<=ss|us|sh|ch)es$|(?<=x)es$|(?<![su])s$', '', modules.re.sub('people$', 'person', modules.re.sub('ies$', 'y', bare)).replace('houses', 'house'))) }}
 {% endmacro %}
-
-
-{# For each relation, its name and its columns' names as words, and what its rows are. #}
-{% macro words_of(relations) %}
-  {% set found = [] %}
-  {% for relation in relations %}
-    {% do found.append({'name': dex.name_words(relation.name), 'entity': dex.entity_of(relation.name), 'columns': []}) %}
-    {% for name in relation.columns %}
-      {% do found[-1].columns.append(dex.name_words(name)) %}
-    {% endfor %}
-  {% endfor %}
-  {{ return(found) }}
-{% endmacro %}

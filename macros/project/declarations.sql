@@ -1,7 +1,8 @@
 {# What the project claims about its rows, from tests, `meta.dex`, constraints and semantic entities:
-   {'grains': [{node, columns, by, warn_only}], 'joins': [{child, columns, parent, parent_columns, by}]} #}
+   {'grains': [{node, columns, by, warn_only}], 'joins': [{child, columns, parent, parent_columns, by}],
+    'snapshots': {node id: the snapshots whose history it may hold}} #}
 {% macro read_declarations(nodes) %}
-  {% set declared = {'grains': [], 'joins': []} %}
+  {% set declared = {'grains': [], 'joins': [], 'snapshots': dex.snapshots_above(nodes)} %}
   {# A test with `where` speaks of some rows only, so it proves nothing of the relation. #}
   {% for test in graph.nodes.values() if test.get('test_metadata') and not test.config.where %}
     {% do dex.declare_from_test(declared, test, dex.tested_node(test, nodes)) %}

@@ -24,6 +24,7 @@
       {% do record.update({
         'code': dex.digest(code),
         'config': config,
+        'clock_config': dex.clock_config_hashes(raw, config, codes) if config | length > 1 else none,
         'macros': macros,
         'vars': dex.variable_hashes(raw.package_name, codes, known_vars),
       }) %}

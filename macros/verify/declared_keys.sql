@@ -1,10 +1,11 @@
 {% macro declared_keys_rule() %}
   {{ return({
     'axis': 'verify',
-    'judges': ['broken_grains', 'relationship_findings'],
+    'judges': ['broken_grains', 'broken_snapshots', 'relationship_findings'],
+    'stages': ['list_version_checks'],
     'findings': {
       'grain_broken': {
-        'example': 'A declared key has duplicates',
+        'example': 'A declared key has duplicates, or a snapshot has two rows at a time for its `unique_key`',
         'severity': 'High, or medium if its test only warns',
         'advice': 'Look for a fanout above it.',
       },

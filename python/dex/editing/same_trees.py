@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Any, Protocol, cast
 
 from sqlglot import exp
 
 from dex.dbt_bridge.nodes import Dependent, Graph, Macro, Node, UnitTestDefinition
+from dex.editing.clock_text import differs_only_by_clock, without_volatile_parts
 from dex.editing.compiled_project import CompiledProject, Statement, key_of
 from dex.editing.draft import Draft
 from dex.editing.files import Files, words
@@ -22,8 +24,6 @@ from dex.sql.names import sql_name
 from dex.sql.names_as_data import member_name
 from dex.sql.tree import Field, Tree
 
-# What differs between any two compilations.
-VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # The blurred name as a whole identifier, with what dbt adds for an ephemeral or a versioned model.
 NAME = re.compile(r"(__dbt__cte__)?\0(_v\w+)?")
 
@@ -194,7 +194,7 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
     """The SQL without its spelling of the name: each column stands for the place that it is read from."""
     tree = statement.tree
     if not tree:
-        return ["unread", renaming.blur(VOLATILE.sub("", statement.sql))]
+        return ["unread", renaming.blur(without_volatile_parts(statement.sql))]
     shape = []
     syntax = list(tree.root.node.root().dfs())
     read_from = [one for one in syntax if isinstance(one.parent, exp.From | exp.Join)]
@@ -209,7 +209,7 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
         if (isinstance(node, exp.Alias) or is_label) and renaming.blur(node.alias or node.name) == "\0":
             continue
         values = [str(one) for one in node.args.values() if isinstance(one, str | bool)]
-        text = VOLATILE.sub("", " ".join([node.key, *values]))
+        text = without_volatile_parts(" ".join([node.key, *values]))
         is_name = isinstance(node, exp.Identifier) and NAME.fullmatch(renaming.blur(node.name))
         shape.append(renaming.blur(text) if is_name else text)
         shape += [place_of(one, tables, renaming) for one in tree.bindings.get(id(node), ())]
@@ -242,6 +242,29 @@ def name_counts(tree: Tree) -> list[str]:
     return counts
 
 
+def parsed_at(node: Node) -> float:
+    """When dbt last read the node, in seconds. A partial parse keeps a node, and its config, from an earlier day."""
+    return float(getattr(node, "created_at", 0))
+
+
+def changed_facts(before: Version, after: Version) -> list[tuple[str, ...]]:
+    """The facts that only one version has, but for those of a config that reads the clock."""
+    gone, new = list(before.facts - after.facts), list(after.facts - before.facts)
+
+    def is_same_node(old: tuple[str, ...], facts: tuple[str, ...]) -> bool:
+        elapsed = timedelta(seconds=abs(parsed_at(after.nodes[facts]) - parsed_at(before.nodes[old])))
+        return old[0] == facts[0] and differs_only_by_clock("\n".join(old), "\n".join(facts), elapsed)
+
+    changed = []
+    for facts in new:
+        earlier = next((old for old in gone if is_same_node(old, facts)), None)
+        if earlier:
+            gone.remove(earlier)
+        else:
+            changed.append(facts)
+    return changed or gone
+
+
 def differences(
     before: Version, after: Version, reading: CompiledProject, renaming: Renaming, given: set[str]
 ) -> Iterator[str]:
@@ -254,7 +277,7 @@ def differences(
         spelt = [word for word in (renaming.old, renaming.new) if word.lower() in (draft.text(path) or "").lower()]
         return draft.place(path, spelt[0] if spelt else name.rpartition(".")[2])
 
-    for facts in (after.facts - before.facts) or (before.facts - after.facts):
+    for facts in changed_facts(before, after):
         node = after.nodes.get(facts) or before.nodes[facts]
         if path_of(node) not in given:
             yield f"{place(node)}: dbt would see other settings or parents for {node.name}."

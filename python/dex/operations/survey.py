@@ -107,6 +107,7 @@ class Relation(TypedDict):
     definition: NotRequired[str | None]
     rank_score: NotRequired[float | None]
     claims: NotRequired[list[Json]]
+    versioned_keys: NotRequired[list[Json]]
 
     # Its rows over time, as docs/baseline.md describes it.
     clock: NotRequired[Json | None]
