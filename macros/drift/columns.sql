@@ -42,23 +42,44 @@
       {% do found.extend(dex.dropped_column(survey, before, now, old, changes.added)) %}
     {% endfor %}
     {% for new in changes.added %}
-      {% do found.append(dex.finding('column_added', 'low', identifier, 'A new column, ' ~ new.name ~ ' (' ~ new.type ~ ').', {'type_after': new.type}, column=new.name)) %}
+      {% do found.append(dex.added_column_finding(identifier, new)) %}
     {% endfor %}
     {% for old, new, change in changes.retyped %}
-      {% set severity = 'low' if change == 'widened' else 'high' if change == 'changed' and dex.readers_of(survey, identifier, new.name).named else 'medium' %}
-      {% do found.append(dex.finding(
-        'column_retyped', severity, identifier, new.name ~ ' ' ~ change ~ ' from ' ~ old.type ~ ' to ' ~ new.type ~ '.',
-        {'type_before': old.type, 'type_after': new.type}, column=new.name, variant=new.type,
-      )) %}
+      {% do found.append(dex.retyped_column_finding(survey, identifier, old, new, change)) %}
     {% endfor %}
     {% for new in changes.nullability if now.type == before.type %}
-      {% do found.append(dex.finding(
-        'nullability_changed', 'medium' if new.nullable else 'low', identifier, new.name ~ (' now accepts' if new.nullable else ' no longer accepts') ~ ' nulls.',
-        {'nullable_before': not new.nullable, 'nullable_after': new.nullable}, column=new.name,
-      )) %}
+      {% do found.append(dex.nullability_finding(identifier, new)) %}
     {% endfor %}
   {% endfor %}
   {{ return(found) }}
+{% endmacro %}
+
+
+{% macro added_column_finding(identifier, column) %}
+  {% set detail = 'A new column, ' ~ column.name ~ ' (' ~ column.type ~ ').' %}
+  {{ return(dex.finding('column_added', 'low', identifier, detail, {'type_after': column.type}, column=column.name)) }}
+{% endmacro %}
+
+
+{% macro retyped_column_finding(survey, identifier, old, new, change) %}
+  {% if change == 'widened' %}
+    {% set severity = 'low' %}
+  {% elif change == 'changed' and dex.readers_of(survey, identifier, new.name).named %}
+    {% set severity = 'high' %}
+  {% else %}
+    {% set severity = 'medium' %}
+  {% endif %}
+  {% set detail = new.name ~ ' ' ~ change ~ ' from ' ~ old.type ~ ' to ' ~ new.type ~ '.' %}
+  {% set data = {'type_before': old.type, 'type_after': new.type} %}
+  {{ return(dex.finding('column_retyped', severity, identifier, detail, data, column=new.name, variant=new.type)) }}
+{% endmacro %}
+
+
+{% macro nullability_finding(identifier, column) %}
+  {% set severity = 'medium' if column.nullable else 'low' %}
+  {% set detail = column.name ~ (' now accepts' if column.nullable else ' no longer accepts') ~ ' nulls.' %}
+  {% set data = {'nullable_before': not column.nullable, 'nullable_after': column.nullable} %}
+  {{ return(dex.finding('nullability_changed', severity, identifier, detail, data, column=column.name)) }}
 {% endmacro %}
 
 
@@ -79,38 +100,29 @@
 {% endmacro %}
 
 
+{# The finding for a column that is gone, and another if one of those `added` seems to be it. #}
 {% macro dropped_column(survey, before, now, old, added) %}
   {% set readers = dex.readers_of(survey, now.identifier, old.name) %}
-  {% set severity = 'high' if readers.named else 'medium' if readers.possible else 'low' %}
-  {% set use = ', and ' ~ dex.listed(readers.named) ~ (' reads' if readers.named | length == 1 else ' read') ~ ' it' if readers.named else '' %}
-  {% set found = [dex.finding('column_dropped', severity, now.identifier, old.name ~ ' (' ~ old.type ~ ') is gone' ~ use ~ '.', {'type_before': old.type}, column=old.name)] %}
+  {% if readers.named %}
+    {% set severity = 'high' %}
+    {% set verb = ' reads' if readers.named | length == 1 else ' read' %}
+    {% set use = ', and ' ~ dex.listed(readers.named) ~ verb ~ ' it' %}
+  {% else %}
+    {% set severity = 'medium' if readers.possible else 'low' %}
+    {% set use = '' %}
+  {% endif %}
+  {% set detail = old.name ~ ' (' ~ old.type ~ ') is gone' ~ use ~ '.' %}
+  {% set data = {'type_before': old.type} %}
+  {% set dropped = dex.finding('column_dropped', severity, now.identifier, detail, data, column=old.name) %}
+
   {% for new in added if dex.same_column(before, old, now, new) %}
-    {{ return(found + [dex.finding(
-      'possible_rename', severity, now.identifier,
-      old.name ~ ' seems to be ' ~ new.name ~ ' now (same position, type and statistics)' ~ use ~ (' by the old name' if use) ~ '.',
-      {'renamed_from': old.name, 'renamed_to': new.name}, column=old.name, exact=false, symptom='column_renamed', columns=[old.name, new.name],
-    )]) }}
+    {% set detail = old.name ~ ' seems to be ' ~ new.name ~ ' now (same position, type and statistics)'
+      ~ use ~ (' by the old name' if use) ~ '.' %}
+    {% set renamed = dex.finding(
+      'possible_rename', severity, now.identifier, detail, {'renamed_from': old.name, 'renamed_to': new.name},
+      column=old.name, exact=false, symptom='column_renamed', columns=[old.name, new.name],
+    ) %}
+    {{ return([dropped, renamed]) }}
   {% endfor %}
-  {{ return(found) }}
-{% endmacro %}
-
-
-{# Evidence of a rename: the same place among the columns, the same type, and statistics that differ
-   by no more than the relation's growth explains. A column with no values proves nothing. #}
-{% macro same_column(before, old, now, new) %}
-  {% if not (before.rows and now.rows and new.nulls is number and old.nulls < before.rows) or dex.compare_types(old.type, new.type) != 'same' %}
-    {{ return(false) }}
-  {% endif %}
-  {% set old_names, new_names = before.columns | list, now.columns | list %}
-  {% set earlier, now_earlier = old_names[:old_names.index(old.name)], new_names[:new_names.index(new.name)] %}
-  {% set placed = earlier | length == now_earlier | length or earlier | select('in', new_names) | list == now_earlier | select('in', old_names) | list %}
-  {% set slack = 0.02 + (now.rows / before.rows - 1) | abs %}
-  {% set agrees = [placed, (new.nulls / now.rows - old.nulls / before.rows) | abs <= slack] %}
-  {% for statistic, margin in [['distinct', 2 * slack * old.get('distinct', 0)], ['length', slack * old.get('length', 0)], ['log_mean', slack], ['log_spread', slack]] %}
-    {% do agrees.append((new[statistic] - old[statistic]) | abs <= margin) if old[statistic] is number and new[statistic] is number %}
-  {% endfor %}
-  {% if old.get('min') is not none and new.get('min') is not none and now.rows >= before.rows %}
-    {% do agrees.append(new.min == old.min or (new.min is number and old.min is number and now.rows > before.rows and new.min < old.min)) %}
-  {% endif %}
-  {{ return(false not in agrees) }}
+  {{ return([dropped]) }}
 {% endmacro %}

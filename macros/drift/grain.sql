@@ -95,53 +95,6 @@
 
 
 {% macro duplicates_in(grain) %}
-  {{ return(dex.counted(grain.duplicates, 'duplicate') ~ ' in ' ~ dex.counted(grain.rows, 'row')
-    ~ (' (' ~ dex.counted(grain.null_rows) ~ ' with a null)' if grain.null_rows else '')) }}
-{% endmacro %}
-
-
-{# Grain axis: joins that multiply rows more than they did, or leave more of them without a parent. #}
-{% macro join_drift(survey) %}
-  {% set found = [] %}
-  {% for id, now in survey.joins.items() if now.rows %}
-    {% set before, settings = survey.baseline.joins[id], dex.settings_of(survey, now.child) %}
-    {% set column, parent = now.columns | join(', '), survey.relations[now.parent].name ~ '.' ~ now.parent_columns | join(', ') %}
-    {% set sides = {'to_dataset': now.parent, 'to_columns': now.parent_columns, 'row_count': now.rows} %}
-
-    {% set was = before.orphans / before.rows if before.rows else 0 %}
-    {% set rise = now.orphans / now.rows - was %}
-    {% if now.orphans > before.orphans and (rise >= settings.orphans_medium or not was) %}
-      {% set severity = dex.orphan_severity(survey, now.child, rise) %}
-      {% do found.append(dex.finding(
-        'join_orphans_increased', severity, now.child,
-        dex.orphans_in(survey, now) ~ ', up from ' ~ dex.counted(before.orphans) ~ '.',
-        dict(sides, orphans_before=before.orphans, orphans_after=now.orphans), column=column, columns=now.columns, parent=now.parent, variant=now.parent,
-      )) %}
-    {% endif %}
-
-    {% set fanout_was = before.joined / (before.rows - before.orphans) if before.joined else 1 %}
-    {% set fanout = now.joined / (now.rows - now.orphans) if now.joined else 1 %}
-    {% if fanout > fanout_was * (1 if fanout_was == 1 else 1.1) %}
-      {% set severity = 'high' if fanout >= fanout_was * settings.fanout_high else 'medium' %}
-      {% do found.append(dex.finding(
-        'join_cardinality_exceeded', severity, now.child,
-        'Joining ' ~ column ~ ' to ' ~ parent ~ ' turns ' ~ dex.counted(now.rows - now.orphans, 'row') ~ ' into ' ~ dex.counted(now.joined)
-          ~ ' (' ~ dex.times(fanout) ~ ', up from ' ~ dex.times(fanout_was) ~ ').',
-        dict(sides, fanout_before=fanout_was | round(6), fanout_after=fanout | round(6)), column=column, columns=now.columns, parent=now.parent, variant=now.parent,
-      )) %}
-    {% endif %}
-  {% endfor %}
-  {{ return(found) }}
-{% endmacro %}
-
-
-{% macro orphan_severity(survey, identifier, share) %}
-  {% set settings = dex.settings_of(survey, identifier) %}
-  {{ return('high' if share >= settings.orphans_high else 'medium' if share >= settings.orphans_medium else 'low') }}
-{% endmacro %}
-
-
-{% macro orphans_in(survey, join) %}
-  {{ return(dex.counted(join.orphans) ~ ' of ' ~ dex.counted(join.rows, 'row') ~ ' (' ~ dex.percent(join.orphans / join.rows) ~ ') find no '
-    ~ survey.relations[join.parent].name ~ '.' ~ join.parent_columns | join(', ') ~ ' for their ' ~ join.columns | join(', ')) }}
+  {% set nulls = ' (' ~ dex.counted(grain.null_rows) ~ ' with a null)' if grain.null_rows else '' %}
+  {{ return(dex.counted(grain.duplicates, 'duplicate') ~ ' in ' ~ dex.counted(grain.rows, 'row') ~ nulls) }}
 {% endmacro %}

@@ -47,53 +47,52 @@
 
 {# Schema axis: relations that came, went, were renamed or changed kind, and those nobody accounts for. #}
 {% macro relation_drift(survey) %}
-  {% set before, now, found = survey.baseline.relations, survey.relations, [] %}
-  {% set added = now | reject('in', before) | list %}
-
+  {% set before, now = survey.baseline.relations, survey.relations %}
+  {% set added = now.values() | rejectattr('identifier', 'in', before) | list %}
+  {% set found = [] %}
   {% for identifier, old in before.items() if identifier not in now %}
-    {% do found.append(dex.finding(
-      'table_dropped', 'high' if identifier in survey.owners else 'low', identifier,
-      'The ' ~ old.type ~ ' is gone' ~ ('; it held ' ~ dex.counted(old.rows, 'row') if old.rows is number else '') ~ '.',
-      {'row_count_before': old.rows},
-    )) %}
-    {% set twins = [] %}
-    {% for other in added if dex.same_table(old, now[other]) %}
-      {% do twins.append(other) %}
-    {% endfor %}
-    {% if twins | length == 1 %}
-      {% do found.append(dex.finding(
-        'possible_rename', found[-1].severity, identifier,
-        'The table seems to be ' ~ twins[0] ~ ' now: it has the same ' ~ dex.counted(old.columns | length, 'column') ~ ' and '
-          ~ dex.counted(now[twins[0]].rows, 'row') ~ ', against ' ~ dex.counted(old.rows) ~ '.',
-        {'renamed_from': identifier, 'renamed_to': twins[0]}, exact=false, symptom='table_renamed', also=twins,
-      )) %}
-    {% endif %}
+    {% do found.extend(dex.dropped_relation(survey, old, added)) %}
   {% endfor %}
 
-  {% for identifier in added %}
-    {% do found.append(dex.finding(
-      'table_added', 'low', identifier, 'A new ' ~ now[identifier].type ~ ' with ' ~ dex.counted(now[identifier].columns | length, 'column') ~ '.',
-      {'row_count_after': now[identifier].rows},
-    )) %}
+  {% for new in added %}
+    {% set detail = 'A new ' ~ new.type ~ ' with ' ~ dex.counted(new.columns | length, 'column') ~ '.' %}
+    {% do found.append(dex.finding('table_added', 'low', new.identifier, detail, {'row_count_after': new.rows})) %}
   {% endfor %}
 
-  {% for identifier, relation in now.items() if identifier in before and relation.type != before[identifier].type %}
-    {% do found.append(dex.finding(
-      'relation_type_changed', 'low', identifier, 'The ' ~ before[identifier].type ~ ' is now a ' ~ relation.type ~ '.',
-      {'type_before': before[identifier].type, 'type_after': relation.type}, variant=relation.type,
-    )) %}
+  {% for identifier, new in now.items() if identifier in before and new.type != before[identifier].type %}
+    {% set old = before[identifier] %}
+    {% set detail = 'The ' ~ old.type ~ ' is now a ' ~ new.type ~ '.' %}
+    {% set data = {'type_before': old.type, 'type_after': new.type} %}
+    {% do found.append(dex.finding('relation_type_changed', 'low', identifier, detail, data, variant=new.type)) %}
   {% endfor %}
   {{ return(found + dex.dangling_sources(survey) + dex.orphan_relations(survey)) }}
 {% endmacro %}
 
 
-{# Evidence of a rename: one schema, the same columns in the same order, and about as many rows. #}
-{% macro same_table(old, new) %}
-  {{ return(
-    old.schema == new.schema and old.rows and new.rows and old.rows <= new.rows <= old.rows * 1.2
-    and old.columns | list == new.columns | list
-    and old.columns.values() | map(attribute='type') | list == new.columns.values() | map(attribute='type') | list
-  ) }}
+{# The finding for a relation that is gone, and another if exactly one of those `added` seems to be it. #}
+{% macro dropped_relation(survey, old, added) %}
+  {% set severity = 'high' if old.identifier in survey.owners else 'low' %}
+  {% set held = '; it held ' ~ dex.counted(old.rows, 'row') if old.rows is number else '' %}
+  {% set detail = 'The ' ~ old.type ~ ' is gone' ~ held ~ '.' %}
+  {% set dropped = dex.finding('table_dropped', severity, old.identifier, detail, {'row_count_before': old.rows}) %}
+  {% set twins = [] %}
+  {% for new in added if dex.same_table(old, new) %}
+    {% do twins.append(new) %}
+  {% endfor %}
+  {% if twins | length != 1 %}
+    {{ return([dropped]) }}
+  {% endif %}
+
+  {% set twin = twins[0] %}
+  {% set detail = 'The table seems to be ' ~ twin.identifier ~ ' now: it has the same '
+    ~ dex.counted(old.columns | length, 'column') ~ ' and ' ~ dex.counted(twin.rows, 'row')
+    ~ ', against ' ~ dex.counted(old.rows) ~ '.' %}
+  {% set data = {'renamed_from': old.identifier, 'renamed_to': twin.identifier} %}
+  {% set renamed = dex.finding(
+    'possible_rename', severity, old.identifier, detail, data,
+    exact=false, symptom='table_renamed', also=[twin.identifier],
+  ) %}
+  {{ return([dropped, renamed]) }}
 {% endmacro %}
 
 
@@ -102,10 +101,10 @@
   {% for identifier, nodes in survey.claims.items() if identifier not in survey.relations %}
     {% for source in (nodes | selectattr('kind', 'eq', 'source') | list)[:1] %}
       {% set name = source.raw.source_name ~ '.' ~ source.name %}
-      {% do found.append(dex.finding(
-        'dangling_source', 'high' if source.children or identifier in survey.baseline.get('relations', {}) else 'medium', identifier,
-        'The source ' ~ name ~ ' names a relation that does not exist.', {'source': name},
-      )) %}
+      {% set was_there = identifier in survey.baseline.get('relations', {}) %}
+      {% set severity = 'high' if source.children or was_there else 'medium' %}
+      {% set detail = 'The source ' ~ name ~ ' names a relation that does not exist.' %}
+      {% do found.append(dex.finding('dangling_source', severity, identifier, detail, {'source': name})) %}
     {% endfor %}
   {% endfor %}
   {{ return(found) }}
@@ -123,7 +122,8 @@
   {% for identifier in unowned if identifier | lower not in accounted %}
     {% set relation = survey.relations[identifier] %}
     {% if (relation.database | lower, relation.schema | lower) in built %}
-      {% do found.append(dex.finding('orphan_relation', 'low', identifier, 'No model, seed, snapshot or source owns this ' ~ relation.type ~ '.', {})) %}
+      {% set detail = 'No model, seed, snapshot or source owns this ' ~ relation.type ~ '.' %}
+      {% do found.append(dex.finding('orphan_relation', 'low', identifier, detail, {})) %}
     {% endif %}
   {% endfor %}
   {{ return(found) }}

@@ -36,35 +36,45 @@
 
 {# Semantic axis: definitions that came, went or changed. #}
 {% macro definition_drift(survey) %}
-  {% set before, now, found = survey.baseline.definitions, survey.definitions, [] %}
+  {% set before, now = survey.baseline.definitions, survey.definitions %}
   {% set uncompared = dex.uncompared_layers(survey) %}
+  {% set found = [] %}
   {% for id, old in before.items() if id not in now and old.layer not in uncompared %}
-    {% do found.append(dex.definition_finding('definition_removed', 'medium', old, 'was removed', {}, dex.metrics_reading(before, id))) %}
+    {% set metrics = dex.metrics_reading(before, id) %}
+    {% do found.append(dex.definition_finding('definition_removed', 'medium', old, 'was removed', {}, metrics)) %}
   {% endfor %}
   {% for id, new in now.items() if new.layer not in uncompared %}
     {% if id not in before %}
       {% do found.append(dex.definition_finding('definition_added', 'low', new, 'was added', {}, [])) %}
     {% elif new.fields != before[id].fields %}
-      {% set changes, words = {}, [] %}
-      {% for field in dex.changed_keys(before[id].fields, new.fields) %}
-        {% set was, is_now = before[id].fields.get(field), new.fields.get(field) %}
-        {% do changes.update({field: {'before': was, 'after': is_now}}) %}
-        {% do words.append(field ~ ' from ' ~ dex.shown_code(was) ~ ' to ' ~ dex.shown_code(is_now)) %}
-      {% endfor %}
-      {% do found.append(dict(dex.definition_finding(
-        'definition_changed', 'medium', new, 'changed its ' ~ dex.listed(words), {'fields': changes | list, 'changes': changes}, dex.metrics_reading(now, id),
-      ), variant=[new.kind, new.fields])) %}
+      {% do found.append(dex.changed_definition(before[id], new, dex.metrics_reading(now, id))) %}
     {% endif %}
   {% endfor %}
   {{ return(found + dex.broken_relationships(survey)) }}
 {% endmacro %}
 
 
+{% macro changed_definition(old, new, metrics) %}
+  {% set changes, words = {}, [] %}
+  {% for field in dex.changed_keys(old.fields, new.fields) %}
+    {% set was, is_now = old.fields.get(field), new.fields.get(field) %}
+    {% do changes.update({field: {'before': was, 'after': is_now}}) %}
+    {% do words.append(field ~ ' from ' ~ dex.shown_code(was) ~ ' to ' ~ dex.shown_code(is_now)) %}
+  {% endfor %}
+  {% set what = 'changed its ' ~ dex.listed(words) %}
+  {% set data = {'fields': changes | list, 'changes': changes} %}
+  {% set finding = dex.definition_finding('definition_changed', 'medium', new, what, data, metrics) %}
+  {{ return(dict(finding, variant=[new.kind, new.fields])) }}
+{% endmacro %}
+
+
 {% macro definition_finding(code, severity, definition, what, data, metrics, column=none) %}
+  {% set detail = 'The ' ~ definition.kind | replace('_', ' ') ~ ' ' ~ definition.name ~ ' ' ~ what ~ '.' %}
+  {% set is_whole_model = definition.kind == 'semantic_model' and code != 'definition_changed' %}
   {{ return(dex.finding(
-    code, severity, definition.name, 'The ' ~ definition.kind | replace('_', ' ') ~ ' ' ~ definition.name ~ ' ' ~ what ~ '.', dict(data, kind=definition.kind),
+    code, severity, definition.name, detail, dict(data, kind=definition.kind),
     column=column, subject=definition.id, node=definition.node, variant=definition.kind, metrics=metrics,
-    symptom=code ~ ('_whole' if definition.kind == 'semantic_model' and code != 'definition_changed' else ''),
+    symptom=code ~ '_whole' if is_whole_model else code,
   )) }}
 {% endmacro %}
 
@@ -72,10 +82,13 @@
 {# The names of the metrics that a definition reaches, itself included. One whose kind is in `grouping`
    also reaches every metric of its semantic model, since any of them can be grouped by it. #}
 {% macro metrics_reading(definitions, id, grouping=('entity', 'dimension')) %}
-  {% set reached = [id] + (definitions[id].reads[:1] if definitions[id].kind in grouping and not definitions[id].layer else []) %}
+  {% set definition = definitions[id] %}
+  {% set groups_its_model = definition.kind in grouping and not definition.layer %}
+  {% set reached = [id] + (definition.reads[:1] if groups_its_model else []) %}
   {% for read in reached %}
-    {% for other in definitions.values() if read in other.reads and other.id not in reached and (other.kind in ['measure', 'metric'] or (other.layer and read.startswith('dimension.'))) %}
-      {% do reached.append(other.id) %}
+    {% for other in definitions.values() if read in other.reads and other.id not in reached %}
+      {% set reads_native_dimension = other.layer and read.startswith('dimension.') %}
+      {% do reached.append(other.id) if other.kind in ['measure', 'metric'] or reads_native_dimension %}
     {% endfor %}
   {% endfor %}
   {% set names = [] %}
@@ -88,19 +101,25 @@
 
 {# A foreign entity that some semantic model answered at the baseline, and none does now. #}
 {% macro broken_relationships(survey) %}
-  {% set then, now, found = [], [], [] %}
-  {% for definitions, answered in [[survey.baseline.definitions, then], [survey.definitions, now]] %}
-    {% for entity in definitions.values() if entity.kind == 'entity' and entity.fields.type != 'foreign' %}
-      {% do answered.append(entity.name.split('.')[-1]) %}
-    {% endfor %}
-  {% endfor %}
-  {% for entity in survey.definitions.values() if entity.kind == 'entity' and entity.element in then and entity.element not in now %}
-    {% do found.append(dex.definition_finding(
-      'broken_relationship', 'high', entity, 'no longer joins to anything: no semantic model has ' ~ entity.element ~ ' as its key', {},
-      dex.metrics_reading(survey.definitions, entity.id),
-    )) %}
+  {% set then, now = dex.key_entities(survey.baseline.definitions), dex.key_entities(survey.definitions) %}
+  {% set entities = survey.definitions.values() | selectattr('kind', 'eq', 'entity') %}
+  {% set found = [] %}
+  {% for entity in entities if entity.element in then and entity.element not in now %}
+    {% set what = 'no longer joins to anything: no semantic model has ' ~ entity.element ~ ' as its key' %}
+    {% set metrics = dex.metrics_reading(survey.definitions, entity.id) %}
+    {% do found.append(dex.definition_finding('broken_relationship', 'high', entity, what, {}, metrics)) %}
   {% endfor %}
   {{ return(found) }}
+{% endmacro %}
+
+
+{# The names of the entities that some semantic model has as its key. #}
+{% macro key_entities(definitions) %}
+  {% set names = [] %}
+  {% for entity in definitions.values() if entity.kind == 'entity' and entity.fields.type != 'foreign' %}
+    {% do names.append(entity.name.split('.')[-1]) %}
+  {% endfor %}
+  {{ return(names) }}
 {% endmacro %}
 
 
@@ -112,9 +131,11 @@
     {% set now = dex.declaration_hashes(node) %}
     {% if now != was %}
       {% set fields = dex.changed_keys(was, now) %}
+      {% set severity = 'medium' if fields | select('in', was) | first else 'low' %}
+      {% set detail = 'The declaration of ' ~ node.name ~ ' changed in ' ~ dex.listed(fields) ~ '.' %}
       {% do found.append(dex.finding(
-        'declaration_changed', 'medium' if fields | select('in', was) | first else 'low', node.identifier or node.name,
-        'The declaration of ' ~ node.name ~ ' changed in ' ~ dex.listed(fields) ~ '.', {'fields': fields}, subject=id, node=id, variant=now,
+        'declaration_changed', severity, node.identifier or node.name, detail, {'fields': fields},
+        subject=id, node=id, variant=now,
       )) %}
     {% endif %}
   {% endfor %}

@@ -1,5 +1,24 @@
-{# Keys of relations that hold a snapshot's history: two current rows for one, or versions that overlap. #}
+{# Relations that hold a snapshot's history. Their findings are declared with the other keys', in grain.sql and
+   declared_keys.sql. This rule only keeps dbt's bookkeeping out of the values axis. #}
+{% macro versions_rule() %}
+  {{ return({'axis': 'values', 'judges': [], 'stages': ['forget_version_statistics'], 'findings': {}}) }}
+{% endmacro %}
 
+
+{# Versions end and keys are deleted by nature, so the columns that record it have no usual values. #}
+{% macro forget_version_statistics(survey) %}
+  {% for relation in dex.readable_relations(survey) %}
+    {% set validity = dex.validity_of(survey, relation) %}
+    {% for column in ([validity.valid_to, validity.is_deleted] if validity else []) if column %}
+      {% do column.pop('nulls', none) %}
+      {% do column.pop('categories', none) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return([]) }}
+{% endmacro %}
+
+
+{# Grain axis: a key with two current rows, or with versions that overlap. #}
 {% macro version_drift(survey) %}
   {% set found = [] %}
   {% for relation, key in dex.broken_versioned_keys(survey) %}

@@ -1,4 +1,5 @@
-{# The relations in `schemas` ([database, schema] pairs; no schema means all) as {identifier: relation}, nothing measured yet. #}
+{# The relations in `schemas` ([database, schema] pairs; no schema means all) as {identifier: relation},
+   with nothing measured yet. #}
 {% macro read_catalog(dialect, schemas) %}
   {% set by_database = {} %}
   {% for database, schema in schemas %}
@@ -7,7 +8,8 @@
 
   {% set relations, columns = {}, {} %}
   {% for wanted, names in by_database.values() %}
-    {% for database, schema, name, type, readable, column, column_type, nullable in dex.catalog_rows(wanted, none if '' in names else names | sort) %}
+    {% set rows = dex.catalog_rows(wanted, none if '' in names else names | sort) %}
+    {% for database, schema, name, type, readable, column, column_type, nullable in rows %}
       {% if (database or none, schema, name) not in columns %}
         {% set identifier = dex.identifier_of(database, schema, name) %}
         {% set quoted = [] %}
@@ -24,7 +26,8 @@
     {% endfor %}
   {% endfor %}
   {% for relation in relations.values() %}
-    {% do relation.update({'columns': dex.build_columns(dialect, columns[(relation.database, relation.schema, relation.name)])}) %}
+    {% set rows = columns[(relation.database, relation.schema, relation.name)] %}
+    {% do relation.update({'columns': dex.build_columns(dialect, rows)}) %}
   {% endfor %}
   {% do dex.withhold_value_names(relations) %}
   {{ return(relations) }}
@@ -68,7 +71,8 @@
 {% macro list_view_columns(survey) %}
   {% set probes = [] %}
   {% for view in dex.readable_relations(survey) if view.type == 'view' and survey.dialect.view_columns %}
-    {% do probes.append(dex.probe(survey, [view], [[view, 'bound_columns', 'json', survey.dialect.view_columns % view.sql]], none)) %}
+    {% set field = [view, 'bound_columns', 'json', survey.dialect.view_columns % view.sql] %}
+    {% do probes.append(dex.probe(survey, [view], [field], none)) %}
   {% endfor %}
   {{ return(probes) }}
 {% endmacro %}
@@ -99,7 +103,10 @@
     {{ return(relation.columns[name]) }}
   {% endif %}
   {% set bare = dex.bare_column(name) or name | string | trim('"') %}
-  {% for column in relation.columns.values() if column.name == bare or (bare not in relation.columns and column.name | lower == bare | lower) %}
+  {% if bare in relation.columns %}
+    {{ return(relation.columns[bare]) }}
+  {% endif %}
+  {% for column in relation.columns.values() if column.name | lower == bare | lower %}
     {{ return(column) }}
   {% endfor %}
   {{ return(none) }}

@@ -36,8 +36,9 @@
   {% set found = {} %}
   {% for declared in survey.declared_grains.get(relation.identifier, []) %}
     {% set names = dex.resolve_columns(survey, relation, declared.columns, declared.by) %}
-    {% if names and (names | join('\n') not in found or found[names | join('\n')].warn_only) %}
-      {% do found.update({names | join('\n'): dict(declared, columns=names)}) %}
+    {% set key = (names or []) | join('\n') %}
+    {% if names and (key not in found or found[key].warn_only) %}
+      {% do found.update({key: dict(declared, columns=names)}) %}
     {% endif %}
   {% endfor %}
   {{ return(found.values() | list) }}
@@ -50,70 +51,12 @@
   {% for name in wanted %}
     {% set column = dex.find_column(relation, name) %}
     {% if not column %}
-      {% do survey.suppressed.update({
-        relation.identifier ~ ' (' ~ wanted | join(', ') ~ ')': 'It is named by ' ~ declared_by ~ ', but `' ~ name ~ '` is not a column of the relation.',
-      }) %}
+      {% set what = relation.identifier ~ ' (' ~ wanted | join(', ') ~ ')' %}
+      {% set why = 'It is named by ' ~ declared_by ~ ', but `' ~ name ~ '` is not a column of the relation.' %}
+      {% do survey.suppressed.update({what: why}) %}
       {{ return(none) }}
     {% endif %}
     {% do names.append(column.name) %}
   {% endfor %}
   {{ return(names | sort) }}
-{% endmacro %}
-
-
-{# Identifier columns whose estimated distinct count comes near the row count. Estimates can be a
-   third off, so the bar is low: it only chooses what to count exactly. #}
-{% macro candidate_keys(relation) %}
-  {% set found = [] %}
-  {% for column in relation.columns.values() if relation.rows > 1 and column.nulls == 0 and column.distinct is number and column.distinct >= relation.rows / 2 %}
-    {% do found.append([column.name]) if dex.is_identifier(column) %}
-  {% endfor %}
-  {{ return(found) }}
-{% endmacro %}
-
-
-{# For a relation with no key so far: the likeliest few pairs of identifier columns. #}
-{% macro candidate_pairs(relation) %}
-  {% set parts = [] %}
-  {% for column in relation.columns.values() if column.nulls == 0 and column.distinct is number and column.distinct > 1 %}
-    {% do parts.append(column) if dex.is_identifier(column) %}
-  {% endfor %}
-  {{ return(dex.likeliest_combinations(relation, parts, 2, 4)) }}
-{% endmacro %}
-
-
-{# Up to `most` combinations of `size` of the first `parts` that have enough values to be a key, smallest first. #}
-{% macro likeliest_combinations(relation, parts, size, most) %}
-  {% set found = [] %}
-  {% for columns in dex.combinations(parts[:8], size) %}
-    {% set product = namespace(values=1) %}
-    {% for column in columns %}
-      {% set product.values = product.values * column.distinct %}
-    {% endfor %}
-    {% set exact = columns | rejectattr('exact') | list | length == 0 %}
-    {% do found.append([product.values, columns | map(attribute='name') | sort]) if product.values >= relation.rows / (1 if exact else 2) %}
-  {% endfor %}
-  {{ return((found | sort | map('last') | list)[:most]) }}
-{% endmacro %}
-
-
-{# dbt has deprecated `modules.itertools`. #}
-{% macro combinations(items, size) %}
-  {% set found = [[]] if size == 0 else [] %}
-  {% for item in items if size %}
-    {% for rest in dex.combinations(items[loop.index:], size - 1) %}
-      {% do found.append([item] + rest) %}
-    {% endfor %}
-  {% endfor %}
-  {{ return(found) }}
-{% endmacro %}
-
-
-{# In a small table with a key of its own, a reference to something else may merely not have repeated yet. #}
-{% macro unique_by_chance(relation, grain) %}
-  {% set own = [] %}
-  {% for other in relation.grains if other.columns | length == 1 and dex.is_proven(other) and dex.names_own_rows(relation, other.columns[0]) %}
-    {% do own.append(other.columns) %}
-  {% endfor %}
-  {{ return(relation.rows < 200 and own and grain.columns not in own and dex.name_words(grain.columns[0]).endswith('_id')) }}
 {% endmacro %}

@@ -8,11 +8,11 @@
     {% set parent_columns = columns and dex.resolve_columns(survey, parent, declared.parent_columns, declared.by) %}
     {% if parent_columns %}
       {% set join = dex.join_of(child.identifier, columns, parent.identifier, parent_columns) %}
-      {% do joins.update({join.id: dict(join, warn_only=true if declared.warn_only and joins.get(join.id, declared).warn_only else false)}) %}
+      {% set all_only_warn = declared.warn_only and joins.get(join.id, declared).warn_only %}
+      {% do joins.update({join.id: dict(join, warn_only=true if all_only_warn else false)}) %}
     {% elif not (child and parent) %}
-      {% do survey.suppressed.update({
-        survey.nodes[declared.child].name ~ ' -> ' ~ survey.nodes[declared.parent].name: 'One side of the join has no relation in the warehouse.',
-      }) %}
+      {% set what = survey.nodes[declared.child].name ~ ' -> ' ~ survey.nodes[declared.parent].name %}
+      {% do survey.suppressed.update({what: 'One side of the join has no relation in the warehouse.'}) %}
     {% endif %}
   {% endfor %}
   {{ return(joins) }}
@@ -23,11 +23,14 @@
    command reads the latter, so an operation keeps the ones that the last baseline marks. #}
 {% macro watched_joins(survey) %}
   {% set joins = dex.declared_joins(survey) %}
-  {% for known in survey.verified_joins + survey.baseline.get('joins', {}).values() | selectattr('verified') | list
-    if known.child in survey.relations and known.parent in survey.relations
-    and dex.still_has(survey, survey.relations[known.child], known.columns) and dex.still_has(survey, survey.relations[known.parent], known.parent_columns) %}
-    {% set join = dex.join_of(known.child, known.columns, known.parent, known.parent_columns) %}
-    {% do joins.setdefault(join.id, dict(join, verified=true)) %}
+  {% set verified_before = survey.baseline.get('joins', {}).values() | selectattr('verified') | list %}
+  {% for known in survey.verified_joins + verified_before %}
+    {% set child, parent = survey.relations.get(known.child), survey.relations.get(known.parent) %}
+    {% set has_child_key = child and parent and dex.still_has(survey, child, known.columns) %}
+    {% if has_child_key and dex.still_has(survey, parent, known.parent_columns) %}
+      {% set join = dex.join_of(known.child, known.columns, known.parent, known.parent_columns) %}
+      {% do joins.setdefault(join.id, dict(join, verified=true)) %}
+    {% endif %}
   {% endfor %}
   {{ return(joins) }}
 {% endmacro %}

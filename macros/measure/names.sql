@@ -3,7 +3,8 @@
   {% if name.islower() and name.isidentifier() %}
     {{ return(name.strip('_')) }}
   {% endif %}
-  {{ return(modules.re.sub('[\\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])', '_', name).strip('_').lower()) }}
+  {% set between_words = '[\\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])' %}
+  {{ return(modules.re.sub(between_words, '_', name).strip('_').lower()) }}
 {% endmacro %}
 
 
@@ -26,7 +27,16 @@
 
 {# What a relation's rows are, from its name: `stg_shop__order_items` gives `order_item`. #}
 {% macro entity_of(name) %}
+  {% set layer_words = '^((raw|src|stg|base|int|dim|fct|fact|mart|tbl)_)+|_(raw|data|dim|v\\d+)$' %}
   {% set words = dex.name_words(name.split('__')[-1]) %}
-  {% set bare = modules.re.sub('^((raw|src|stg|base|int|dim|fct|fact|mart|tbl)_)+|_(raw|data|dim|v\\d+)$', '', words) %}
-  {{ return(modules.re.sub('(?<=ss|us|sh|ch)es$|(?<=x)es$|(?<![su])s$', '', modules.re.sub('people$', 'person', modules.re.sub('ies$', 'y', bare)).replace('houses', 'house'))) }}
+  {{ return(dex.singular_of(modules.re.sub(layer_words, '', words))) }}
+{% endmacro %}
+
+
+{% macro singular_of(words) %}
+  {% set plural_ending = '(?<=ss|us|sh|ch)es$|(?<=x)es$|(?<![su])s$' %}
+  {% set words = modules.re.sub('ies$', 'y', words) %}
+  {% set words = modules.re.sub('people$', 'person', words) %}
+  {% set words = words.replace('houses', 'house') %}
+  {{ return(modules.re.sub(plural_ending, '', words)) }}
 {% endmacro %}

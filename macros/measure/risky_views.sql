@@ -1,32 +1,40 @@
 {# Jinja cannot catch an error, so an operation must not read a view that may have broken. Marks as
    `skipped` every view below a relation that is gone or whose columns changed since the baseline. #}
 {% macro skip_risky_views(survey) %}
-  {% set causes, unchecked = dex.breaking_changes(survey), survey.suppressed | length %}
+  {% set causes = dex.breaking_changes(survey) %}
+  {% set listed_before = survey.suppressed | length %}
   {% for identifier, cause in causes.items() %}
     {% for view in dex.views_below(survey, survey.claims.get(identifier, [])) %}
       {% do dex.skip_view(survey, view, 'It reads ' ~ identifier ~ ', which ' ~ cause) %}
     {% endfor %}
   {% endfor %}
-  {% for identifier, before in survey.baseline.get('relations', {}).items() if before.at_risk and identifier in survey.relations and survey.judge %}
-    {% do dex.skip_view(survey, survey.relations[identifier], 'A change to what it reads was accepted without it') %}
+  {% for identifier, before in survey.baseline.get('relations', {}).items() if before.at_risk and survey.judge %}
+    {% set view = survey.relations.get(identifier) %}
+    {% do dex.skip_view(survey, view, 'A change to what it reads was accepted without it') if view %}
   {% endfor %}
-  {% if survey.suppressed | length > unchecked %}
-    {% do survey.warnings.append(dex.counted(survey.suppressed | length - unchecked, 'view') ~ ' may be broken, and went unread.') %}
-  {% endif %}
-  {% for view in (dex.views_below(survey, survey.nodes.values() | selectattr('external') | list) if survey.judge else []) %}
+  {% set skipped = survey.suppressed | length - listed_before %}
+  {% do survey.warnings.append(dex.counted(skipped, 'view') ~ ' may be broken, and went unread.') if skipped %}
+
+  {% set files = survey.nodes.values() | selectattr('external') | list if survey.judge else [] %}
+  {% for view in dex.views_below(survey, files) %}
     {% do dex.skip_view(survey, view, 'It reads a file, whose changes are in no catalog', by_nature=true) %}
   {% endfor %}
 
-  {# Nothing says what a view reads when dbt did not build it; its own readers share the risk. #}
   {% set changed = causes | select('in', survey.baseline.get('relations', {})) | first %}
-  {% for view in survey.relations.values() if changed and view.type == 'view' %}
+  {% do dex.skip_foreign_views(survey, 'It may read ' ~ changed ~ ', which ' ~ causes[changed]) if changed %}
+{% endmacro %}
+
+
+{# Nothing says what a view reads when dbt did not build it; its own readers share the risk. #}
+{% macro skip_foreign_views(survey, cause) %}
+  {% for view in survey.relations.values() if view.type == 'view' %}
     {% set owner = survey.owners.get(view.identifier) %}
     {% if not owner or owner.kind == 'source' %}
-      {% for id in dex.reachable(survey.nodes, [owner.id], 'children') if owner %}
+      {% for id in (dex.reachable(survey.nodes, [owner.id], 'children') if owner else []) %}
         {% set reader = survey.relations.get(survey.nodes[id].identifier) %}
-        {% do dex.skip_view(survey, reader, 'It may read ' ~ changed ~ ', which ' ~ causes[changed]) if reader and reader.type == 'view' %}
+        {% do dex.skip_view(survey, reader, cause) if reader and reader.type == 'view' %}
       {% endfor %}
-      {% do dex.skip_view(survey, view, 'It may read ' ~ changed ~ ', which ' ~ causes[changed]) %}
+      {% do dex.skip_view(survey, view, cause) %}
     {% endif %}
   {% endfor %}
 {% endmacro %}

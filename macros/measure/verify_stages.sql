@@ -11,16 +11,19 @@
     {% endfor %}
     {% if node.kind == 'model' %}
       {% do node.update({'mirrors': dex.mirrored_parent(survey, node, known_macros)}) %}
-      {% do counted.update(dict.fromkeys([node.identifier, node.mirrors, dex.driving_parent(survey, node)] | select)) %}
-      {% do survey.suppressed.update({'rows of ' ~ node.name: 'It is incremental, so its rows need not follow its parents.'})
-        if node.raw.config.materialized == 'incremental' %}
+      {% set compared = [node.identifier, node.mirrors, dex.driving_parent(survey, node)] %}
+      {% do counted.update(dict.fromkeys(compared | select)) %}
+      {% if node.raw.config.materialized == 'incremental' %}
+        {% set why = 'It is incremental, so its rows need not follow its parents.' %}
+        {% do survey.suppressed.update({'rows of ' ~ node.name: why}) %}
+      {% endif %}
     {% endif %}
   {% endfor %}
   {% for identifier in counted if dex.can_join(survey, {'child': identifier, 'parent': identifier}) %}
     {% do probes.extend(dex.statistics_probes(survey, survey.relations[identifier], [])) %}
   {% endfor %}
-  {% for join in dex.declared_joins(survey).values() if dex.in_scope(survey, join.child) and dex.can_join(survey, join) %}
-    {% do probes.append(dex.join_probe(survey, join)) %}
+  {% for join in dex.declared_joins(survey).values() if dex.in_scope(survey, join.child) %}
+    {% do probes.append(dex.join_probe(survey, join)) if dex.can_join(survey, join) %}
   {% endfor %}
   {{ return(probes) }}
 {% endmacro %}

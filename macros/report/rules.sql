@@ -20,6 +20,7 @@
     'period_values',
     'categories',
     'first_rows',
+    'versions',
     'definitions',
     'semantic_data',
     'results',

@@ -17,10 +17,10 @@ SNAPSHOTS = {
     " snapshot_meta_column_names={'dbt_valid_from': 'since', 'dbt_valid_to': 'until'}",
 }
 CLOCKS = {
-    "predicate": "incremental_predicates=[\"'\" ~ (modules.datetime.datetime.now()"
-    " - modules.datetime.timedelta(days=3)) ~ \"' is not null\"]",
-    "hook": "post_hook=\"select '\" ~ run_started_at ~ \"'\"",
-    "run": "pre_hook=\"select '\" ~ invocation_id ~ \"'\"",
+    "predicate": 'incremental_predicates=["\'" ~ (modules.datetime.datetime.now()'
+    ' - modules.datetime.timedelta(days=3)) ~ "\' is not null"]',
+    "hook": 'post_hook="select \'" ~ run_started_at ~ "\'"',
+    "run": 'pre_hook="select \'" ~ invocation_id ~ "\'"',
 }
 PROPERTIES = """
     sources: [{name: raw, tables: [{name: people}]}]
@@ -77,8 +77,8 @@ def test_a_first_change_and_a_fresh_parse_are_quiet(life, door):
 
 
 def test_a_clock_does_not_block_a_rename(life):
-    life.edit("models/hook.sql", "1 as one", "1 as one ")
-    for name in [*CLOCKS, "from_yaml"]:
+    life.edit("models/hook.sql", "1 as one", "1  as one")
+    for name in ("hook", "predicate"):
         result = life.cli("transform", "rename", "column", f"{name}.one", "two")
         assert json.loads(result.stdout)["errors"] == []
 

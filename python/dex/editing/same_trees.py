@@ -24,6 +24,8 @@ from dex.sql.names import sql_name
 from dex.sql.names_as_data import member_name
 from dex.sql.tree import Field, Tree
 
+# What differs between any two compilations.
+VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # The blurred name as a whole identifier, with what dbt adds for an ephemeral or a versioned model.
 NAME = re.compile(r"(__dbt__cte__)?\0(_v\w+)?")
 
@@ -194,7 +196,7 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
     """The SQL without its spelling of the name: each column stands for the place that it is read from."""
     tree = statement.tree
     if not tree:
-        return ["unread", renaming.blur(without_volatile_parts(statement.sql))]
+        return ["unread", renaming.blur(steady_text(statement.sql))]
     shape = []
     syntax = list(tree.root.node.root().dfs())
     read_from = [one for one in syntax if isinstance(one.parent, exp.From | exp.Join)]
@@ -209,11 +211,15 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
         if (isinstance(node, exp.Alias) or is_label) and renaming.blur(node.alias or node.name) == "\0":
             continue
         values = [str(one) for one in node.args.values() if isinstance(one, str | bool)]
-        text = without_volatile_parts(" ".join([node.key, *values]))
+        text = steady_text(" ".join([node.key, *values]))
         is_name = isinstance(node, exp.Identifier) and NAME.fullmatch(renaming.blur(node.name))
         shape.append(renaming.blur(text) if is_name else text)
         shape += [place_of(one, tables, renaming) for one in tree.bindings.get(id(node), ())]
     return [*shape, *name_counts(tree)]
+
+
+def steady_text(sql: str) -> str:
+    return without_volatile_parts(VOLATILE.sub("", sql))
 
 
 def is_member_label(node: exp.Expr) -> bool:
