@@ -133,7 +133,8 @@
 {% endmacro %}
 
 
-{# The vars that have another value. When the code changed too, one that it started or stopped reading is part of that. #}
+{# The vars that have another value. When the code changed too, one that it started or stopped reading is part of
+   that. #}
 {% macro changed_variables(old, new) %}
   {% if old.vars is not mapping or old.vars == new.vars %}
     {{ return([]) }}
