@@ -12,7 +12,9 @@
       {% set into = column.setdefault(window.name, {}) if window else column %}
       {% do dex.add_statistics(survey.dialect, column, statistics, 'c' ~ loop.index, into, inputs, fields) %}
     {% endfor %}
-    {% set source = '(select ' ~ inputs | join(', ') ~ ' from ' ~ rows ~ ') as t' %}
+    {% set matches_patterns = 'shapes' in chunk | map('last') | sum(start=[]) %}
+    {% set ending = dex.evaluate_once() if matches_patterns else '' %}
+    {% set source = '(select ' ~ inputs | join(', ') ~ ' from ' ~ rows ~ ending ~ ') as t' %}
     {% do probes.append(dex.probe(survey, [relation], fields, source)) %}
   {% endfor %}
   {{ return(probes) }}
