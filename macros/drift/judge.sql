@@ -1,16 +1,25 @@
 {# {findings, accepted}: every axis of a measured survey against its baseline, grouped and ranked. #}
 {% macro judge_drift(survey) %}
-  {{ return(dex.report_findings(survey, survey.found if 'found' in survey else dex.drift_findings(survey))) }}
+  {% set found = survey.found if 'found' in survey else dex.drift_findings(survey) %}
+  {{ return(dex.report_findings(survey, found)) }}
 {% endmacro %}
 
 
-{# The findings of every axis, as the rules make them. #}
+{# The findings of every axis, as the rules make them, with those that the passing of time explains lowered. #}
 {% macro drift_findings(survey) %}
+  {% do dex.mark_moving_relations(survey) %}
   {% set found = dex.apply_rules(survey, survey.axes) %}
+  {% do dex.allow_for_motion(survey, found) %}
+  {{ return(found + dex.newly_unreadable(survey)) }}
+{% endmacro %}
 
-  {# On any axis, a relation that has stopped answering is news. #}
-  {% for identifier, relation in survey.relations.items() if relation.unreadable and not relation.unpaid and dex.in_scope(survey, identifier) %}
-    {% if not survey.baseline.relations.get(identifier, {}).unreadable and not survey.baseline.relations is sameas survey.relations %}
+
+{# On any axis, a relation that has stopped answering is news. #}
+{% macro newly_unreadable(survey) %}
+  {% set found, earlier = [], survey.baseline.relations %}
+  {% for identifier, relation in survey.relations.items() if relation.unreadable and not relation.unpaid %}
+    {% set is_known = earlier is sameas survey.relations or earlier.get(identifier, {}).unreadable %}
+    {% if dex.in_scope(survey, identifier) and not is_known %}
       {% do found.append(dict(dex.unreadable_finding(survey, relation), axis='schema')) %}
     {% endif %}
   {% endfor %}
@@ -19,10 +28,10 @@
 
 
 {% macro unreadable_finding(survey, relation) %}
-  {{ return(dex.finding(
-    'relation_unreadable', 'high' if relation.identifier in survey.owners else 'low', relation.identifier,
-    'The ' ~ relation.type ~ ' cannot be read: ' ~ relation.unreadable, {'reason': relation.unreadable},
-  )) }}
+  {% set severity = 'high' if relation.identifier in survey.owners else 'low' %}
+  {% set detail = 'The ' ~ relation.type ~ ' cannot be read: ' ~ relation.unreadable %}
+  {% set data = {'reason': relation.unreadable} %}
+  {{ return(dex.finding('relation_unreadable', severity, relation.identifier, detail, data)) }}
 {% endmacro %}
 
 

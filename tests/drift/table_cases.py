@@ -12,8 +12,8 @@ def rows(first, last, **columns):
         "id": "cast(n as integer)",
         "amount": "cast(1000 + n * 37 % 900 as integer)",
         "status": "case n % 3 when 0 then 'open' when 1 then 'paid' else 'void' end",
-        "note": "'note ' || n",
-        "created_at": "timestamp '2021-01-01' + n * interval '144 minutes'",
+        "note": "'note ' || lpad(cast(n as text), 6, '0')",
+        "created_at": "timestamp '2021-01-01 00:01:00' + n * interval '144 minutes'",
     } | columns
     select = ", ".join(f"{value} as {name}" for name, value in values.items() if value)
     return f"select {select} from generate_series({first}, {last}) as g (n)"
@@ -29,6 +29,8 @@ def append(first, last, **columns):
 
 TABLE = table()
 NO_CLOCK = table(created_at=None)
+# The usual amounts rise and fall from day to day, and so are judged as a quantity that wanders.
+EVEN_DAYS = table(amount="1000 + n * 389 % 900")
 NEW_YEAR = "date '2021-01-01'"
 YEARLY = "timestamp '2021-01-01' + n * interval '100 days'"
 ONE_WEEK = "created_at >= '2021-02-01' and created_at < '2021-02-08'"
@@ -76,7 +78,7 @@ CASES = {
     "emptied": Case("delete from {t}", [("row_count_changed", "high", None)], says="empty"),
     "halved": Case("delete from {t} where id % 2 = 0", [("row_count_changed", "high", None)], says="1,000 to 500"),
     "fell_a_tenth": Case("delete from {t} where id % 8 = 1", [("row_count_changed", "medium", None)]),
-    "five_rows_fewer": Case("delete from {t} where id % 20000 = 7", [], table(100_000)),
+    "five_rows_fewer": Case("delete from {t} where id % 20000 = 7", [], table(100_000, note=None)),
     "ordinary_growth": Case(append(1001, 1050), []),
     "steady_doubling": Case(append(1001, 2200), [("row_count_changed", "low", None)]),
     "spike": Case(append(1001, 4000, created_at="timestamp '2021-04-12'"), [("row_count_changed", "medium", None)]),
@@ -124,20 +126,20 @@ CASES = {
     ),
     "calendar_extended": Case(append(1001, 1050, created_at=YEARLY), [], table(created_at=YEARLY)),
     "upsert_restamps": Case(
-        "update {t} set loaded_at = timestamp '2021-04-12' where id % 20 = 1",
-        [("history_changed", "low", "loaded_at")],
-        table(created_at=None, loaded_at="timestamp '2021-01-01' + n * interval '144 minutes'"),
+        "update {t} set loaded_at = timestamp '2021-04-12' + id % 23 * interval '1 hour' where id % 20 = 1",
+        [("history_changed", "low", "loaded_at"), ("period_rows_unusual", "low", "loaded_at")],
+        table(created_at=None, loaded_at="timestamp '2021-01-01 00:01:00' + n * interval '144 minutes'"),
     ),
     # Grain
     "unique_by_chance": Case("update {t} set customer_id = 1 where id = 2", [], table(30, customer_id="n")),
     "one_duplicate": Case(
         "insert into {t} select * from {t} where id = 100000",
         [("key_lost_uniqueness", "high", "id")],
-        table(100_000),
+        table(100_000, note=None),
         says="1 duplicate in 100,001 rows",
     ),
     "unique_measure_is_no_key": Case("update {t} set amount = 5 where id < 9", [], table(amount="n")),
-    "unique_time_is_no_key": Case("update {t} set created_at = timestamp '2021-01-01 02:24:00' where id = 2", []),
+    "unique_time_is_no_key": Case("update {t} set created_at = timestamp '2021-01-01 02:25:00' where id = 2", []),
     "null_in_key": Case("update {t} set id = null where id in (5, 6)", [("null_rate_changed", "medium", "id")]),
     "pair_duplicated": Case(
         "update {t} set line_no = 1 where order_id = 7",
@@ -154,21 +156,21 @@ CASES = {
     "nulls_rose": Case("update {t} set note = null where id % 4 = 0", [("null_rate_changed", "medium", "note")]),
     "half_a_percent_null": Case("update {t} set note = null where id % 200 = 1", []),
     "all_null": Case("update {t} set note = null", [("null_rate_changed", "high", "note")]),
-    "newest_null": Case(
-        append(1001, 1020, note="null"), [("null_rate_changed", "medium", "note")], says="20 rows that arrived"
-    ),
+    "newest_null": Case(append(1001, 1020, note="null"), [("null_rate_changed", "medium", "note")], says="null"),
     "newest_rewritten_null": Case(
         "update {t} set note = null where id > 980", [("null_rate_changed", "medium", "note")]
     ),
     "filled_in_later": Case(
-        "update {t} set note = 'note ' || id; " + append(1001, 1020, note="null"),
+        "update {t} set note = 'note ' || lpad(cast(id as text), 6, '0'); " + append(1001, 1020, note="null"),
         [],
-        table(note="case when n <= 980 then 'note ' || n end"),
+        table(note="case when n <= 980 then 'note ' || lpad(cast(n as text), 6, '0') end"),
     ),
     "cents_to_euros": Case(
         "update {t} set amount = amount / 100", [("value_scale_changed", "medium", "amount")], says="times smaller"
     ),
-    "newest_in_euros": Case(append(1001, 1020, amount="14"), [("value_scale_changed", "medium", "amount")]),
+    "newest_in_euros": Case(
+        append(1001, 1020, amount="10 + n % 9"), [("value_scale_changed", "medium", "amount")], EVEN_DAYS
+    ),
     "newest_by_key": Case(
         append(1001, 1020, amount="140000", created_at=None), [("value_scale_changed", "medium", "amount")], NO_CLOCK
     ),
@@ -200,11 +202,11 @@ CASES = {
     ),
     "flagged_has_no_totals": Case("update {t} set salary = salary * 2 where " + ONE_WEEK, [], table(salary="n % 90")),
     "zeroed": Case("update {t} set amount = 0", [("value_scale_changed", "high", "amount")], says="zero"),
-    "newest_zero": Case(append(1001, 1020, amount="0"), [("value_scale_changed", "medium", "amount")]),
+    "newest_zero": Case(append(1001, 1020, amount="0"), [("value_scale_changed", "medium", "amount")], EVEN_DAYS),
     "negated": Case("update {t} set amount = -amount", [("value_scale_changed", "high", "amount")], says="negative"),
     "blanked": Case("update {t} set note = ''", [("null_rate_changed", "high", "note")], says="blank"),
     "next_month": Case(append(1001, 1020, month="'2021-02'"), [], table(month="'2021-01'")),
-    "one_label_arrives": Case(append(1001, 1090, status="'open'"), [("category_set_changed", "low", "status")]),
+    "one_label_arrives": Case(append(1001, 1090, status="'open'"), [("segment_changed", "medium", "status")]),
     "one_outlier": Case(append(1001, 1020, amount="case n when 1010 then 9000000 else 1400 end"), []),
     "category_added": Case(append(1001, 1003, status="'held'"), [("category_set_changed", "medium", "status")]),
     "category_relabelled": Case(

@@ -113,6 +113,7 @@ class Relation(TypedDict):
     clock: NotRequired[Json | None]
     cursor: NotRequired[Json | None]
     history: NotRequired[Json | None]
+    moves_with_time: NotRequired[Json]
     newest: NotRequired[Json | None]
     arrived: NotRequired[Json]
     arrival: NotRequired[Json]
