@@ -41,8 +41,8 @@
     {% do probes.append(dex.first_clock_probe(survey, relation)) if relation.clock %}
   {% endfor %}
 
-  {% for join in dex.watched_joins(survey).values() if dex.in_scope(survey, join.child) and dex.can_join(survey, join) %}
-    {% do probes.append(dex.join_probe(survey, join)) %}
+  {% for join in dex.watched_joins(survey).values() if dex.in_scope(survey, join.child) %}
+    {% do probes.append(dex.join_probe(survey, join)) if dex.can_join(survey, join) %}
   {% endfor %}
   {{ return(probes) }}
 {% endmacro %}
