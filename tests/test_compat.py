@@ -19,6 +19,8 @@ RESOURCES = "dbt.artifacts.resources"
 INTERNALS = {
     "dbt.compilation:Compiler": ["compile_node", "_compile_code"],
     "dbt.parser.unit_tests:UnitTestManifestLoader": ["load"],
+    "dbt.adapters.base:BaseAdapter": ["set_macro_context_generator"],
+    "dbt.clients.jinja:MacroGenerator": ["get_macro"],
     "dbt.config.runtime:": [parsing.PROFILE_LOADER],
     "dbt.adapters.duckdb.environments.local:LocalEnvironment": ["load_source"],
     "dbt.adapters.duckdb.connections:DuckDBConnectionManager": ["close_all_connections"],

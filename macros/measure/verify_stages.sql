@@ -13,10 +13,6 @@
       {% do node.update({'mirrors': dex.mirrored_parent(survey, node, known_macros)}) %}
       {% set compared = [node.identifier, node.mirrors, dex.driving_parent(survey, node)] %}
       {% do counted.update(dict.fromkeys(compared | select)) %}
-      {% if node.raw.config.materialized == 'incremental' %}
-        {% set why = 'It is incremental, so its rows need not follow its parents.' %}
-        {% do survey.suppressed.update({'rows of ' ~ node.name: why}) %}
-      {% endif %}
     {% endif %}
   {% endfor %}
   {% for identifier in counted if dex.can_join(survey, {'child': identifier, 'parent': identifier}) %}

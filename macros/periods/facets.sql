@@ -25,8 +25,11 @@
   {% endif %}
 
   {% set keys = dex.proven_keys(before) %}
+  {# A snapshot's newest versions are always the open ones. #}
+  {% set validity = dex.validity_of(survey, relation) or {} %}
+  {% set unwatched = [clock.name, validity.get('valid_to'), validity.get('is_deleted')] %}
   {% set varied = [] %}
-  {% for name, column in relation.columns.items() if name in before.columns and name != clock.name %}
+  {% for name, column in relation.columns.items() if name in before.columns and name not in unwatched %}
     {% set old = before.columns[name] %}
     {% if dex.read_type(old.type).family == column.family %}
       {% set input = dex.column_input(survey, before, old, column, plan, name in keys) %}

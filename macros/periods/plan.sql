@@ -138,8 +138,9 @@
   {% set newest_time = dex.end_of_time(dex.parse_time(relation.clock.last), unit) %}
   {% set newest = dex.period_of(calendar, newest_time) %}
   {% set is_seed = survey.owners.get(relation.identifier, {}).kind == 'seed' %}
+  {% set runs_ahead = (dex.parse_time(before.clock.last) - taken).days >= 1 %}
 
-  {% if lag > most_lag or is_seed %}
+  {% if lag > most_lag or runs_ahead or is_seed %}
     {% set reaches_its_end = dex.period_progress(unit, newest_time) >= 0.8 and newest < dex.period_of(calendar, now) %}
     {{ return(newest if reaches_its_end else newest - 1) }}
   {% elif lag >= 1 and not dex.was_filling(filled) %}

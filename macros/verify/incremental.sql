@@ -53,8 +53,6 @@
     {% set increment = survey.get('increments', {}).get(node.id, {}) %}
     {% set plan = increment.get('plan') %}
     {% if plan and not plan.skipped and plan.counts %}
-      {# `list_row_checks` lists every incremental model's rows as not checked. #}
-      {% do survey.suppressed.pop(plan.label, none) %}
       {% do dex.list_uncompared_parts(survey, node, plan) %}
       {% do found.extend(dex.divergence_findings(node, plan)) %}
     {% else %}

@@ -14,6 +14,7 @@ from dex.base.location import Project
 from dex.base.transaction import locked
 from dex.dbt_bridge.commands import invoke, project_flags
 from dex.dbt_bridge.compat.connections import connection_set_aside, refuse_to_open
+from dex.dbt_bridge.compat.macro_calls import MacroCaller
 from dex.dbt_bridge.compat.parsing import is_about_the_profile
 from dex.dbt_bridge.compat.templates import load_compiled_macros
 from dex.dbt_bridge.failures import (
@@ -53,6 +54,7 @@ class Session:
         load_compiled_macros(self.manifest)
         self._connection = contextlib.ExitStack()
         self._named = False
+        self._caller: MacroCaller | None = None
         self.before_closing = contextlib.ExitStack()
         self.may_scan = self.warehouse.is_free
         self.may_read_to_compile = self.may_scan
@@ -92,13 +94,20 @@ class Session:
         """As `call`, but after an error the connection and its temporary relations are still there."""
         self.name_connection()
         try:
-            return self.adapter.execute_macro(macro, project="dex", kwargs=arguments, macro_resolver=self.manifest)
+            return self._macro_caller().call(macro, arguments)
         except DbtBaseException as error:
             if isinstance(origin := root_cause(error), BudgetReached):
                 raise origin from None
             if from_driver(origin):
                 raise StatementError(self.safe_error(str(origin))) from error
             raise macro_failure(error) from error
+
+    def _macro_caller(self) -> MacroCaller:
+        """Each parse gives a new manifest, and each dbt command a new adapter."""
+        caller = self._caller
+        if not caller or caller.adapter is not self.adapter or caller.manifest is not self.manifest:
+            caller = self._caller = MacroCaller(self.adapter, self.manifest)
+        return caller
 
     @contextlib.contextmanager
     def scanning(self, seconds: float | None = None) -> Iterator[None]:

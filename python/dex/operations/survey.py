@@ -4,6 +4,7 @@ A survey is one look at a project and its warehouse: what the graph says, what t
 run, what was measured. tests/operations/test_types.py holds these types equal to what the macros return.
 """
 
+from datetime import datetime
 from typing import Literal, NotRequired, TypedDict
 
 from dex.envelope import Json, Severity
@@ -180,6 +181,7 @@ class Finding(TypedDict):
     above: NotRequired[Json]
     beside: NotRequired[Json]
     reach: NotRequired[Json]
+    span: NotRequired[list[datetime]]
 
 
 class Baseline(TypedDict, total=False):

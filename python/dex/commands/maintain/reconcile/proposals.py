@@ -150,6 +150,9 @@ class Proposer:
         """Adds a `unique` test that warns, for a one-column key that now has duplicates. Says whether it did."""
         if finding["code"] != "key_lost_uniqueness" or len(finding["data"]["columns"]) != 1:
             return False
+        if finding["data"].get("versioned"):
+            # A snapshot's key is unique only among its current rows.
+            return False
         name = str(finding["column"])
         owner = self.survey["owners"].get(finding["identifier"])
         if not owner or owner["kind"] == "relation" or self._is_in_a_declared_grain(finding, owner["id"], name):
