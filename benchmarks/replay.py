@@ -5,12 +5,12 @@ loaded on, by 1 to 30 days, and checked: as it is, and with one fault at a time 
 """
 
 import argparse
-import json
+import itertools
 import os
 import random
 import tempfile
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
@@ -18,7 +18,7 @@ import duckdb
 import time_machine
 
 from dex import Dex, Finding
-from replay_data import DATA_SETS, FAULTS, DataSet, download
+from replay_data import DATA_SETS, FAULTS, LADDERS, DataSet, Fault, download
 
 MORNING = time(7, tzinfo=UTC)
 LEAST_HISTORY_DAYS, OLDEST_BASELINE_DAYS = 45, 30
@@ -36,6 +36,12 @@ class Case:
     baseline: date
     morning: date
     fault: str | None
+
+
+def fault_named(name: str) -> Fault:
+    """A name such as `nulls: 5%` is a rung of a ladder."""
+    kind, _, size = name.partition(": ")
+    return LADDERS[kind][size] if size else FAULTS[name]
 
 
 class Replay:
@@ -73,7 +79,7 @@ class Replay:
 
     def fault_sql(self, case: Case, table: str) -> str:
         week = case.baseline - timedelta(28 + case.baseline.weekday())
-        return FAULTS[case.fault].sql.format(
+        return fault_named(case.fault).sql.format(
             t=table,
             new=f"happened_at >= '{case.morning - timedelta(self.data_set.fault_days)}'",
             settled_week=f"happened_at >= '{week}' and happened_at < '{week + timedelta(7)}'",
@@ -99,31 +105,49 @@ class Replay:
 
 def is_named(fault: str, alarms: list[Finding], ordinary: list[Finding]) -> bool:
     """By an alarm of its own, not an effect, that the same morning does not raise without the fault."""
-    column, known = FAULTS[fault].column, {one["id"] for one in ordinary}
+    column, known = fault_named(fault).column, {one["id"] for one in ordinary}
     new = [one for one in alarms if one["id"] not in known]
     if column is None:
         return any(one["code"] in ("period_rows_unusual", "row_count_changed", "stale_data") for one in new)
     return any(one["column"] == column for one in new)
 
 
-def replay(data_set: DataSet, file: Path, options: argparse.Namespace) -> list[dict]:
+def is_right(run: Replay, case: Case, verbose: bool) -> bool:
+    alarms = run.alarms(case)
+    if case.fault:
+        ordinary = run.alarms(Case(case.baseline, case.morning, None)) if alarms else []
+        outcome = is_named(case.fault, alarms, ordinary)
+    else:
+        outcome = not alarms
+    if verbose and (case.fault or alarms):
+        details = [f"{one['code']}: {one['detail']}" for one in alarms]
+        print("ok " if outcome else "BAD", case.baseline, case.morning, case.fault, details, flush=True)
+    return outcome
+
+
+def replay(run: Replay, options: argparse.Namespace) -> list[dict]:
     outcomes, taken = [], None
-    with tempfile.TemporaryDirectory() as scratch:
-        run = Replay(data_set, file, Path(scratch))
-        for case in run.cases(options.baselines, options.mornings, options.fault_rounds):
-            if case.baseline != taken:
-                run.snapshot(taken := case.baseline)
-            alarms = run.alarms(case)
-            if case.fault:
-                ordinary = run.alarms(Case(case.baseline, case.morning, None)) if alarms else []
-                is_right = is_named(case.fault, alarms, ordinary)
-            else:
-                is_right = not alarms
-            outcomes.append({"data_set": data_set.name, **vars(case), "right": is_right})
-            if options.verbose and (case.fault or alarms):
-                details = [f"{one['code']}: {one['detail']}" for one in alarms]
-                print("ok  " if is_right else "BAD ", case.baseline, case.morning, case.fault, details, flush=True)
+    for case in run.cases(options.baselines, options.mornings, options.fault_rounds):
+        if case.baseline != taken:
+            run.snapshot(taken := case.baseline)
+        outcomes.append({"fault": case.fault, "right": is_right(run, case, options.verbose)})
     return outcomes
+
+
+def smallest_faults(run: Replay) -> dict[str, str | None]:
+    """The last rung of each ladder that is named on both of two quiet mornings."""
+    cases = run.cases(baselines=3, mornings=6, fault_rounds=0)[6:12]
+    run.snapshot(cases[0].baseline)
+    quiet = list(itertools.islice((case for case in cases if not run.alarms(case)), 2))
+
+    def is_found(fault: str) -> bool:
+        return all(is_named(fault, run.alarms(replace(case, fault=fault)), []) for case in quiet)
+
+    smallest = {}
+    for kind, sizes in LADDERS.items():
+        found = list(itertools.takewhile(is_found, (f"{kind}: {size}" for size in sizes)))
+        smallest[kind] = found[-1].partition(": ")[2] if found else None
+    return smallest
 
 
 def summary(outcomes: list[dict]) -> str:
@@ -144,19 +168,23 @@ def main() -> None:
     parser.add_argument("--baselines", type=int, default=10)
     parser.add_argument("--mornings", type=int, default=4, help="Ordinary mornings for each baseline.")
     parser.add_argument("--fault-rounds", type=int, default=2, help="How often each fault is planted.")
-    parser.add_argument("--save", type=Path, help="Write each case's outcome, for replay_elementary.py.")
+    parser.add_argument("--smallest", action="store_true", help="Find the smallest faults instead.")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     os.environ["DO_NOT_TRACK"] = "1"
 
     outcomes = []
     for data_set in (one for one in DATA_SETS if one.name in options.names or not options.names):
-        found = replay(data_set, download(data_set, options.data), options)
+        with tempfile.TemporaryDirectory() as scratch:
+            run = Replay(data_set, download(data_set, options.data), Path(scratch))
+            if options.smallest:
+                print(f"{data_set.name}: {smallest_faults(run)}", flush=True)
+                continue
+            found = replay(run, options)
         print(f"{data_set.name}{' (held out)' if data_set.is_held_out else ''}: {summary(found)}", flush=True)
         outcomes += found
-    print(f"All: {summary(outcomes)}")
-    if options.save:
-        options.save.write_text(json.dumps(outcomes, default=str))
+    if outcomes:
+        print(f"All: {summary(outcomes)}")
 
 
 if __name__ == "__main__":

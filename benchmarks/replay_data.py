@@ -110,6 +110,25 @@ FAULTS = {
     "past week x1.3": Fault("update {t} set amount = amount * 1.3 where {settled_week}", "amount"),
 }
 
+# For the smallest fault that is found: each kind at several sizes, the largest first.
+LADDERS = {
+    "rows missing": {
+        f"{size}%": Fault(f"delete from {{t}} where {{new}} and {SOME} {size}", None) for size in (50, 40, 30, 20, 10)
+    },
+    "a unit": {
+        f"x{size}": Fault(f"update {{t}} set amount = amount * {size} where {{new}}", "amount")
+        for size in (1.5, 1.3, 1.2, 1.1, 1.05)
+    },
+    "nulls": {
+        f"{size}%": Fault(f"update {{t}} set segment = null where {{new}} and {SOME} {size}", "segment")
+        for size in (20, 10, 5, 3, 1)
+    },
+    "a default": {
+        f"{size}%": Fault(f"update {{t}} set amount = 99 where {{new}} and {SOME} {size}", "amount")
+        for size in (30, 20, 10, 7, 4)
+    },
+}
+
 
 def download(data_set: DataSet, folder: Path) -> Path:
     """The data set's file, from the package index unless `folder` has it."""

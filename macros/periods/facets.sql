@@ -27,7 +27,8 @@
   {% set keys = dex.proven_keys(before) %}
   {# A snapshot's newest versions are always the open ones. #}
   {% set validity = dex.validity_of(survey, relation) or {} %}
-  {% set unwatched = [clock.name, validity.get('valid_to'), validity.get('is_deleted')] %}
+  {% set version_marks = [validity.get('valid_to'), validity.get('is_deleted')] | select | list %}
+  {% set unwatched = ([clock] + version_marks) | map(attribute='name') | list %}
   {% set varied = [] %}
   {% for name, column in relation.columns.items() if name in before.columns and name not in unwatched %}
     {% set old = before.columns[name] %}

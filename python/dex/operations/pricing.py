@@ -19,8 +19,8 @@ AnyOptions = TypeVar("AnyOptions", bound=JobOptions)
 # stages that follow from its results.
 LEADING_STAGES = {
     "list_column_statistics": 2,
-    "list_table_checks": 1.2,
-    "list_view_checks": 1.2,
+    "list_table_checks": 2,
+    "list_view_checks": 2,
     "list_row_checks": 2,
     "list_row_counts": 1,
     "list_increment_bounds": 3,
