@@ -99,7 +99,9 @@
     {% set value = shown or ('one single value' if incident.label else 'an uncommon value') %}
     {% set words = incident.column ~ ' has ' ~ value ~ ' in ' ~ dex.share_words(incident) %}
   {% endif %}
-  {{ return(dex.period_finding(
-    relation, incident, 'distribution_shifted', 'medium', words, extra={'kind': incident.kind},
-  )) }}
+  {# No quantity wanders by a factor of five overnight. #}
+  {% set sizes = [peak.observed | abs, peak.expected | abs] %}
+  {% set is_another_unit = incident.kind == 'level' and sizes | max >= 5 * sizes | min %}
+  {% set code = 'value_scale_changed' if is_another_unit else 'distribution_shifted' %}
+  {{ return(dex.period_finding(relation, incident, code, 'medium', words, extra={'kind': incident.kind})) }}
 {% endmacro %}

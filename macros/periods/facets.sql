@@ -10,7 +10,7 @@
    value     the share of each common value, and of all others together
    case      the share in upper, lower and mixed case, with no letters, and padded
    length    the share of each length
-   prefix    the share of each first two characters #}
+   prefix    the share of each first two characters. Digits count as one, since a counter's move on #}
 {% macro facet_kinds() %}
   {{ return(['rows', 'repeats', 'hour', 'presence', 'scale', 'level', 'value', 'case', 'length', 'prefix']) }}
 {% endmacro %}
@@ -95,7 +95,7 @@
 
 
 {% macro has_time_of_day(newest, plan) %}
-  {{ return(plan.unit != 'hour' and newest is string and newest[11:19] not in ['', '00:00:00']) }}
+  {{ return(plan.unit != 'hour' and newest is string and not dex.is_midnight(newest)) }}
 {% endmacro %}
 
 

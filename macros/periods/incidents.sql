@@ -8,7 +8,8 @@
   {% for series in dex.alarmed_series(plan) %}
     {% for run in dex.alarm_runs(plan, series) %}
       {% set incident = dex.incident_of(plan, series, run) %}
-      {% set is_natural = dex.is_a_price_change(incident) or dex.comes_with_age(before, relation, incident) %}
+      {% set is_natural = dex.is_a_price_change(incident) or dex.is_a_longer_counter(plan, incident)
+        or dex.comes_with_age(before, relation, incident) %}
       {% if dex.may_be_told(relation, incident) and not is_natural %}
         {% do ranked.append([dex.telling_order(incident), -incident.peak.alarm, ranked | length, incident]) %}
       {% endif %}
@@ -105,6 +106,21 @@
 {% macro is_a_price_change(incident) %}
   {% set is_one_amount = incident.kind == 'value' and incident.is_measure and incident.label != '' %}
   {{ return(is_one_amount and not incident.rose and dex.share_of(incident.peak.expected) < 0.25) }}
+{% endmacro %}
+
+
+{# A counter inside a text gains a digit now and then: one length gives way to the next. #}
+{% macro is_a_longer_counter(plan, incident) %}
+  {% if incident.kind != 'length' or not incident.label %}
+    {{ return(false) }}
+  {% endif %}
+  {% set neighbour = (incident.label | int + (-1 if incident.rose else 1)) | string %}
+  {% for point in plan.rows if point.facet == incident.peak.facet and point.label == neighbour and point.alarm %}
+    {% if (point.observed > point.expected) != incident.rose %}
+      {{ return(true) }}
+    {% endif %}
+  {% endfor %}
+  {{ return(false) }}
 {% endmacro %}
 
 

@@ -51,7 +51,7 @@
   {% set skipped = counts | length // 10 %}
   {% set is_even = counts and counts[skipped] == counts[-1 - skipped] %}
   {# One row on each day that has any is also what rare events look like. A summary has dates, not times. #}
-  {{ return(true if is_even and before.clock.last[11:19] in ['', '00:00:00'] else false) }}
+  {{ return(true if is_even and dex.is_midnight(before.clock.last) else false) }}
 {% endmacro %}
 
 
@@ -135,7 +135,7 @@
   {% set unit, now = calendar.unit, dex.utc_now() %}
   {% set taken = dex.parse_time(before.measured_at or survey.baseline.created_at) %}
   {% set lag = dex.period_of(calendar, taken) %}
-  {% set newest_time = dex.end_of_time(dex.parse_time(relation.clock.last), unit) %}
+  {% set newest_time = dex.newest_moment(relation.clock) %}
   {% set newest = dex.period_of(calendar, newest_time) %}
   {% set is_seed = survey.owners.get(relation.identifier, {}).kind == 'seed' %}
   {% set runs_ahead = (dex.parse_time(before.clock.last) - taken).days >= 1 %}
@@ -151,7 +151,7 @@
   {% endif %}
 
   {# Rows come all the time. What filled in beyond the rest of the baseline's newest period came late. #}
-  {% set reached = [dex.end_of_time(dex.parse_time(before.clock.last), unit), taken] | min %}
+  {% set reached = [dex.newest_moment(before.clock), taken] | min %}
   {% set late = filled - (1 - dex.period_progress(unit, reached)) %}
   {% set settling = [late - 0.5, 0] | max | round(0, 'ceil') | int %}
   {% set slack = modules.datetime.timedelta(hours=dex.period_units()[unit].slack_hours) %}
@@ -160,10 +160,16 @@
 {% endmacro %}
 
 
-{# A date stands for its whole day. #}
-{% macro end_of_time(time, unit) %}
-  {% set is_date = unit != 'hour' and time == dex.period_floor('day', time) %}
-  {{ return(time.replace(hour=23, minute=59, second=59) if is_date else time) }}
+{# A date stands for its whole day. A clock holds dates if its oldest and its newest time are both midnight. #}
+{% macro newest_moment(clock) %}
+  {% set newest = dex.parse_time(clock.last) %}
+  {% set holds_dates = dex.is_midnight(clock.first) and dex.is_midnight(clock.last) %}
+  {{ return(newest.replace(hour=23, minute=59, second=59) if holds_dates else newest) }}
+{% endmacro %}
+
+
+{% macro is_midnight(time) %}
+  {{ return(time[11:19] in ['', '00:00:00']) }}
 {% endmacro %}
 
 

@@ -86,7 +86,11 @@ labelled as (
         when word = upper(word) then 'in upper case' when word = lower(word) then 'in lower case' else 'in mixed case'
       end
       when kind = 'length' then {{ dialect.text % 'length(word)' }}
-      when kind = 'prefix' then substr(word, 1, 2)
+      when kind = 'prefix' then case
+        when substr(word, 1, 1) between '0' and '9' then '0'
+        when substr(word, 2, 1) between '0' and '9' then substr(word, 1, 1)
+        else substr(word, 1, 2)
+      end
       when cell_rows < least_cell then ''
       else coalesce({{ dialect.text % 'amount' }}, word)
     end as label,

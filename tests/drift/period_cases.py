@@ -101,6 +101,7 @@ CASES = {
         [],
         history="update {t} set region = 'open', note = null where cast(created_at as date) = '2023-03-02'",
     ),
+    "counter_gains_a_digit": Case("select 1", [], history="update {t} set sku = (id + 85000) || '-A'"),
     "daily_batch_label": Case("select 1", [], history="update {t} set note = 'wave ' || cast(created_at as date)"),
 }
 CASES["young_rows_are_open"].change = (
