@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import contextmanager
+from datetime import datetime
 from decimal import Decimal
 
 import pytest
@@ -11,7 +12,7 @@ from dex import Dex, DexError
 from dex.base.location import Options, find_project
 from dex.operations.session import open_session
 from tests.engines.conftest import DOUBLES, ENGINE
-from tests.engines.warehouse import ORDER_COLUMNS, ORDERS
+from tests.engines.warehouse import ORDER_COLUMNS, ORDERS, VISIT_COLUMNS, visits
 
 metered = pytest.mark.skipif(ENGINE == "duckdb", reason="DuckDB is free")
 
@@ -24,8 +25,17 @@ def not_on(*engines, why):
     return pytest.mark.skipif(ENGINE in engines, reason=why)
 
 
+def every_finding(report):
+    return [one for top in report.findings for one in [top, *top["effects"]]]
+
+
+def assert_complete(report):
+    """A statement that the engine refuses is no error: its reason is under `suppressed`."""
+    assert report.complete, json.dumps(report.data["suppressed"])
+
+
 def found(report):
-    every = [one for top in report.findings for one in [top, *top["effects"]]]
+    every = every_finding(report)
     return {(one["code"], one["identifier"].rpartition(".")[2].lower(), (one["column"] or "").lower()) for one in every}
 
 
@@ -86,6 +96,62 @@ def test_drift_is_found_on_each_axis(engine):
             ("category_set_changed", "orders", "status"),
             ("declaration_changed", "sales", ""),
         }
+
+
+def test_faults_in_single_periods_a_restated_week_and_future_rows_are_named(engine):
+    source = {"sources": [{"name": "web", "schema": "raw", "tables": [{"name": "visits"}]}]}
+    in_the_future = [(*row[:-1], datetime(2100, 1, 1, 9)) for row in visits([60])[:5]]
+    later = [
+        *visits(range(7)),
+        *visits(range(7, 14), amount_factor=2),
+        *visits(range(14, 44)),
+        *visits([44], seconds_factor=1000),
+        *visits([45, 46]),
+        *visits([47], regions=("north", "south")),
+        *visits([48]),
+        *in_the_future,
+    ]
+    with files(engine, {"models/web.yml": source, ".dex/snapshot.json": engine.baseline.read_text()}):
+        try:
+            engine.sql(*engine.table("visits", VISIT_COLUMNS, visits(range(42))))
+            assert engine.dex.snapshot().data["suppressed"] == {}
+            engine.sql(*engine.table("visits", VISIT_COLUMNS, later))
+            report = engine.dex.check(["raw.visits"])
+        finally:
+            engine.sql("drop table if exists raw.visits")
+
+    assert_complete(report)
+    assert report.data["suppressed"] == {}
+    alarms = [one for one in every_finding(report) if one["severity"] != "low"]
+    assert {(one["code"], one["column"].lower(), one["data"].get("first")) for one in alarms} == {
+        ("history_restated", "amount", "2024-01-08"),
+        ("value_scale_changed", "seconds", "2024-02-14"),
+        ("segment_changed", "region", "2024-02-17"),
+        ("future_rows", "visited_at", None),
+    }, "\n".join(one["detail"] for one in alarms)
+
+
+@pytest.mark.parametrize("key", ["order_id", None])
+def test_an_incremental_model_is_compared_with_its_full_refresh(engine, key):
+    model = """
+        {{ config(materialized='incremental', unique_key=KEY) }}
+        select order_id, status, amount, is_gift, ordered_at from {{ source('raw', 'orders') }}
+        {% if is_incremental() %} where ordered_at > (select max(ordered_at) from {{ this }}) {% endif %}
+    """
+    late = (241, *ORDERS[-10][1:])
+    waiting = (242, *ORDERS[-1][1:-1], datetime(2024, 3, 1, 18))
+    with files(engine, {"models/order_log.sql": model.replace("KEY", repr(key))}):
+        engine.build_model("table", "order_log")
+        try:
+            with orders(engine, [*ORDERS, late, waiting]):
+                report = engine.dex.verify(["order_log"])
+        finally:
+            engine.sql("drop table analytics.order_log")
+
+    assert_complete(report)
+    assert found(report) == {("incremental_diverged", "order_log", "")}
+    counts = report.findings[0]["data"]
+    assert [counts[f"{kind}_rows"] for kind in ("missing", "pending", "surplus", "stale")] == [1, 1, 0, 0]
 
 
 def test_verify_needs_no_baseline(engine):

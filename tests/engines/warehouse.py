@@ -52,6 +52,15 @@ ORDERS = [
     for n in range(1, 241)
 ]
 CUSTOMERS = [(n, f"person{n}@example.com", ["NL", "DE"][n % 2]) for n in range(1, 31)]
+VISIT_COLUMNS = {
+    "visit_id": "int",
+    "region": "text",
+    "amount": "money",
+    "seconds": "int",
+    "paid_at": "time",
+    "visited_at": "time",
+}
+VISITS_A_DAY = 48
 DOCUMENTS = [(1, json.dumps({"a": 1, "b": "two"})), (2, "[1]"), (3, None), (4, "{}")]
 FILES = {
     "models/sources.yml": """
@@ -82,6 +91,22 @@ FILES = {
         where o.amount > 10
     """,
 }
+
+
+def visits(days, regions=("north", "south", "west"), amount_factor=1, seconds_factor=1):
+    """The rows of these days, which are counted from START."""
+    return [
+        (
+            day * VISITS_A_DAY + n,
+            regions[n % len(regions)],
+            (20 + (day * VISITS_A_DAY + n) * 37 % 101) * amount_factor,
+            (30 + n) * seconds_factor,
+            None if n % 4 else START + datetime.timedelta(days=day, minutes=18 * n),
+            START + datetime.timedelta(days=day, minutes=17 * n),
+        )
+        for day in days
+        for n in range(VISITS_A_DAY)
+    ]
 
 
 class Warehouse(Sandbox):
@@ -147,7 +172,15 @@ class Warehouse(Sandbox):
             return self
         self.sql("create schema analytics")
         for kind, name in [("view", "stg_customers"), ("table", "sales")]:
-            sql = re.sub(r"{{ source\('(\w+)', '(\w+)'\) }}", r"\1.\2", FILES[f"models/{name}.sql"])
-            sql = re.sub("{{.*}}", "", re.sub(r"{{ ref\('(\w+)'\) }}", r"analytics.\1", sql))
-            self.sql(f"create {kind} analytics.{name} as {sql}")
+            self.build_model(kind, name)
         return self
+
+    def build_model(self, kind, name):
+        if not self.double:
+            self.dbt("run", "--select", name)
+            return
+        sql = (self.root / f"models/{name}.sql").read_text()
+        sql = re.sub(r"{{ source\('(\w+)', '(\w+)'\) }}", r"\1.\2", sql)
+        sql = re.sub(r"{{ ref\('(\w+)'\) }}", r"analytics.\1", sql)
+        sql = re.sub("{%.*%}|{{.*}}", "", sql)
+        self.sql(f"create {kind} analytics.{name} as {sql}")
