@@ -3,8 +3,8 @@
   {# An enum's members are cell values. #}
   {% set name = modules.re.sub("(?i)enum\\('(?:[^']|'')*'(?:, *'(?:[^']|'')*')*\\)", 'ENUM', spelling) %}
   {# ClickHouse wraps a type in what is no part of its values. #}
-  {% set wrapped = '^(?:LowCardinality\\()?(?:Nullable\\((.*)\\)|(String))\\)$|^Nullable\\((.*)\\)$' %}
-  {% set name = modules.re.sub(wrapped, '\\1\\2\\3', name) %}
+  {% set name = modules.re.sub('^LowCardinality\\((.*)\\)$', '\\1', name) %}
+  {% set name = modules.re.sub('^Nullable\\((.*)\\)$', '\\1', name) %}
   {% set name = modules.re.sub('Enum(8|16)\\(.*\\)', 'Enum', name) %}
   {% set lowered = name | lower %}
   {% set numbers = modules.re.findall('\\d+', lowered.partition('(')[2]) | map('int') | list %}
