@@ -76,7 +76,7 @@
   {% if column.expression %}
     {{ return(column.sql) }}
   {% elif column.family in ['integer', 'decimal', 'float', 'date', 'timestamp', 'instant'] %}
-    {{ return(dialect.cast % (column.sql, column.type)) }}
+    {{ return(dex.cast_sql(dialect, column.sql, column.type)) }}
   {% endif %}
   {{ return(dex.as_text(dialect, column)) }}
 {% endmacro %}
