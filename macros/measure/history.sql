@@ -32,7 +32,7 @@
 {# The SQL for which of the spans of `spans.days` days from `spans.start` holds `time`. #}
 {% macro span_number_sql(dialect, spans, time) %}
   {% set day = dex.days_sql(dialect, dex.time_literal(dialect, spans.start), time) %}
-  {{ return('cast(floor(' ~ day ~ ' / ' ~ spans.days | int ~ '.0) as ' ~ dbt.type_int() ~ ')') }}
+  {{ return(dex.whole_quotient_sql(dialect, day, spans.days)) }}
 {% endmacro %}
 
 

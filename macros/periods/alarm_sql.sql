@@ -1,6 +1,6 @@
 {# The CTEs that pick, from the `scored` points, the few series that hold an alarm. They end in `reported`. An alarm
    needs both a surprise past the check's `bars` and a size that matters. #}
-{% macro alarm_sql(plan, bars, sensitivity, stride) -%}
+{% macro alarm_sql(dialect, plan, bars, sensitivity, stride) -%}
   {%- set series = 'partition by facet, label' -%}
   {#- A facet that surprised in more of its history than this, as a batch number does, changes by nature. -#}
   {%- set restless_share = 0.09 -%}
@@ -42,7 +42,8 @@ compared as (
 qualified as (
   select
     compared.*,
-    avg(case when is_history = 1 then 1.0 * facet_surprised end) over (partition by facet) as restlessness
+    avg(case when is_history = 1 then {{ dialect.float % 'facet_surprised' }} end)
+      over (partition by facet) as restlessness
   from compared
   where case
     when wander > 0 then kind = 'level' or (kind = 'presence' and label = 'null')
@@ -79,7 +80,7 @@ ranked_series as (
   select
     strongest.*,
     dense_rank() over (
-      partition by floor(facet_input / {{ stride }}.0)
+      partition by {{ dex.whole_quotient_sql(dialect, 'facet_input', stride) }}
       order by case when series_alarm = facet_alarm then 0 else 1 end, series_alarm desc, facet, label
     ) as series_rank
   from strongest

@@ -80,7 +80,7 @@
     {% set number = {
       'hour': days ~ ' * 24 + extract(hour from ' ~ time ~ ') - ' ~ origin.hour,
       'day': days,
-      'week': 'floor(' ~ days ~ ' / 7.0)',
+      'week': dex.whole_quotient_sql(dialect, days, 7),
     }[calendar.unit] %}
   {% endif %}
   {{ return('cast(' ~ number ~ ' as ' ~ dbt.type_int() ~ ')') }}

@@ -102,7 +102,7 @@
 {# Three hours are coarse enough that summer time moves few rows across. #}
 {% macro part_of_day(survey, column) %}
   {% set hour = 'extract(hour from ' ~ dex.clock_sql(survey, column).time ~ ')' %}
-  {{ return(survey.dialect.text % ('cast(3 * floor(' ~ hour ~ ' / 3.0) as ' ~ dbt.type_int() ~ ')')) }}
+  {{ return(survey.dialect.text % ('3 * ' ~ dex.whole_quotient_sql(survey.dialect, hour, 3))) }}
 {% endmacro %}
 
 

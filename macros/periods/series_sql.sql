@@ -64,7 +64,7 @@ cells as (
 facets as (
   select
     n as facet,
-    cast(floor(n / {{ kinds | length }}.0) as {{ dbt.type_int() }}) as facet_input,
+    {{ dex.whole_quotient_sql(dialect, 'n', kinds | length) }} as facet_input,
     case mod(n, {{ kinds | length }})
       {%- for kind in kinds %} when {{ loop.index0 }} then '{{ kind }}'{% endfor %}
     end as kind
@@ -118,7 +118,7 @@ weighed as (
     case
       when sum(label_rows) over (partition by facet, label)
         >= {{ common_share }} * sum(label_rows) over (partition by facet) then label
-      when max(case when label_rows >= {{ peak_rows }} then 1.0 * label_rows / facet_rows end)
+      when max(case when label_rows >= {{ peak_rows }} then {{ dialect.float % 'label_rows' }} / facet_rows end)
         over (partition by facet, label) >= {{ peak_share }} then label
       when kind in ('presence', 'repeats') then label
       else ''

@@ -96,7 +96,7 @@
   {% set steps = [
     dex.series_sql(dialect, probes, stride, plan),
     dex.expectation_sql(plan),
-    dex.alarm_sql(plan, bars, shared.sensitivity, stride),
+    dex.alarm_sql(dialect, plan, bars, shared.sensitivity, stride),
   ] %}
 
   {% set if_a_cell = "case when kind in ('value', 'prefix') and label <> '' then " %}
@@ -104,7 +104,7 @@
   {% set values = [own_facet, if_a_cell ~ shared.label_hash ~ ' else label end', 'period'] %}
   {% do values.extend(dex.point_measures().values()) %}
   {% do values.append(if_a_cell ~ "substr(label, 1, 60) else '' end" if shared.shows_labels else "''") %}
-  {% set place = 'cast(floor(facet_input / ' ~ stride ~ '.0) as ' ~ dbt.type_int() ~ ')' %}
+  {% set place = dex.whole_quotient_sql(dialect, 'facet_input', stride) %}
   {{ return(
     'with ' ~ steps | join(',\n') ~ '\nselect ' ~ place ~ ' as probe, ' ~ dex.packed_sql(dialect, values)
     ~ ' as payload from reported'
