@@ -8,7 +8,6 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 PACKAGE = REPOSITORY / "python" / "dex"
 MACROS = REPOSITORY / "macros"
 LONGEST_LINE = 120
-FOLDERS_WITH_LONG_LINES = ("drift", "measure")
 
 
 def macro_calls(source):
@@ -59,7 +58,6 @@ def test_no_line_of_a_macro_is_too_long():
     too_long = [
         place(path, number)
         for path in sorted(MACROS.rglob("*.sql"))
-        if path.relative_to(MACROS).parts[0] not in FOLDERS_WITH_LONG_LINES
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
         if len(line) > LONGEST_LINE
     ]

@@ -43,10 +43,13 @@
   {% set expected = dex.plain_value('rows', peak.expected) %}
   {% set came = dex.counted(peak.rows | int, 'row') if peak.rows else 'No rows' %}
   {% set words = came ~ ' came %(when)s, where about ' ~ dex.rounded(expected) ~ ' were expected' %}
-  {{ return(dex.period_finding(
-    relation, incident, 'period_rows_unusual', dex.unusual_rows_severity(relation.periods, incident, expected), words,
-    symptom='period_rows_rose' if incident.rose else 'period_rows_fell',
-  )) }}
+  {% set severity = dex.unusual_rows_severity(relation.periods, incident, expected) %}
+  {% if relation.periods.outages_only %}
+    {% set symptom = 'outage' %}
+  {% else %}
+    {% set symptom = 'period_rows_rose' if incident.rose else 'period_rows_fell' %}
+  {% endif %}
+  {{ return(dex.period_finding(relation, incident, 'period_rows_unusual', severity, words, symptom=symptom)) }}
 {% endmacro %}
 
 

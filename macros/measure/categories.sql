@@ -1,14 +1,20 @@
 {# Whether a measured column holds a short list of repeated labels. Periods and loads gain labels by nature. #}
 {% macro is_category(relation, column, settings, is_dimension) %}
-  {% if (column.pii and not column.cleared) or not column.distinct or column.distinct > settings.max_categories * 1.5 %}
+  {# The number of values is an estimate, and may be a third too high. #}
+  {% set most_values = settings.max_categories * 1.5 %}
+  {% if (column.pii and not column.cleared) or not column.distinct or column.distinct > most_values %}
     {{ return(false) }}
   {% endif %}
   {% set words = dex.name_words(column.name) %}
-  {% set labels = column.family in ['text', 'boolean'] and not modules.re.search(
-    '(^|_)(id|key|uuid|guid|sku|date|month|week|quarter|year|period|batch|run|invocation|load|version|file|filename|at|on)$|(^|_)(dbt|etl)_', words,
-  ) %}
-  {% set codes = column.family == 'integer' and modules.re.search('(^|_)(status|state|type|kind|category|tier|code)$', words) %}
-  {{ return(true if (labels or codes) and (is_dimension or relation.rows - column.nulls >= 2 * column.distinct) else false) }}
+  {% set identifiers = 'id|key|uuid|guid|sku' %}
+  {% set periods = 'date|month|week|quarter|year|period|at|on' %}
+  {% set loads = 'batch|run|invocation|load|version|file|filename' %}
+  {% set ever_new = '(^|_)(' ~ [identifiers, periods, loads] | join('|') ~ ')$|(^|_)(dbt|etl)_' %}
+  {% set has_labels = column.family in ['text', 'boolean'] and not modules.re.search(ever_new, words) %}
+  {% set coded = '(^|_)(status|state|type|kind|category|tier|code)$' %}
+  {% set has_codes = column.family == 'integer' and modules.re.search(coded, words) is not none %}
+  {% set values_repeat = relation.rows - column.nulls >= 2 * column.distinct %}
+  {{ return((has_labels or has_codes) and (is_dimension or values_repeat)) }}
 {% endmacro %}
 
 
@@ -37,20 +43,23 @@
 
 {# The probe for a column's exact number of values. #}
 {% macro cardinality_probe(survey, relation, column) %}
-  {{ return(dex.probe(survey, [relation], [[column, 'cardinality', 'count', 'count(distinct ' ~ dex.as_text(survey.dialect, column) ~ ')']], relation.sql)) }}
+  {% set count = 'count(distinct ' ~ dex.as_text(survey.dialect, column) ~ ')' %}
+  {{ return(dex.probe(survey, [relation], [[column, 'cardinality', 'count', count]], relation.sql)) }}
 {% endmacro %}
 
 
 {# {identifier: {column name: its categorical dimensions}}. #}
 {% macro dimension_columns(survey) %}
   {% set found = {} %}
-  {% for dimension in survey.definitions.values() if dimension.kind == 'dimension' and dimension.fields.type == 'categorical' and dimension.model %}
+  {% set dimensions = survey.definitions.values() | selectattr('kind', 'eq', 'dimension') %}
+  {% for dimension in dimensions if dimension.fields.type == 'categorical' and dimension.model %}
     {% set relation = survey.relations.get(survey.nodes[dimension.model].identifier) %}
     {% set column = relation and dimension.column and dex.find_column(relation, dimension.column) %}
     {% if column %}
       {% do found.setdefault(relation.identifier, {}).setdefault(column.name, []).append(dimension) %}
     {% elif not dimension.column and dex.in_scope(survey, dimension.id) %}
-      {% do survey.suppressed.update({'values of ' ~ dimension.name: 'The dimension is an expression; the columns that it reads are watched instead.'}) %}
+      {% set why = 'The dimension is an expression; the columns that it reads are watched instead.' %}
+      {% do survey.suppressed.update({'values of ' ~ dimension.name: why}) %}
     {% endif %}
   {% endfor %}
   {{ return(found) }}

@@ -103,8 +103,8 @@
   }) %}
   {% set probes = [dex.clock_probe(survey, relation)] %}
   {% do probes.append(dex.history_probe(survey, relation)) if before.history %}
-  {% set unit = dex.choose_period_unit(before) %}
-  {% do probes.append(dex.arrival_probe(survey, before, relation, unit)) if unit %}
+  {% set units = dex.choose_period_units(before) %}
+  {% do probes.append(dex.arrival_probe(survey, before, relation, units)) if units %}
   {{ return(probes) }}
 {% endmacro %}
 

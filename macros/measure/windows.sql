@@ -17,8 +17,10 @@
 {# The newest 2% of the rows, and at least 20. Ties are all in, so the window is the same on every run. #}
 {% macro newest_window(survey, relation, cursor) %}
   {% set sql = dex.cursor_sql(survey, dex.time_column(survey, relation, cursor)) %}
-  {% set newest = 'select ' ~ sql.time ~ ' as v from ' ~ relation.sql ~ ' where ' ~ sql.real ~ ' order by 1 desc limit ' ~ [20, relation.rows // 50] | max %}
-  {{ return({'name': 'newest', 'where': sql.real ~ ' and ' ~ sql.time ~ ' >= (select min(v) from (' ~ newest ~ ') as n)'}) }}
+  {% set size = [20, relation.rows // 50] | max %}
+  {% set times = 'select ' ~ sql.time ~ ' as v from ' ~ relation.sql ~ ' where ' ~ sql.real %}
+  {% set start = '(select min(v) from (' ~ times ~ ' order by 1 desc limit ' ~ size ~ ') as n)' %}
+  {{ return({'name': 'newest', 'where': sql.real ~ ' and ' ~ sql.time ~ ' >= ' ~ start}) }}
 {% endmacro %}
 
 
@@ -31,5 +33,8 @@
 
 
 {% macro cursor_sql(survey, column) %}
-  {{ return({'time': column.sql, 'real': column.sql ~ ' is not null'} if column.family == 'integer' else dex.clock_sql(survey, column)) }}
+  {% if column.family == 'integer' %}
+    {{ return({'time': column.sql, 'real': column.sql ~ ' is not null'}) }}
+  {% endif %}
+  {{ return(dex.clock_sql(survey, column)) }}
 {% endmacro %}

@@ -15,7 +15,7 @@
 sized as (
   select
     scored.*,
-    case when {{ dex.size_matters_sql(sensitivity) }} then abs(z) else 0 end as surprise,
+    case when {{ dex.size_matters_sql(plan, sensitivity) }} then abs(z) else 0 end as surprise,
     case
       when kind = 'rows' and expected - observed >= {{ steep_fall }} and period >= {{ plan.due }}
         then {{ bars.newest_rows }}
@@ -104,12 +104,13 @@ reported as (
 
 
 {# Whether a point is far enough from its expectation for anyone to care. Shares are held as arcsines of their roots. #}
-{% macro size_matters_sql(sensitivity) -%}
+{% macro size_matters_sql(plan, sensitivity) -%}
   {%- set share, usual_share = 'n_rows / n_total', 'power(sin(greatest(0, least(1.5708, expected))), 2)' -%}
   {%- set rise = '(' ~ share ~ ' - ' ~ usual_share ~ ')' -%}
   {%- set least = {
     'rows_fall': 0.16,
     'rows_rise': 0.4,
+    'of_a_usual_period': 0.5 if plan.outages_only else 0.08,
     'scale': 0.22,
     'level': 0.25,
     'any_share': 0.15,
@@ -121,7 +122,16 @@ reported as (
     {%- do least.update({name: size / sensitivity}) -%}
   {%- endfor -%}
   {%- set least_rows = 2.5 -%}
+  {#- In an outage, three quarters of an hour's rows or more are missing. -#}
+  {%- set outage = 1.39 -%}
   case
+    {#- A night's few rows can double or vanish, and change no total. #}
+    when kind = 'rows' and abs(exp(observed) - exp(expected)) < {{ least.of_a_usual_period }} * usual_total then false
+    when kind <> 'rows' and n_total < {{ least.of_a_usual_period }} * usual_total and period <= {{ plan.due }}
+      then false
+    {%- if plan.outages_only %}
+    when kind = 'rows' then expected - observed >= {{ outage }}
+    {%- endif %}
     when kind = 'rows' then expected - observed >= {{ least.rows_fall }} or observed - expected >= {{ least.rows_rise }}
     when kind = 'scale' then abs(observed - expected) >= {{ least.scale }}
     when kind = 'level' then abs(observed - expected) >= {{ least.level }} * abs(expected)
@@ -130,6 +140,8 @@ reported as (
     when {{ rise }} > 0 then {{ share }} >= 1.5 * {{ usual_share }} and {{ rise }} >= case
       when kind = 'presence' then {{ least.doubled_gap }} else {{ least.doubled_share }}
     end
-    else kind = 'value' and {{ usual_share }} >= {{ least.vanished_share }} and 5 * {{ share }} <= {{ usual_share }}
+    {#- A storm or a closure leaves a small segment a few rows. A feed that failed leaves none. #}
+    when n_rows = 0 then kind = 'value' and {{ usual_share }} >= {{ least.vanished_share }}
+    else kind = 'value' and -{{ rise }} >= {{ least.doubled_share }} and 3 * {{ share }} <= {{ usual_share }}
   end
 {%- endmacro %}

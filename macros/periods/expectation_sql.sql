@@ -81,6 +81,8 @@ with_deviation as (
         rows is noisier than the history was. #}
     greatest(
       1e-9,
+      {#- A scale that moves far more than chance gives has a cause of its own, such as weather, with a long tail. #}
+      case when kind = 'scale' and spread > 3 * noise then 1.5 * spread else 0 end,
       case when kind = 'rows' then spread else spread * sqrt(greatest(1, usual_total / n_total)) end,
       case
         when kind = 'rows' and spread < 0.25 * exp(-expected / 2) then 0.25 * exp(-expected / 2)
@@ -100,6 +102,7 @@ with_deviation as (
 scored as (
   select
     facet, facet_input, kind, label, period, n_rows, n_total, is_history, observed, noise, usual, expected, deviation,
+    usual_total,
     case
       {#- The end of an incident is no surprise. #}
       when 2 * abs(observed - usual) < abs(observed - expected) and 2 * case

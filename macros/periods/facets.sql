@@ -19,7 +19,7 @@
 {# The inputs of a relation, each {column, word, number, kinds}. The first is its clock. #}
 {% macro period_inputs(survey, before, relation, plan) %}
   {% set clock = dex.time_column(survey, relation, before.clock) %}
-  {% set inputs = [{'column': clock.name, 'word': "''", 'kinds': ['rows']}] %}
+  {% set inputs = [dex.row_count_input(before.clock)] %}
   {% if 'values' in survey.axes and dex.has_time_of_day(before.clock.last, plan) %}
     {% do inputs[0].update({'word': dex.part_of_day(survey, clock), 'kinds': ['rows', 'hour']}) %}
   {% endif %}
@@ -40,6 +40,11 @@
   {% endfor %}
   {% do inputs.append(dex.whole_row_input(survey, relation, clock, varied)) if varied and 'volume' in survey.axes %}
   {{ return(inputs) }}
+{% endmacro %}
+
+
+{% macro row_count_input(clock) %}
+  {{ return({'column': clock.column, 'word': "''", 'kinds': ['rows']}) }}
 {% endmacro %}
 
 

@@ -1,9 +1,12 @@
-{# [relation, incident] for every incident in a measured survey. #}
+{# [relation, incident] for every incident in a measured survey. The relation's `periods` are the incident's own. #}
 {% macro incidents_since_baseline(survey) %}
   {% set found = [] %}
-  {% for before, relation in dex.measured_pairs(survey) if relation.periods and relation.periods.rows %}
-    {% for incident in dex.period_incidents(before, relation) %}
-      {% do found.append([relation, incident]) %}
+  {% for before, measured in dex.measured_pairs(survey) %}
+    {% for plan in [measured.periods, measured.hours] if plan and plan.rows %}
+      {% set relation = dict(measured, periods=plan) %}
+      {% for incident in dex.period_incidents(before, relation) %}
+        {% do found.append([relation, incident]) %}
+      {% endfor %}
     {% endfor %}
   {% endfor %}
   {{ return(found) }}

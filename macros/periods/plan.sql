@@ -1,31 +1,34 @@
 {# Which periods of a relation to judge, and against which. #}
 
-{# The unit that suits the baseline's density; none if its rows are too few, or have no time that stays put. #}
-{% macro choose_period_unit(before) %}
+{# The units that suit the baseline's density. Everything is judged by the first. A busy table also has `hour`, in
+   which only an outage is looked for. None suits rows that are too few, or that have no time that stays put. #}
+{% macro choose_period_units(before) %}
   {# With fewer rows than this in a period, chance hides all but the gravest fault. #}
   {% set least_rows = 10 %}
-  {# Hours are noisier than days, and many more to judge, so they need many rows or a table too young for days. #}
-  {% set busy_hour, young_busy_hour = 500, 20 %}
+  {# Hours are noisier than days, and many more to judge. They come first only in a table too young for days. #}
+  {% set busy_hour, young_busy_hour = 100, 20 %}
 
   {% set clock = before.clock %}
   {% if not (clock and clock.last) or clock.moves or before.other_rows %}
-    {{ return(none) }}
+    {{ return([]) }}
   {% endif %}
   {% set span = (dex.parse_time(clock.last) - dex.parse_time(clock.first)).total_seconds() / 86400 %}
   {% set days_apart = span / [before.columns[clock.column].get('distinct', 0) - 1, 1] | max %}
   {% set rows_a_day = dex.recent_rows_a_day(before, span) %}
-  {% set hourly_bar = young_busy_hour if span <= dex.period_units().day.least else busy_hour %}
+  {% set rows_an_hour = rows_a_day / 24 if days_apart < 1 / 12 else 0 %}
 
-  {% if days_apart < 1 / 12 and rows_a_day >= 24 * hourly_bar %}
-    {{ return('hour') }}
+  {% if span <= dex.period_units().day.least and rows_an_hour >= young_busy_hour %}
+    {{ return(['hour']) }}
+  {% elif rows_an_hour >= busy_hour %}
+    {{ return(['day', 'hour']) }}
   {% elif days_apart < 4 and (rows_a_day >= 0.9 * least_rows or dex.has_fixed_rows(before)) %}
-    {{ return('day') }}
+    {{ return(['day']) }}
   {% elif days_apart < 14 and (rows_a_day * 7 >= least_rows or dex.has_fixed_rows(before)) %}
-    {{ return('week') }}
+    {{ return(['week']) }}
   {% elif days_apart < 45 and (rows_a_day * 30 >= least_rows or dex.has_fixed_rows(before)) %}
-    {{ return('month') }}
+    {{ return(['month']) }}
   {% endif %}
-  {{ return(none) }}
+  {{ return([]) }}
 {% endmacro %}
 
 
@@ -55,28 +58,32 @@
 {% endmacro %}
 
 
-{# The probe for how the baseline's newest period has filled since, which tells how rows arrive. #}
-{% macro arrival_probe(survey, before, relation, unit) %}
+{# The probe for how the baseline's newest period of each unit has filled since, which tells how rows arrive. #}
+{% macro arrival_probe(survey, before, relation, units) %}
   {% set time = dex.clock_sql(survey, dex.time_column(survey, relation, before.clock)).time %}
-  {% set calendar = {'unit': unit, 'origin': dex.period_floor(unit, dex.parse_time(before.clock.last))} %}
-  {% set end = dex.time_literal(survey.dialect, dex.period_start(calendar, 1)) %}
-  {% set arrival = relation.setdefault('arrival', {'unit': unit}) %}
-  {% set later = 'count(case when ' ~ time ~ ' >= ' ~ end ~ ' then 1 end)' %}
-  {{ return(dex.probe(survey, [relation], [[arrival, 'earlier_rows', 'count', 'count(*) - ' ~ later]], relation.sql)) }}
+  {% set fields = [] %}
+  {% for unit in units %}
+    {% set calendar = {'unit': unit, 'origin': dex.period_floor(unit, dex.parse_time(before.clock.last))} %}
+    {% set end = dex.time_literal(survey.dialect, dex.period_start(calendar, 1)) %}
+    {% set later_rows = 'count(case when ' ~ time ~ ' >= ' ~ end ~ ' then 1 end)' %}
+    {% do fields.append([{'unit': unit}, 'earlier_rows', 'count', 'count(*) - ' ~ later_rows]) %}
+  {% endfor %}
+  {% do relation.update({'arrivals': fields | map('first') | list}) %}
+  {{ return(dex.probe(survey, [relation], fields, relation.sql)) }}
 {% endmacro %}
 
 
 {# A calendar with the periods to judge: from `since` to `last`, those up to `due` being whole. Its history starts at
    period 0, and repeats every `cycle` periods. None when nothing is new, or the history is too short. #}
-{% macro plan_periods(survey, before, relation) %}
-  {% set unit = relation.arrival.unit %}
+{% macro plan_periods(survey, before, relation, arrival) %}
+  {% set unit = arrival.unit %}
   {% set limits = dex.period_units()[unit] %}
   {% set from_baseline = {'unit': unit, 'origin': dex.period_floor(unit, dex.parse_time(before.clock.last))} %}
   {% set span = (dex.parse_time(before.clock.last) - dex.parse_time(before.clock.first)).total_seconds() / 86400 %}
   {% set usual_rows = dex.recent_rows_a_day(before, span) * limits.hours / 24 %}
 
   {# How much of a period's rows came into the baseline's own periods after it was taken. #}
-  {% set filled = (relation.arrival.earlier_rows - before.rows) / [usual_rows, 1] | max %}
+  {% set filled = (arrival.earlier_rows - before.rows) / [usual_rows, 1] | max %}
   {% set due = dex.last_whole_period(survey, before, relation, from_baseline, filled) %}
   {% set last = [due, dex.period_of(from_baseline, dex.parse_time(relation.clock.last))] | max %}
   {# The baseline's own newest period is judged if it is mostly new. #}
@@ -90,7 +97,7 @@
   {% set judged_since = [since, last - limits.most_judged + 1, oldest + limits.least] | max %}
   {% if judged_since > since %}
     {% set why = dex.why_periods_are_left(unit, judged_since > last) %}
-    {% do survey.suppressed.update({'periods of ' ~ relation.identifier: why}) %}
+    {% do survey.suppressed.update({dex.periods_name(relation, unit): why}) %}
   {% endif %}
   {% if judged_since > last %}
     {{ return(none) }}
@@ -109,6 +116,11 @@
     'new_part_of_first': [filled, 1] | min if judged_since == 0 else 1,
   } %}
   {{ return(dict(plan, holidays=dex.holiday_periods(plan, dex.settings_of(survey, relation.identifier)))) }}
+{% endmacro %}
+
+
+{% macro periods_name(relation, unit) %}
+  {{ return(unit ~ 's of ' ~ relation.identifier) }}
 {% endmacro %}
 
 
@@ -131,7 +143,8 @@
    as they did at the baseline. #}
 {% macro last_whole_period(survey, before, relation, calendar, filled) %}
   {# A feed that was further behind than this keeps no schedule that dex could hold it to. #}
-  {% set most_lag = 48 if calendar.unit == 'hour' else 3 %}
+  {% set most_lag = 3 %}
+  {% set most_hourly_lag = 2 %}
   {% set unit, now = calendar.unit, dex.utc_now() %}
   {% set taken = dex.parse_time(before.measured_at or survey.baseline.created_at) %}
   {% set lag = dex.period_of(calendar, taken) %}
@@ -140,7 +153,10 @@
   {% set is_seed = survey.owners.get(relation.identifier, {}).kind == 'seed' %}
   {% set runs_ahead = (dex.parse_time(before.clock.last) - taken).days >= 1 %}
 
-  {% if lag > most_lag or runs_ahead or is_seed %}
+  {% if unit == 'hour' and (lag > most_hourly_lag or runs_ahead) %}
+    {# Hours that come many at a time, as in a nightly load, are whole once a later one has rows. #}
+    {{ return(newest - 1) }}
+  {% elif lag > most_lag or runs_ahead or is_seed %}
     {% set reaches_its_end = dex.period_progress(unit, newest_time) >= 0.8 and newest < dex.period_of(calendar, now) %}
     {{ return(newest if reaches_its_end else newest - 1) }}
   {% elif lag >= 1 and not dex.was_filling(filled) %}

@@ -1,19 +1,29 @@
 {# The stage that judges each period since the baseline. It reads only relations that have a new period, or should. #}
 {% macro list_period_checks(survey) %}
   {% set planned = [] %}
-  {% for before, relation in dex.measured_pairs(survey) if relation.arrival and relation.clock.last %}
-    {% set plan = dex.plan_periods(survey, before, relation) %}
+  {% for before, relation in dex.measured_pairs(survey) if relation.arrivals and relation.clock.last %}
+    {% set plan = dex.plan_periods(survey, before, relation, relation.arrivals[0]) %}
     {% if plan %}
       {% do plan.update({'inputs': dex.period_inputs(survey, before, relation, plan)}) %}
       {% do relation.update({'periods': plan}) %}
-      {% do planned.append(relation) %}
+      {% do planned.append([relation, plan]) %}
+    {% endif %}
+
+    {% set watches_hours = relation.arrivals | length > 1 and 'volume' in survey.axes %}
+    {% set hours = dex.plan_periods(survey, before, relation, relation.arrivals[1]) if watches_hours else none %}
+    {% if hours %}
+      {% do hours.update({'inputs': [dex.row_count_input(before.clock)], 'outages_only': true}) %}
+      {% do relation.update({'hours': hours}) %}
+      {% do planned.append([relation, hours]) %}
     {% endif %}
   {% endfor %}
 
+  {# An outage is far past any bar, so its many hours need not raise the bars for the rest. #}
+  {% set compared = planned | map('last') | rejectattr('outages_only') | list or planned | map('last') | list %}
+  {% set bars = dex.surprise_bars(compared) if planned else none %}
   {% set probes = [] %}
-  {% set bars = dex.surprise_bars(planned | map(attribute='periods') | list) if planned else none %}
-  {% for relation in planned %}
-    {% do probes.append(dex.period_probe(survey, relation, bars)) %}
+  {% for relation, plan in planned %}
+    {% do probes.append(dex.period_probe(survey, relation, plan, bars)) %}
   {% endfor %}
   {{ return(probes | sort(attribute='shared.key')) }}
 {% endmacro %}
@@ -55,13 +65,13 @@
 
 
 {# Planning the arithmetic costs more than doing it, so relations with the same periods and settings share it. #}
-{% macro period_probe(survey, relation, bars) %}
-  {% set plan = relation.periods %}
+{% macro period_probe(survey, relation, plan, bars) %}
   {% set settings = dex.settings_of(survey, relation.identifier) %}
   {% set sensitivity = dex.sensitivity_of(settings) %}
   {% set shows_labels = settings.show_labels and not survey.values_free %}
+  {% set timing = [plan.unit, plan.since, plan.due, plan.last, plan.cycle, plan.holidays] %}
   {% set shared = {
-    'key': [plan.unit, plan.since, plan.due, plan.last, plan.cycle, plan.holidays, sensitivity, shows_labels] | string,
+    'key': [timing, plan.get('outages_only'), sensitivity, shows_labels] | string,
     'statement': 'periods_statement',
     'plan': plan,
     'dialect': survey.dialect,
@@ -73,7 +83,7 @@
   {% set kinds = {'facet': 'count', 'label': 'text', 'period': 'count'} %}
   {% do kinds.update(dict.fromkeys(dex.point_measures(), 'float'), shown='text') %}
   {% set probe = dex.table_probe(survey, relation, plan, kinds, dex.cells_sql(survey, relation, plan)) %}
-  {{ return(dict(probe, shared=shared, label='periods of ' ~ relation.identifier)) }}
+  {{ return(dict(probe, shared=shared, label=dex.periods_name(relation, plan.unit))) }}
 {% endmacro %}
 
 

@@ -12,7 +12,7 @@
   {% set labels = ['categories_changed', 'categories_lost', 'dimension_cardinality_changed'] %}
   {% set reshaped = ['column_renamed', 'column_dropped', 'column_added'] %}
   {% set period_rows = ['period_rows_fell', 'period_rows_rose', 'period_rows_repeated'] %}
-  {% set period_mix = ['segment_lost', 'segment_changed', 'distribution_shifted'] %}
+  {% set period_mix = ['segment_lost', 'segment_changed', 'distribution_shifted', 'outage'] %}
   {% set period_values = period_mix + ['null_rate_changed', 'value_scale_changed', 'value_shape_changed'] %}
   {% set in_period = period_rows + period_values %}
   {% set orphans = ['join_orphans_increased'] %}
@@ -48,7 +48,7 @@
     'rows_spiked': {'here': ['history_gained'] + period_rows + period_mix, 'below': more + repeated + in_period},
     'history_gained': {'here': ['rows_grew'], 'below': more},
     'rows_grew': {'here': [], 'below': ['rows_grew']},
-    'stopped': {'here': ['period_rows_fell'], 'below': ['stopped'] + in_period},
+    'stopped': {'here': ['period_rows_fell', 'outage'], 'below': ['stopped'] + in_period},
     'future_rows': {'here': ['period_rows_fell'] + period_mix + fewer, 'below': ['future_rows'] + after_loss},
     'segment_lost': {'here': period_mix + ['period_rows_fell', 'categories_changed'], 'below': after_loss + labels},
     'period_rows_repeated': {'here': period_mix + more, 'below': repeated + more + in_period},
@@ -61,7 +61,8 @@
     },
     'value_shape_changed': {'here': labels, 'below': after_loss + labels},
     'segment_changed': {'here': labels + ['segment_changed'], 'below': in_period + labels},
-    'distribution_shifted': {'here': [], 'below': in_period},
+    'distribution_shifted': {'here': ['outage'], 'below': in_period},
+    'outage': {'here': [], 'below': in_period},
     'categories_changed': {'here': [], 'below': labels + fewer + in_period},
     'categories_lost': {'here': [], 'below': labels + fewer},
     'join_cardinality_exceeded': {'here': ['join_cardinality_exceeded'], 'below': repeated + more},

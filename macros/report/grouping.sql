@@ -103,5 +103,5 @@
 
 {# Two findings that each have a `span` of time must overlap. #}
 {% macro may_coincide(one, other) %}
-  {{ return(not (one.span and other.span) or (one.span[0] <= other.span[1] and other.span[0] <= one.span[1])) }}
+  {{ return(not (one.span and other.span) or (one.span[0] < other.span[1] and other.span[0] < one.span[1])) }}
 {% endmacro %}

@@ -101,6 +101,15 @@ CASES = {
         [],
         history="update {t} set region = 'open', note = null where cast(created_at as date) = '2023-03-02'",
     ),
+    "busy_hours_lost": Case(
+        "delete from {t} where {day} and extract(hour from created_at) = 15",
+        ROWS,
+        says=f"No rows came in the hour from {YESTERDAY} 15:00",
+        history="delete from {t} where created_at < '2023-02-06';"
+        " insert into {t} select id + 100000 * n, created_at + n * interval '1 minute', region, amount + n, sku, note"
+        " from {t}, range(1, 14) as r (n); "
+        "create or replace table {t} as select * replace (row_number() over (order by created_at) as id) from {t}",
+    ),
     "counter_gains_a_digit": Case("select 1", [], history="update {t} set sku = (id + 85000) || '-A'"),
     "daily_batch_label": Case("select 1", [], history="update {t} set note = 'wave ' || cast(created_at as date)"),
 }

@@ -117,8 +117,9 @@ class Relation(TypedDict):
     moves_with_time: NotRequired[Json]
     newest: NotRequired[Json | None]
     arrived: NotRequired[Json]
-    arrival: NotRequired[Json]
+    arrivals: NotRequired[list[Json]]
     periods: NotRequired[Json]
+    hours: NotRequired[Json]
 
     # For a rule's own measurements, under the rule's name.
     measured: NotRequired[Json]
