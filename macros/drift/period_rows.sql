@@ -8,7 +8,7 @@
         'example': '2,050 rows came on Tuesday, where about 4,100 were expected; or none came; or all came twice '
           ~ 'under new ids',
         'severity': 'Medium: figures for that period are off. High when most rows repeat. Low for a moderate dip or'
-          ~ ' rise that passed over a week ago',
+          ~ ' rise that has passed',
         'advice': 'Look for a partial, missing or repeated load. If it was a holiday, list it under `holidays`.',
       },
       'segment_changed': {
@@ -60,7 +60,8 @@
   {% set days_ago = (plan.due - incident.last) * dex.period_units()[plan.unit].hours / 24 %}
   {# A promotion doubles a noisy table's rows. A second load shows as repeats, or stands far clear of the noise. #}
   {% set may_be_busy = incident.rose and (factor < 1.75 or incident.peak.alarm < 1.5 * incident.peak.bar) %}
-  {{ return('medium' if is_extreme or (days_ago < 7 and not may_be_busy) else 'low') }}
+  {% set was_a_quiet_day = not incident.rose and not incident.ongoing and factor > 2 / 3 %}
+  {{ return('medium' if is_extreme or (days_ago < 7 and not may_be_busy and not was_a_quiet_day) else 'low') }}
 {% endmacro %}
 
 

@@ -47,7 +47,7 @@
   {{ return(dex.period_finding(
     relation, incident,
     'null_rate_changed' if is_missing else 'value_scale_changed',
-    'medium' if incident.rose else 'low',
+    'medium' if incident.rose and not dex.is_a_passed_burst(incident) else 'low',
     words,
     extra={
       'kind': incident.label,
@@ -55,6 +55,23 @@
       name ~ '_after': dex.share_of(incident.peak.observed) | round(6),
     },
   )) }}
+{% endmacro %}
+
+
+{# Some gaps come in bursts by nature, as cancelled flights do in a storm. Their history has smaller ones. #}
+{% macro is_a_passed_burst(incident) %}
+  {% set most_of_the_rows = 0.5 %}
+  {% set burst_factor, burst_rows = 3, 10 %}
+  {% set usual = dex.share_of(incident.peak.expected) %}
+  {% if incident.ongoing or incident.peak.rows >= most_of_the_rows * incident.peak.total %}
+    {{ return(false) }}
+  {% endif %}
+  {% for point in incident.series if point.period < incident.first and not point.alarm %}
+    {% if usual * point.total >= 1 and point.rows >= [burst_factor * usual * point.total, burst_rows] | max %}
+      {{ return(true) }}
+    {% endif %}
+  {% endfor %}
+  {{ return(false) }}
 {% endmacro %}
 
 

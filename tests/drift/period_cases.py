@@ -46,6 +46,7 @@ class Case:
 ROWS = [("period_rows_unusual", "created_at")]
 HALF = "delete from {t} where {day} and id % 2 = 0"
 TENFOLD = "update {t} set amount = amount * 10 where created_at >= '%s' and created_at < '%s'"
+NULLS = "update {t} set sku = null where id %% 100 = 0 or (cast(created_at as date) = '%s' and id %% %d = 0)"
 CASES = {
     "ordinary": Case("select 1", [], on_postgres=True),
     "half_missing": Case(HALF, ROWS, says=f"on Tuesday {YESTERDAY}, where about", on_postgres=True),
@@ -77,6 +78,12 @@ CASES = {
         [("distribution_shifted", "created_at")],
     ),
     "nulls": Case("update {t} set sku = null where {day} and id % 10 = 0", [("null_rate_changed", "sku")]),
+    "passed_nulls": Case(
+        NULLS % ("2023-03-09", 4), [("null_rate_changed", "sku")], history=NULLS % ("2023-02-21", 100)
+    ),
+    "nulls_come_in_bursts": Case(NULLS % ("2023-03-09", 4), [], history=NULLS % ("2023-02-21", 16)),
+    "quiet_day": Case("delete from {t} where cast(created_at as date) = '2023-03-10' and id % 7 < 2", []),
+    "short_yesterday": Case("delete from {t} where {day} and id % 10 < 3", ROWS),
     "usual_blanks": Case("update {t} set note = '' where {day} and id % 30 = 0", []),
     "lower_case": Case("update {t} set sku = lower(sku) where {day}", [("value_shape_changed", "sku")], "lower case"),
     "prefix_lost": Case("update {t} set sku = substr(sku, 4) where {day}", [("value_shape_changed", "sku")]),
