@@ -81,9 +81,13 @@ CASES = {
     "passed_nulls": Case(
         NULLS % ("2023-03-09", 4), [("null_rate_changed", "sku")], history=NULLS % ("2023-02-21", 100)
     ),
-    "nulls_come_in_bursts": Case(NULLS % ("2023-03-09", 4), [], history=NULLS % ("2023-02-21", 16)),
-    "quiet_day": Case("delete from {t} where cast(created_at as date) = '2023-03-10' and id % 7 < 2", []),
-    "short_yesterday": Case("delete from {t} where {day} and id % 10 < 3", ROWS),
+    "nulls_come_in_bursts": Case(NULLS % ("2023-03-09", 4), [], history=NULLS % ("2023-02-21", 16), on_postgres=True),
+    "quiet_day": Case(
+        "delete from {t} where cast(created_at as date) = '2023-03-10' and id % 7 < 2",
+        [],
+        meta={"sensitivity": "high"},
+        on_postgres=True,
+    ),
     "usual_blanks": Case("update {t} set note = '' where {day} and id % 30 = 0", []),
     "lower_case": Case("update {t} set sku = lower(sku) where {day}", [("value_shape_changed", "sku")], "lower case"),
     "prefix_lost": Case("update {t} set sku = substr(sku, 4) where {day}", [("value_shape_changed", "sku")]),

@@ -101,6 +101,14 @@ def test_a_finding_says_what_was_expected_and_carries_its_series(report):
     assert (outside, len(data["series"]) > 28) == ([YESTERDAY], True)
 
 
+@pytest.mark.parametrize(
+    ("name", "code"), [("quiet_day", "period_rows_unusual"), ("nulls_come_in_bursts", "null_rate_changed")]
+)
+def test_what_passed_and_may_be_natural_is_still_listed(report, name, code):
+    found = [one for one in report.findings if (one["identifier"], one["code"]) == (f"lab.raw.{name}", code)]
+    assert [one["severity"] for one in found] == ["low"]
+
+
 def test_a_fault_that_flows_on_is_one_finding_at_its_source(report):
     assert effects(only(alarms(report, "unit"))) == {("value_scale_changed", name) for name in MODELS}
     assert [one for one in report.findings if one["severity"] != "low" and ".raw." not in one["identifier"]] == []
