@@ -81,6 +81,10 @@
   {% set shown = dex.shown_label(incident) %}
   {% set segment = '`' ~ shown ~ '`' if shown else 'one value' if incident.label else 'its rarer values' %}
   {% set words = incident.column ~ ' has ' ~ segment ~ ' in ' ~ dex.share_words(incident) %}
+  {% if incident.label and not incident.peak.rows %}
+    {% set usual = dex.percent(dex.plain_value('value', incident.peak.expected)) %}
+    {% set words = incident.column ~ ' lacks ' ~ segment ~ ' %(when)s: it is usually in ' ~ usual ~ ' of the rows' %}
+  {% endif %}
   {% set symptom = 'segment_lost' if dex.took_its_rows(relation, incident) else 'segment_changed' %}
   {{ return(dex.period_finding(
     relation, incident, 'segment_changed', 'medium', words, symptom=symptom, extra={'label': shown},

@@ -137,9 +137,44 @@
   {% set taken, today = dex.time_measured(survey, before), dex.utc_now() %}
   {% set age_then = (taken - dex.parse_time(before.clock.last)).total_seconds() / 3600 %}
   {% set age = (today - dex.parse_time(now.clock.last)).total_seconds() / 3600 %}
-  {% set was_fresh = -24 <= age_then <= allowed + grace %}
+  {% set closed = [] if dex.declared_freshness(survey, now) else dex.closed_weekdays(before.history) %}
+  {% set open_age_then = age_then - dex.hours_closed(closed, dex.parse_time(before.clock.last), taken) %}
+  {% set open_age = age - dex.hours_closed(closed, dex.parse_time(now.clock.last), today) %}
+  {% set was_fresh = -24 <= open_age_then <= allowed + grace %}
   {% set had_time_to_load = (today - taken).total_seconds() / 3600 >= allowed / 2 %}
-  {{ return(age if was_fresh and had_time_to_load and age > allowed + grace else none) }}
+  {{ return(age if was_fresh and had_time_to_load and open_age > allowed + grace else none) }}
+{% endmacro %}
+
+
+{# The weekdays, Monday being 0, on which a feed that has rows on most days has none, as a business has a weekend. #}
+{% macro closed_weekdays(history) %}
+  {% set least_weeks, most_weeks, most_closed = 2, 8, 3 %}
+  {% if not (history and history.periods and history.days == 1) %}
+    {{ return([]) }}
+  {% endif %}
+  {% set held = (dex.parse_time(history.end) - dex.parse_time(history.start)).days %}
+  {% set weeks = [held // 7, most_weeks] | min %}
+  {% set with_rows = [] %}
+  {% for day in range(held - 7 * weeks, held) if history.periods.get(day | string) %}
+    {% do with_rows.append(dex.span_start(history, day).weekday()) %}
+  {% endfor %}
+  {% set closed = [] %}
+  {# Someone works on a Saturday now and then. #}
+  {% for weekday in range(7) if with_rows.count(weekday) <= weeks / 4 %}
+    {% do closed.append(weekday) %}
+  {% endfor %}
+  {{ return(closed if weeks >= least_weeks and closed | length <= most_closed else []) }}
+{% endmacro %}
+
+
+{# The hours of the closed weekdays in the week after the newest row, up to `until`. #}
+{% macro hours_closed(closed, newest, until) %}
+  {% set hours = [] %}
+  {% for days_on in range(1, 8) if (newest.weekday() + days_on) % 7 in closed %}
+    {% set start = dex.period_floor('day', newest) + modules.datetime.timedelta(days=days_on) %}
+    {% do hours.append([(until - start).total_seconds() / 3600, 24] | min) if start < until %}
+  {% endfor %}
+  {{ return(hours | sum) }}
 {% endmacro %}
 
 
@@ -147,12 +182,17 @@
    gaps between rows. #}
 {% macro hours_allowed(survey, relation, gap) %}
   {% set usual_gaps = 5 %}
-  {% set owner = survey.owners.get(relation.identifier) %}
-  {% set freshness = (owner.raw.get('freshness') or {}) if owner else {} %}
-  {% set limits = [freshness.get('warn_after'), freshness.get('error_after')] %}
-  {% set declared = limits | select | selectattr('period') | first %}
+  {% set declared = dex.declared_freshness(survey, relation) %}
   {% if declared %}
     {{ return(declared['count'] * {'minute': 1 / 60, 'hour': 1, 'day': 24}[declared.period]) }}
   {% endif %}
   {{ return([dex.settings_of(survey, relation.identifier).stale_after_hours, usual_gaps * gap] | max) }}
+{% endmacro %}
+
+
+{% macro declared_freshness(survey, relation) %}
+  {% set owner = survey.owners.get(relation.identifier) %}
+  {% set freshness = (owner.raw.get('freshness') or {}) if owner else {} %}
+  {% set limits = [freshness.get('warn_after'), freshness.get('error_after')] %}
+  {{ return(limits | select | selectattr('period') | first or none) }}
 {% endmacro %}

@@ -10,7 +10,7 @@
       {% set incident = dex.incident_of(plan, series, run) %}
       {% set is_natural = dex.is_a_price_change(incident) or dex.is_a_longer_counter(plan, incident)
         or dex.comes_with_age(before, relation, incident) %}
-      {% if dex.may_be_told(relation, incident) and not is_natural %}
+      {% if dex.may_be_told(relation, incident) and not is_natural and not dex.was_empty_at_baseline(plan, incident) %}
         {% do ranked.append([dex.telling_order(incident), -incident.peak.alarm, ranked | length, incident]) %}
       {% endif %}
     {% endfor %}
@@ -89,16 +89,34 @@
 {# One fault moves several facets of a column. The one that says most plainly what happened comes first. #}
 {% macro telling_order(incident) %}
   {% set kind = incident.kind %}
+  {# Where labels differ in case by nature, a segment that moves takes its case along. #}
+  {% set is_new_case = kind == 'case' and incident.rose and dex.was_rare(incident) %}
   {% if kind == 'presence' and not incident.rose %}
     {{ return(5) }}
   {% elif kind in ['repeats', 'presence'] %}
     {{ return(0) }}
-  {% elif kind in ['rows', 'scale', 'level', 'hour'] or (kind == 'case' and incident.rose) %}
+  {% elif kind in ['rows', 'scale', 'level', 'hour'] or is_new_case %}
     {{ return(1) }}
   {% elif kind == 'value' and incident.label %}
     {{ return(2) }}
   {% endif %}
   {{ return(3 if incident.rose else 4) }}
+{% endmacro %}
+
+
+{% macro was_rare(incident) %}
+  {% set rare_share = 0.02 %}
+  {{ return(dex.share_of(incident.run[0].usual) < rare_share) }}
+{% endmacro %}
+
+
+{# Periods that were overdue and empty when the baseline was taken are part of what it accepted. #}
+{% macro was_empty_at_baseline(plan, incident) %}
+  {% if incident.kind != 'rows' or incident.last not in plan.overdue_at_baseline %}
+    {{ return(false) }}
+  {% endif %}
+  {% set overdue = incident.series | selectattr('period', 'in', plan.overdue_at_baseline) %}
+  {{ return(not overdue | selectattr('period', 'le', incident.last) | selectattr('rows') | first) }}
 {% endmacro %}
 
 
@@ -156,7 +174,18 @@
     {% endif %}
   {% endfor %}
   {% set lost_by_older_rows = sum.held - (now - then) %}
-  {{ return(sum.surplus != 0 and lost_by_older_rows / sum.surplus >= 0.4) }}
+  {% set lost_as_much = sum.surplus != 0 and lost_by_older_rows / sum.surplus >= 0.4 %}
+  {{ return(lost_as_much or dex.was_outgrown(relation, incident, then, lost_by_older_rows)) }}
+{% endmacro %}
+
+
+{# How many rows are still young depends on the hour. So it is enough that nearly all which had a state at the
+   baseline have left it, and that settled periods do not have it. #}
+{% macro was_outgrown(relation, incident, rows_then, rows_that_left) %}
+  {% set least_rows, nearly_all = 10, 0.8 %}
+  {% set is_passing = incident.kind != 'scale' and incident.rose and dex.was_rare(incident) %}
+  {% set have_left = rows_then >= least_rows and rows_that_left >= nearly_all * rows_then %}
+  {{ return(is_passing and have_left and not relation.moves_with_time) }}
 {% endmacro %}
 
 

@@ -61,14 +61,18 @@
 {# The probe for how the baseline's newest period of each unit has filled since, which tells how rows arrive. #}
 {% macro arrival_probe(survey, before, relation, units) %}
   {% set time = dex.clock_sql(survey, dex.time_column(survey, relation, before.clock)).time %}
-  {% set fields = [] %}
+  {% set newest = dex.time_literal(survey.dialect, dex.newest_moment(before.clock)) %}
+  {% set newer_rows = 'count(case when ' ~ time ~ ' > ' ~ newest ~ ' then 1 end)' %}
+  {% set arrivals, fields = [], [] %}
   {% for unit in units %}
     {% set calendar = {'unit': unit, 'origin': dex.period_floor(unit, dex.parse_time(before.clock.last))} %}
     {% set end = dex.time_literal(survey.dialect, dex.period_start(calendar, 1)) %}
     {% set later_rows = 'count(case when ' ~ time ~ ' >= ' ~ end ~ ' then 1 end)' %}
-    {% do fields.append([{'unit': unit}, 'earlier_rows', 'count', 'count(*) - ' ~ later_rows]) %}
+    {% do arrivals.append({'unit': unit}) %}
+    {% do fields.append([arrivals[-1], 'earlier_rows', 'count', 'count(*) - ' ~ later_rows]) %}
+    {% do fields.append([arrivals[-1], 'older_rows', 'count', 'count(*) - ' ~ newer_rows]) %}
   {% endfor %}
-  {% do relation.update({'arrivals': fields | map('first') | list}) %}
+  {% do relation.update({'arrivals': arrivals}) %}
   {{ return(dex.probe(survey, [relation], fields, relation.sql)) }}
 {% endmacro %}
 
@@ -84,7 +88,9 @@
 
   {# How much of a period's rows came into the baseline's own periods after it was taken. #}
   {% set filled = (arrival.earlier_rows - before.rows) / [usual_rows, 1] | max %}
-  {% set due = dex.last_whole_period(survey, before, relation, from_baseline, filled) %}
+  {# And how much came out of order, behind the baseline's newest row. #}
+  {% set straggled = (arrival.older_rows - before.rows) / [usual_rows, 1] | max %}
+  {% set due = dex.last_whole_period(survey, before, relation, from_baseline, filled, straggled) %}
   {% set last = [due, dex.period_of(from_baseline, dex.parse_time(relation.clock.last))] | max %}
   {# The baseline's own newest period is judged if it is mostly new. #}
   {% set since = 0 if filled >= 0.5 else 1 %}
@@ -115,7 +121,22 @@
     'usual_rows': usual_rows,
     'new_part_of_first': [filled, 1] | min if judged_since == 0 else 1,
   } %}
+  {% do plan.update({'overdue_at_baseline': dex.overdue_at_baseline(survey, before, relation, plan)}) %}
   {{ return(dict(plan, holidays=dex.holiday_periods(plan, dex.settings_of(survey, relation.identifier)))) }}
+{% endmacro %}
+
+
+{# The periods after the baseline's newest that it would have held, had its feed been as prompt as it is now. #}
+{% macro overdue_at_baseline(survey, before, relation, plan) %}
+  {% set elapsed = dex.utc_now() - dex.time_measured(survey, before) %}
+  {# Rows that come straight after a baseline say nothing of a schedule. #}
+  {% set least_hours = 6 %}
+  {% if elapsed.total_seconds() / 3600 < least_hours %}
+    {{ return([]) }}
+  {% endif %}
+  {% set held = dex.period_of(plan, dex.parse_time(before.clock.last)) %}
+  {% set reachable = dex.period_of(plan, dex.newest_moment(relation.clock) - elapsed) %}
+  {{ return(range([held + 1, plan.since] | max, reachable) | list) }}
 {% endmacro %}
 
 
@@ -141,7 +162,7 @@
 
 {# The newest period that should be whole by now, counted from the baseline's newest. Rows are taken to come as late
    as they did at the baseline. #}
-{% macro last_whole_period(survey, before, relation, calendar, filled) %}
+{% macro last_whole_period(survey, before, relation, calendar, filled, straggled) %}
   {# A feed that was further behind than this keeps no schedule that dex could hold it to. #}
   {% set most_lag = 3 %}
   {% set most_hourly_lag = 2 %}
@@ -169,7 +190,9 @@
   {# Rows come all the time. What filled in beyond the rest of the baseline's newest period came late. #}
   {% set reached = [dex.newest_moment(before.clock), taken] | min %}
   {% set late = filled - (1 - dex.period_progress(unit, reached)) %}
-  {% set settling = [late - 0.5, 0] | max | round(0, 'ceil') | int %}
+  {# Soon after the baseline, most late rows have yet to come. Those out of order give them away, if they have times. #}
+  {% set straggles = dex.was_filling(straggled) and not dex.is_midnight(before.clock.last) %}
+  {% set settling = [late - 0.5, 1 if straggles else 0] | max | round(0, 'ceil') | int %}
   {% set slack = modules.datetime.timedelta(hours=dex.period_units()[unit].slack_hours) %}
   {% set expected_newest = [reached + (now - taken) + slack, now] | min %}
   {{ return(dex.period_of(calendar, expected_newest) - 1 - [settling, most_lag] | min) }}

@@ -59,7 +59,7 @@ CASES = {
     ),
     "earlier_day_missing": Case("delete from {t} where cast(created_at as date) = '2023-03-06'", ROWS, says="03-06"),
     "segment_missing": Case(
-        "delete from {t} where {day} and region = 'south'", [("segment_changed", "region")], says="one value in 0%"
+        "delete from {t} where {day} and region = 'south'", [("segment_changed", "region")], says="lacks one value"
     ),
     "segment_named": Case(
         "update {t} set region = 'north' where {day} and region = 'west'",
@@ -67,6 +67,11 @@ CASES = {
         says="`west`",
         meta={"show_labels": True},
         on_postgres=True,
+    ),
+    "segment_in_another_case": Case(
+        "update {t} set region = 'north' where {day} and region = 'WEST'",
+        [("segment_changed", "region")],
+        history="update {t} set region = 'WEST' where region in ('west', 'east')",
     ),
     "unit": Case("update {t} set amount = amount * 1.5 where {day}", [("value_scale_changed", "amount")], "larger"),
     "lasting_unit": Case(TENFOLD % ("2023-03-05", "2024-01-01"), [("value_scale_changed", "amount")], "for 10 days"),
@@ -111,6 +116,27 @@ CASES = {
         "update {t} set region = 'open', note = null where {day}",
         [],
         history="update {t} set region = 'open', note = null where cast(created_at as date) = '2023-03-02'",
+    ),
+    "fewer_were_open_at_the_baseline": Case(
+        "update {t} set region = 'north' where region = 'open'; update {t} set region = 'open' where {day}",
+        [],
+        history="update {t} set region = 'open' where cast(created_at as date) = '2023-03-02' and id % 6 = 0",
+    ),
+    "empty_day_was_accepted": Case(
+        "select 1", [], history="delete from {t} where cast(created_at as date) = '2023-03-02'"
+    ),
+    "first_new_day_missing": Case("delete from {t} where cast(created_at as date) = '2023-03-03'", ROWS, says="03-03"),
+    # A fifth of a day's rows were still to come at the baseline, and some of yesterday's are now.
+    "rows_straggle": Case(
+        "insert into {t} select * from kept.events where id not in (select id from {t}) and created_at < '2023-03-14';"
+        " delete from {t} where {day} and id % 5 < 2",
+        [],
+        history="delete from {t} where cast(created_at as date) = '2023-03-02' and id % 4 = 0",
+        is_streamed=True,
+    ),
+    # Its newest row is from Sunday, and Wednesday's have yet to come.
+    "closed_two_days_a_week": Case(
+        "select 1", [], history="delete from {t} where extract(dow from created_at) in (1, 2)"
     ),
     "busy_hours_lost": Case(
         "delete from {t} where {day} and extract(hour from created_at) = 15",
