@@ -4,12 +4,13 @@
 {# A relation's incidents, one for each column and stretch of time, the most telling first. #}
 {% macro period_incidents(before, relation) %}
   {% set plan = relation.periods %}
-  {% set ranked = [] %}
+  {% set ranked, young_states = [], [] %}
   {% for series in dex.alarmed_series(plan) %}
     {% for run in dex.alarm_runs(plan, series) %}
       {% set incident = dex.incident_of(plan, series, run) %}
-      {% set is_natural = dex.is_a_price_change(incident) or dex.is_a_longer_counter(plan, incident)
-        or dex.comes_with_age(before, relation, incident) %}
+      {% set is_young = dex.comes_with_age(before, relation, incident) %}
+      {% do young_states.append(incident) if is_young and incident.kind == 'value' and incident.rose %}
+      {% set is_natural = is_young or dex.is_a_price_change(incident) or dex.is_a_longer_counter(plan, incident) %}
       {% if dex.may_be_told(relation, incident) and not is_natural and not dex.was_empty_at_baseline(plan, incident) %}
         {% do ranked.append([dex.telling_order(incident), -incident.peak.alarm, ranked | length, incident]) %}
       {% endif %}
@@ -17,7 +18,7 @@
   {% endfor %}
 
   {% set kept = [] %}
-  {% for incident in ranked | sort | map('last') %}
+  {% for incident in ranked | sort | map('last') if not dex.gives_way_to(young_states, incident) %}
     {% set rivals = kept | selectattr('topic', 'eq', incident.topic) | selectattr('first', 'le', incident.last + 1) %}
     {% do kept.append(incident) if not rivals | selectattr('last', 'ge', incident.first - 1) | first %}
   {% endfor %}
@@ -101,6 +102,20 @@
     {{ return(2) }}
   {% endif %}
   {{ return(3 if incident.rose else 4) }}
+{% endmacro %}
+
+
+{# While young rows are open, fewer are shipped or delivered. #}
+{% macro gives_way_to(young_states, incident) %}
+  {% if incident.kind != 'value' or incident.rose %}
+    {{ return(false) }}
+  {% endif %}
+  {% for state in young_states if state.column == incident.column %}
+    {% if state.first <= incident.first and incident.last <= state.last %}
+      {{ return(true) }}
+    {% endif %}
+  {% endfor %}
+  {{ return(false) }}
 {% endmacro %}
 
 

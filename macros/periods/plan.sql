@@ -135,8 +135,14 @@
     {{ return([]) }}
   {% endif %}
   {% set held = dex.period_of(plan, dex.parse_time(before.clock.last)) %}
-  {% set reachable = dex.period_of(plan, dex.newest_moment(relation.clock) - elapsed) %}
-  {{ return(range([held + 1, plan.since] | max, reachable) | list) }}
+  {% set reachable = dex.newest_moment(relation.clock) - elapsed %}
+  {% set last = dex.period_of(plan, reachable) - (0 if dex.reaches_period_end(plan.unit, reachable) else 1) %}
+  {{ return(range([held + 1, plan.since] | max, last + 1) | list) }}
+{% endmacro %}
+
+
+{% macro reaches_period_end(unit, time) %}
+  {{ return(dex.period_progress(unit, time) >= 0.8) }}
 {% endmacro %}
 
 
@@ -178,7 +184,7 @@
     {# Hours that come many at a time, as in a nightly load, are whole once a later one has rows. #}
     {{ return(newest - 1) }}
   {% elif lag > most_lag or runs_ahead or is_seed %}
-    {% set reaches_its_end = dex.period_progress(unit, newest_time) >= 0.8 and newest < dex.period_of(calendar, now) %}
+    {% set reaches_its_end = dex.reaches_period_end(unit, newest_time) and newest < dex.period_of(calendar, now) %}
     {{ return(newest if reaches_its_end else newest - 1) }}
   {% elif lag >= 1 and not dex.was_filling(filled) %}
     {# Whole periods come in a batch. The load had run by the baseline's hour, and is given half as long. #}
