@@ -51,7 +51,7 @@
     {% for column in chunk %}
       {% set value, sum, nulls = 'dex_value_' ~ loop.index, 'sum_' ~ loop.index, 'nulls_' ~ loop.index %}
       {% do inputs.append(dex.summable_sql(dialect, column) ~ ' as ' ~ value) %}
-      {% do totals.append(dex.block_total_sql(value, column.totals.exponent) ~ ' as ' ~ sum) %}
+      {% do totals.append(dex.block_total_sql(dialect, value, column.totals.exponent) ~ ' as ' ~ sum) %}
       {% do totals.append('nullif(count(*) - count(' ~ value ~ '), 0) as ' ~ nulls) %}
       {% do fields.append(dex.block_field(dialect, column.totals, 'sums', sum)) %}
       {% do fields.append(dex.block_field(dialect, column.totals, 'nulls', nulls)) %}
@@ -78,7 +78,7 @@
 
 
 {# A block's total in units; null where so few values make it that it would tell one. #}
-{% macro block_total_sql(value, exponent) %}
+{% macro block_total_sql(dialect, value, exponent) %}
   {% set least_values, largest = 3, '1000000000000000000' %}
   {# Money often ends in exactly half a unit, where the last bit of a float would decide the rounding. #}
   {% set nearly_half = 0.4987 %}
@@ -87,7 +87,7 @@
     ~ ' then null'
     ~ ' when abs(' ~ units ~ ') >= ' ~ largest ~ ' then sign(' ~ units ~ ') * ' ~ largest
     ~ ' else floor(' ~ units ~ ' + ' ~ nearly_half ~ ') end' %}
-  {{ return('cast(' ~ total ~ ' as ' ~ dbt.type_bigint() ~ ')') }}
+  {{ return(dialect.bigint % total) }}
 {% endmacro %}
 
 

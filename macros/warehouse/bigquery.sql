@@ -6,6 +6,7 @@
     quote='`',
     escapes_names=true,
     float='cast(%s as float64)',
+    bigint='cast(%s as int64)',
     single="cast(format('%%.6e', %s) as float64)",
     timestamp='cast(%s as datetime)',
     utc='cast(%s as datetime)',

@@ -7,6 +7,7 @@
     escapes_names=true,
     text='toString(%s)',
     float='toFloat64(%s)',
+    bigint='toInt64(%s)',
     single='toFloat32(%s)',
     timestamp="toDateTime64(%s, 6, 'UTC')",
     utc="toDateTime64(%s, 6, 'UTC')",

@@ -15,6 +15,7 @@
     'quote': adapter.quote('')[0],
     'text': text,
     'float': 'cast(%s as double precision)',
+    'bigint': 'cast(%s as ' ~ dbt.type_bigint() ~ ')',
     'timestamp': 'cast(%s as timestamp)',
     'utc': 'cast(%s as timestamp)',
     'distinct_estimate': 'count(distinct %s)',
