@@ -154,6 +154,10 @@ class Warehouse:
         """The file that connecting would open, or create."""
         return None
 
+    def cancel(self, connections: Any, connection: Any) -> None:
+        """Stops the statement that another thread is running on `connection`."""
+        connections.cancel(connection)
+
     def release(self, connections: Any) -> None:
         """Lets go of whatever outlasts the closed connections."""
 

@@ -59,6 +59,10 @@ class BigQuery(BilledByBytes):
         types = ["ARRAY" if field.mode == "REPEATED" else field.field_type for field in found.schema]
         return Rows(names, types, [tuple(row.values()) for row in found])
 
+    def cancel(self, connections: Any, connection: Any) -> None:
+        """The adapter cannot cancel one connection, only the jobs of all other threads."""
+        connections.cancel_open()
+
     def dry_run(self, connections: Any, sql: str) -> int:
         job, _ = connections.raw_execute(sql, dry_run=True)
         least = len(job.referenced_tables or ()) * LEAST_BYTES_A_TABLE

@@ -128,9 +128,16 @@ class BigQuery(StandIn):
     def list_routines(self, dataset):
         return []
 
-    def get_table(self, identifier):
-        changes = self._changes[identifier.rpartition(".")[2]]
-        return SimpleNamespace(table_type="TABLE", streaming_buffer=None, modified=changes)
+    def get_table(self, reference):
+        project, dataset, name = str(reference).split(".")
+        return SimpleNamespace(
+            project=project,
+            dataset_id=dataset,
+            table_id=name,
+            table_type="TABLE",
+            streaming_buffer=None,
+            modified=self._changes[name],
+        )
 
     def close(self):
         pass
