@@ -125,8 +125,10 @@ reported as (
   {#- In an outage, three quarters of an hour's rows or more are missing. -#}
   {%- set outage = 1.39 -%}
   case
-    {#- A night's few rows can double or vanish, and change no total. #}
-    when kind = 'rows' and abs(exp(observed) - exp(expected)) < {{ least.of_a_usual_period }} * usual_total then false
+    {#- A night's few rows can double or vanish, and change no total. Only CASE is sure to keep exp() from a
+        level, which could overflow it: the sides of AND run in any order. #}
+    when case when kind = 'rows' then abs(exp(observed) - exp(expected)) end
+      < {{ least.of_a_usual_period }} * usual_total then false
     when kind <> 'rows' and n_total < {{ least.of_a_usual_period }} * usual_total and period <= {{ plan.due }}
       then false
     {%- if plan.outages_only %}

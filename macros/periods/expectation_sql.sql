@@ -85,8 +85,10 @@ with_deviation as (
       case when kind = 'scale' and spread > 3 * noise then 1.5 * spread else 0 end,
       case when kind = 'rows' then spread else spread * sqrt(greatest(1, usual_total / n_total)) end,
       case
-        when kind = 'rows' and spread < 0.25 * exp(-expected / 2) then 0.25 * exp(-expected / 2)
-        when kind = 'rows' then 2 / (1 / noise + exp(expected / 2))
+        when kind = 'rows' then case
+          when spread < 0.25 * exp(-expected / 2) then 0.25 * exp(-expected / 2)
+          else 2 / (1 / noise + exp(expected / 2))
+        end
         when kind in ('scale', 'level') then 0.5 * noise
         {#- What the whole history never had is less likely than the arcsine makes it. #}
         when kind in ('presence', 'case', 'repeats') and history_rows = 0 then 0.6 * noise
