@@ -101,7 +101,10 @@ def test_drift_is_found_on_each_axis(engine):
 def test_faults_in_single_periods_a_restated_week_and_future_rows_are_named(engine):
     source = {"sources": [{"name": "web", "schema": "raw", "tables": [{"name": "visits"}]}]}
     in_the_future = [(*row[:-1], datetime(2100, 1, 1, 9)) for row in visits([60])[:5]]
+    alone_in_its_week = visits([-1])[0]  # Such a week has a null total.
+    earlier = [alone_in_its_week, *visits(range(42))]
     later = [
+        alone_in_its_week,
         *visits(range(7)),
         *visits(range(7, 14), amount_factor=2),
         *visits(range(14, 44)),
@@ -113,7 +116,7 @@ def test_faults_in_single_periods_a_restated_week_and_future_rows_are_named(engi
     ]
     with files(engine, {"models/web.yml": source, ".dex/snapshot.json": engine.baseline.read_text()}):
         try:
-            engine.sql(*engine.table("visits", VISIT_COLUMNS, visits(range(42))))
+            engine.sql(*engine.table("visits", VISIT_COLUMNS, earlier))
             assert engine.dex.snapshot().data["suppressed"] == {}
             engine.sql(*engine.table("visits", VISIT_COLUMNS, later))
             report = engine.dex.check(["raw.visits"])

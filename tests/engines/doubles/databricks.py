@@ -15,6 +15,10 @@ from tests.engines.doubles.stand_in import DATABASE, Cursor, StandIn, offline
 CATALOG = """
     create temporary view unity_columns as
         select *, replace(lower(data_type), 'varchar', 'string') as full_data_type from information_schema.columns;
+    create temporary view unity_tables as
+        select * replace (replace(table_type, 'BASE TABLE', 'MANAGED') as table_type),
+            'DELTA' as data_source_format, 'dex' as table_owner
+        from information_schema.tables;
     create temporary macro xxhash64(x) as hash(x)
 """
 
@@ -28,8 +32,7 @@ class Databricks(StandIn):
 
     def translated(self, node):
         if isinstance(node, exp.Table) and node.db == "information_schema":
-            name = "unity_columns" if node.name == "columns" else "information_schema.tables"
-            return exp.to_table(name, alias=node.args.get("alias"))
+            return exp.to_table(f"unity_{node.name}", alias=node.args.get("alias"))
         if isinstance(node, exp.Anonymous) and node.find(exp.Star):
             return exp.func("hash", exp.column("t"))
         return node

@@ -34,7 +34,7 @@ class Redshift(StandIn):
             return self.respond(bare)
 
     def respond(self, sql):
-        if re.fullmatch(r"(?i)begin|commit|rollback|set statement_timeout = [1-9]\d*", sql):
+        if re.fullmatch(r"(?i)begin( transaction read only)?|commit|rollback|set statement_timeout = [1-9]\d*", sql):
             return [], []
         if sql.startswith("explain "):
             tables = self.tables_read(self.parse(sql.removeprefix("explain ")))
