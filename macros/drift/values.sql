@@ -29,7 +29,7 @@
     {% for name, new in now.columns.items() if name in before.columns and new.nulls is number %}
       {% set old = before.columns[name] %}
       {% set rates_moved = now.rows != before.rows and (old.nulls or old.nonzero is number) %}
-      {% if rates_moved or dex.has_moved(old, new) %}
+      {% if old.nulls is number and (rates_moved or dex.has_moved(old, new)) %}
         {% do found.extend(dex.column_value_drift(survey, before, now, name)) %}
       {% endif %}
     {% endfor %}

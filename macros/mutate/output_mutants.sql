@@ -60,7 +60,7 @@
 {# [operator, new value, defect, rule, test] for each defect that suits a column. All keep its type. #}
 {% macro column_defects(job, subject, column) %}
   {% set value = column.sql %}
-  {% set cast = job.survey.dialect.cast % ('%s', column.type.replace('%', '%%')) %}
+  {% set cast = dex.cast_sql(job.survey.dialect, '%s', column.type.replace('%', '%%')) %}
   {% set value_test = 'a unit test that expects a value of %s' %}
   {% set typed_null = 'case when 1 = 0 then ' ~ value ~ ' end' %}
   {% set unknown_text = "'?' || " ~ value %}

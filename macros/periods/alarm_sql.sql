@@ -4,6 +4,8 @@
   {%- set series = 'partition by facet, label' -%}
   {#- A facet that surprised in more of its history than this, as a batch number does, changes by nature. -#}
   {%- set restless_share = 0.09 -%}
+  {#- Even so, a scale that passes the history's record by this factor is a fault. -#}
+  {%- set unheard_of = 3 -%}
   {#- A surprise must pass the history's own record by this factor, but a record at most doubles the bar. -#}
   {%- set record_margin, most_raise = 1.15, 2 -%}
   {#- Weather and business have heavier tails than a load does. -#}
@@ -61,6 +63,7 @@ alarmed as (
       {#- A period that is still filling has fewer rows, and another mix of them. #}
       when period > {{ plan.due }} and (kind in ('hour', 'level') or (kind in ('rows', 'value') and z < 0)) then 0
       when kind = 'rows' then case when surprise >= bar then surprise else 0 end
+      when kind = 'scale' and surprise >= {{ unheard_of }} * greatest(facet_record, bar) then surprise
       when restlessness > {{ restless_share }} then 0
       when surprise < case when kind = 'level' then {{ wandering_raise }} else 1 end * bar then 0
       when surprise < least({{ record_margin }} * facet_record, {{ most_raise }} * bar) then 0

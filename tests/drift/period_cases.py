@@ -102,6 +102,11 @@ CASES = {
         [("value_scale_changed", "amount")],
         history=TENFOLD % ("2023-02-07", "2023-02-10"),
     ),
+    "after_a_long_incident": Case(
+        "update {t} set amount = amount * 100 where {day}",
+        [("value_scale_changed", "amount")],
+        history="update {t} set amount = amount * 2 where created_at >= '2023-02-06' and created_at < '2023-02-13'",
+    ),
     "holiday": Case(HALF, [], meta={"holidays": ["03-14"]}),
     "insensitive": Case("delete from {t} where {day} and id % 4 = 0", [], meta={"sensitivity": "low"}),
     "today_is_unfinished": Case("select 1", [], is_streamed=True),

@@ -30,7 +30,7 @@ def select(session: Session, sql: str, limit: int, seconds: float, scans: bool =
     session.connect()
     warehouse = session.warehouse
     connections = session.adapter.connections
-    interrupter = threading.Timer(seconds, connections.cancel, [connections.get_thread_connection()])
+    interrupter = threading.Timer(seconds, warehouse.cancel, [connections, connections.get_thread_connection()])
     start = time.monotonic()
     is_reading_rows = False
     try:

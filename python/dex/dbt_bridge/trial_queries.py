@@ -33,7 +33,7 @@ def interrupted_after(session: Session, seconds: float | None) -> Iterator[None]
         # An interruption between two statements stops nothing, so it is repeated.
         wait = seconds
         while not done.wait(wait):
-            connections.cancel(connection)
+            session.warehouse.cancel(connections, connection)
             wait = INTERRUPT_EVERY_SECONDS
 
     watcher = threading.Thread(target=watch, daemon=True)
