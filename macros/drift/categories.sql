@@ -6,7 +6,7 @@
       'category_set_changed': {
         'example': '`status` lost one value and gained one',
         'severity': 'Medium: filters and `case` branches miss the new label. Low when new rows merely lack a usual '
-          ~ 'one, or when a list that has rare values gains or loses another',
+          ~ 'one, when a passing state is empty, or when a list that has rare values gains or loses another',
         'advice': 'Update the filters and `case` branches that name its values.',
         'about_column': true,
       },
@@ -22,7 +22,7 @@
     {% set is_loaded = survey.owners.get(now.identifier, {}).kind != 'model' %}
     {% for name, new in now.columns.items() if new.categories is mapping %}
       {% set old = before.columns[name] %}
-      {% set change = dex.category_change(old, new) %}
+      {% set change = dex.category_change(before, old, new) %}
       {% if change %}
         {% set severity = 'low' if change.mild else 'medium' %}
         {% do found.append(dex.finding(
@@ -39,7 +39,7 @@
 
 
 {# {words, data, symptom, labels, mild} for two states of a column's categories; none when the set is the same. #}
-{% macro category_change(old, new) %}
+{% macro category_change(before, old, new) %}
   {% set was, now = old.categories, new.categories %}
   {# A full list was cut off, and what it lacks may only be rare. #}
   {% set is_cut = now | length >= dex.category_limit(old) %}
@@ -55,8 +55,9 @@
   {% do parts.append('gained ' ~ ('at least ' if is_cut) ~ dex.labels_words(added, added_rows)) if added %}
   {% do parts.append('lost ' ~ dex.labels_words(lost, lost_rows)) if lost %}
   {% set remark = ', which looks like a relabelling' if relabelled else '; it had ' ~ was | length %}
+  {% set has_passed = not added and dex.is_passing_state(before, new, lost_rows) %}
   {{ return({
-    'words': parts | join(' and ') ~ remark,
+    'words': parts | join(' and ') ~ (', as when a passing state is empty' if has_passed else remark),
     'data': {
       'distinct_before': was | length,
       'distinct_after': now | length,
@@ -66,8 +67,21 @@
     },
     'symptom': 'categories_changed' if added else 'categories_lost',
     'labels': (added + lost) | sort,
-    'mild': not relabelled and dex.is_rare_turnover(was, now, added_rows, lost_rows),
+    'mild': has_passed or (not relabelled and dex.is_rare_turnover(was, now, added_rows, lost_rows)),
   }) }}
+{% endmacro %}
+
+
+{# A status such as "pending" is held only by young rows, and at times by none. So it may be lost from as many rows as
+   had yet to settle at the baseline, if those rows took another status. #}
+{% macro is_passing_state(before, column, lost_rows) %}
+  {# Where no time tells which rows were young. #}
+  {% set young_share = 0.02 %}
+  {% set is_state = modules.re.search('(^|_)(status|state|stage|phase)(_code)?$', dex.name_words(column.name)) %}
+  {% set settled = (before.history or {}).get('periods') %}
+  {% set young_rows = before.rows - settled.values() | sum if settled else young_share * before.rows %}
+  {% set rows_moved_on = column.categories.values() | sum >= before.columns[column.name].categories.values() | sum %}
+  {{ return(is_state is not none and rows_moved_on and lost_rows <= young_rows) }}
 {% endmacro %}
 
 

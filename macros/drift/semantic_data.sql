@@ -67,7 +67,7 @@
   {% for before, now in dex.measured_pairs(survey) if now.rows %}
     {% set settings = dex.settings_of(survey, now.identifier) %}
     {% for name, readers in dimensions.get(now.identifier, {}).items() if name in before.columns %}
-      {% set change = dex.dimension_change(before.columns[name], now.columns[name], settings) %}
+      {% set change = dex.dimension_change(before, before.columns[name], now.columns[name], settings) %}
       {% for dimension in readers if change %}
         {% set severity = 'low' if change.mild else 'medium' %}
         {% set data = dict(change.data, relation=now.identifier) %}
@@ -85,9 +85,9 @@
 
 {# {words, data, mild} for a column whose values changed; else none. Where the baseline holds only how many there
    were, more of them is ordinary growth unless the list was short or has doubled. #}
-{% macro dimension_change(old, new, settings) %}
+{% macro dimension_change(before, old, new, settings) %}
   {% if new.cardinality is not number or new.cardinality == old.cardinality %}
-    {{ return(dex.category_change(old, new) if new.categories is mapping else none) }}
+    {{ return(dex.category_change(before, old, new) if new.categories is mapping else none) }}
   {% endif %}
   {% set fell = new.cardinality <= old.cardinality * (1 - settings.rows_fall_medium) %}
   {% set was_short = old.cardinality <= settings.max_categories %}

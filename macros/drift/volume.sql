@@ -6,7 +6,7 @@
       'row_count_changed': {
         'example': 'Rows fell from 12,000 to 5,000',
         'severity': 'High from half, medium from a tenth. A doubling that time does not explain is medium; growth '
-          ~ 'is low',
+          ~ 'is low, and quiet if it came in periods of the usual size',
         'advice': 'Look for a partial or repeated load.',
       },
       'stale_data': {
@@ -23,10 +23,11 @@
 
 {# Volume axis: row counts that fell, grew or spiked. #}
 {% macro row_count_drift(survey) %}
-  {% set found = [] %}
+  {% set found, usual_growth = [], dex.growth_in_usual_periods(survey) %}
   {% for before, now in dex.measured_pairs(survey) if now.rows != before.rows %}
     {% set severity, symptom = dex.grade_row_change(before, now, dex.settings_of(survey, now.identifier)) %}
-    {% do found.append(dex.row_count_finding(before, now, severity, symptom)) if severity %}
+    {% set is_expected = symptom == 'rows_grew' and dex.grew_as_expected(survey, before, now, usual_growth) %}
+    {% do found.append(dex.row_count_finding(before, now, severity, symptom)) if severity and not is_expected %}
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}

@@ -190,7 +190,8 @@
     {# Whole periods come in a batch. The load had run by the baseline's hour, and is given half as long. #}
     {% set grace = (taken - dex.period_floor(unit, taken)) / 2 %}
     {% set ended = dex.period_of(calendar, now) - 1 %}
-    {{ return([dex.period_of(calendar, now - grace) - lag, [newest, ended] | min] | max) }}
+    {% set loaded = dex.last_load_time(before, taken, now - grace) if unit == 'day' else now - grace %}
+    {{ return([dex.period_of(calendar, loaded) - lag, [newest, ended] | min] | max) }}
   {% endif %}
 
   {# Rows come all the time. What filled in beyond the rest of the baseline's newest period came late. #}
@@ -202,6 +203,20 @@
   {% set slack = modules.datetime.timedelta(hours=dex.period_units()[unit].slack_hours) %}
   {% set expected_newest = [reached + (now - taken) + slack, now] | min %}
   {{ return(dex.period_of(calendar, expected_newest) - 1 - [settling, most_lag] | min) }}
+{% endmacro %}
+
+
+{# `time`, or the same hour of the last open day. A feed with no rows at the weekend may have no load then either, and
+   bring Friday's rows on Monday, unless the baseline saw them come sooner. #}
+{% macro last_load_time(before, taken, time) %}
+  {% set closed = dex.closed_weekdays(before.history) %}
+  {% set day_after_newest = (dex.parse_time(before.clock.last).weekday() + 1) % 7 %}
+  {% if taken.weekday() in closed and day_after_newest in closed %}
+    {{ return(time) }}
+  {% endif %}
+  {% for days_back in range(7) if (time.weekday() - days_back) % 7 not in closed %}
+    {{ return(time - modules.datetime.timedelta(days=days_back)) }}
+  {% endfor %}
 {% endmacro %}
 
 

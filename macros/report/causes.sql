@@ -118,3 +118,35 @@
   {% endif %}
   {{ return(cause.symptom in narrow_causes or effect.symptom in narrow_effects) }}
 {% endmacro %}
+
+
+{# Rows that went to the future explain only a change of about as many rows. #}
+{% macro is_large_enough(cause, effect) %}
+  {# What a period lacks is known only as well as what it should have held. #}
+  {% set margin = 2 %}
+  {% if cause.symptom != 'future_rows' %}
+    {{ return(true) }}
+  {% endif %}
+  {% set misdated = cause.data.future_rows_after - cause.data.future_rows_before %}
+  {{ return(margin * misdated >= dex.rows_to_explain(effect)) }}
+{% endmacro %}
+
+
+{# About how many rows must have moved to give a finding; 0 where it does not tell. #}
+{% macro rows_to_explain(finding) %}
+  {# Fewer of a period's rows seldom move its mean. #}
+  {% set share_to_move_a_mean = 0.1 %}
+  {% set data = finding.data %}
+  {% if finding.code == 'row_count_changed' %}
+    {{ return(data.row_count_before - data.row_count_after) }}
+  {% elif finding.code == 'history_changed' %}
+    {{ return(data.rows_lost) }}
+  {% elif not finding.span %}
+    {{ return(0) }}
+  {% elif finding.code == 'period_rows_unusual' %}
+    {{ return((data.expected - data.observed) | abs) }}
+  {% elif finding.code == 'value_scale_changed' or data.kind == 'level' %}
+    {{ return(share_to_move_a_mean * data.row_count) }}
+  {% endif %}
+  {{ return((data.expected - data.observed) | abs * data.row_count) }}
+{% endmacro %}

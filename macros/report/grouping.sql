@@ -58,7 +58,8 @@
    about the same column, then an edit to this model, then one in the data over an edit upstream. #}
 {% macro best_cause(survey, finding, placed, explains) %}
   {% set ranked = [] %}
-  {% for cause in dex.possible_causes(finding, placed, explains) if dex.may_coincide(cause, finding) %}
+  {% set causes = dex.possible_causes(finding, placed, explains) %}
+  {% for cause in causes if dex.may_coincide(cause, finding) and dex.is_large_enough(cause, finding) %}
     {% set is_here = cause.node == finding.node %}
     {% if is_here or not dex.is_about_values(survey, cause) or dex.column_explains(survey, cause, finding) %}
       {% set other_symptom = cause.symptom != finding.symptom %}

@@ -47,6 +47,7 @@ ROWS = [("period_rows_unusual", "created_at")]
 HALF = "delete from {t} where {day} and id % 2 = 0"
 TENFOLD = "update {t} set amount = amount * 10 where created_at >= '%s' and created_at < '%s'"
 NULLS = "update {t} set sku = null where id %% 100 = 0 or (cast(created_at as date) = '%s' and id %% %d = 0)"
+TO_THE_FUTURE = "update {t} set created_at = '2201-01-01' where "
 CASES = {
     "ordinary": Case("select 1", [], on_postgres=True),
     "half_missing": Case(HALF, ROWS, says=f"on Tuesday {YESTERDAY}, where about", on_postgres=True),
@@ -142,6 +143,26 @@ CASES = {
     # Its newest row is from Sunday, and Wednesday's have yet to come.
     "closed_two_days_a_week": Case(
         "select 1", [], history="delete from {t} where extract(dow from created_at) in (1, 2)"
+    ),
+    # Nothing is loaded on Wednesday, so Tuesday's rows come on Thursday.
+    "loader_rests_when_closed": Case(
+        "delete from {t} where {day}",
+        [],
+        history="delete from {t} where extract(dow from created_at) = 3",
+        on_postgres=True,
+    ),
+    "backfilled": Case(
+        "insert into {t} select id + 100000, null, region, amount, sku, note from {t} where id <= 2000",
+        [("null_rate_changed", "created_at")],
+    ),
+    "few_future_rows_and_a_segment": Case(
+        "update {t} set region = 'north' where {day} and region = 'west';"
+        + TO_THE_FUTURE
+        + "id in (select id from {t} order by id desc limit 5)",
+        [("future_rows", "created_at"), ("segment_changed", "region")],
+    ),
+    "segment_went_to_the_future": Case(
+        TO_THE_FUTURE + "{day} and region = 'north'", [("future_rows", "created_at")], on_postgres=True
     ),
     "busy_hours_lost": Case(
         "delete from {t} where {day} and extract(hour from created_at) = 15",

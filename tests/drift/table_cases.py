@@ -80,7 +80,9 @@ CASES = {
     "fell_a_tenth": Case("delete from {t} where id % 8 = 1", [("row_count_changed", "medium", None)]),
     "five_rows_fewer": Case("delete from {t} where id % 20000 = 7", [], table(100_000, note=None)),
     "ordinary_growth": Case(append(1001, 1050), []),
-    "steady_doubling": Case(append(1001, 2200), [("row_count_changed", "low", None)]),
+    "steady_doubling": Case(append(1001, 2100), []),
+    "growth_with_no_clock": Case(append(1001, 1200, created_at=None), [("row_count_changed", "low", None)], NO_CLOCK),
+    "growth_past_what_is_judged": Case(append(1001, 2400), [("row_count_changed", "low", None)]),
     "spike": Case(append(1001, 4000, created_at="timestamp '2021-04-12'"), [("row_count_changed", "medium", None)]),
     "late_rows": Case(append(1001, 1015, created_at="timestamp '2021-04-10 08:00:00'"), []),
     "settled_day_lost": Case(
@@ -213,6 +215,17 @@ CASES = {
         "update {t} set status = 'PAID' where status = 'paid'",
         [("category_set_changed", "medium", "status")],
         says="relabelling",
+    ),
+    "passing_state_is_empty": Case(
+        "update {t} set status = 'paid' where status = 'pending'; " + append(1001, 1010),
+        [("category_set_changed", "low", "status")],
+        TABLE + "; update {t} set status = 'pending' where id > 988",
+        says="passing state",
+    ),
+    "small_segment_is_no_state": Case(
+        "update {t} set region = 'north' where region = 'east'",
+        [("category_set_changed", "medium", "region")],
+        table(region="case when n % 80 = 0 then 'east' when n % 2 = 0 then 'north' else 'south' end"),
     ),
     "category_lost": Case(
         "update {t} set status = 'open' where status = 'void'", [("category_set_changed", "medium", "status")]

@@ -17,6 +17,11 @@ MODELS = {
     "staged": "select id, created_at, region, amount as price from {{ source('raw', 'unit') }}",
     "copied": "select * from {{ ref('staged') }}",
 }
+# With no time column, neither has periods of its own.
+TIMELESS_MODELS = {
+    "keeps_pace": "select id from {{ source('raw', 'ordinary') }}",
+    "outgrows": "select id from {{ source('raw', 'ordinary') }} where id > 8000",
+}
 
 
 def cases_on(warehouse):
@@ -40,7 +45,7 @@ def lab(sandbox, warehouse):
     lab, cases = sandbox("lab", warehouse).install(), cases_on(warehouse)
     tables = [{"name": name, "config": {"meta": {"dex": case.meta}}} for name, case in cases.items()]
     lab.write("models/sources.yml", {"sources": [{"name": "raw", "tables": tables}]})
-    for name, sql in MODELS.items():
+    for name, sql in (MODELS | TIMELESS_MODELS).items():
         lab.write(f"models/{name}.sql", sql)
     lab.sql(f"create schema raw; create schema kept; create table kept.events ({COLUMNS})")
     if warehouse == "duckdb":
@@ -109,6 +114,16 @@ def test_what_passed_and_may_be_natural_is_still_listed(report, name, code):
     assert [one["severity"] for one in found] == ["low"]
 
 
+def test_growth_is_told_only_where_usual_periods_do_not_explain_it(lab, report):
+    grown = {one["identifier"].rpartition(".")[2] for one in report.findings if one["code"] == "row_count_changed"}
+    assert grown == {"outgrows", "backfilled"} & {*TIMELESS_MODELS, *cases_on(lab.warehouse)}
+
+
+def test_future_rows_explain_a_change_of_their_own_size(report):
+    found = only(alarms(report, "segment_went_to_the_future"))
+    assert effects(found) == {("period_rows_unusual", "segment_went_to_the_future")}
+
+
 def test_a_fault_that_flows_on_is_one_finding_at_its_source(report):
     assert effects(only(alarms(report, "unit"))) == {("value_scale_changed", name) for name in MODELS}
     assert [one for one in report.findings if one["severity"] != "low" and ".raw." not in one["identifier"]] == []
@@ -127,6 +142,12 @@ def test_a_load_that_is_not_yet_due_is_not_missed(lab):
     for hours, codes in [(18, []), (24, ["period_rows_unusual"])]:
         with time_machine.travel(MORNING + timedelta(hours=hours)):
             assert [one["code"] for one in alarms(lab.dex.check("ordinary"), "ordinary")] == codes
+
+
+def test_a_load_that_rested_is_missed_on_the_next_open_day(lab):
+    with time_machine.travel(MORNING + timedelta(days=1)):
+        found = only(alarms(lab.dex.check("loader_rests_when_closed"), "loader_rests_when_closed"))
+    assert f"No rows came on Tuesday {YESTERDAY}" in found["detail"]
 
 
 @pytest.mark.parametrize("settings", [{"sensitivity": "keen"}, {"holidays": ["Christmas"]}, {"show_labels": "yes"}])
