@@ -21,7 +21,8 @@ from dex.errors import DexError
 
 PACKAGE_FILES = ("packages.yml", "dependencies.yml")
 PACKAGES = "dbt_packages"
-NOT_LINKED = {PROJECT_FILE, *PACKAGE_FILES, PACKAGES, "package-lock.yml", ".dex", ".git"}
+LOCK_FILE = "package-lock.yml"
+NOT_LINKED = {PROJECT_FILE, *PACKAGE_FILES, PACKAGES, LOCK_FILE, ".dex", ".git"}
 
 
 def bundled_package() -> Path:
@@ -94,11 +95,15 @@ def start_afresh(folder: Path, installed: dict[str, Path]) -> None:
 
 def installed_packages(root: Path, settings: dict[str, Any]) -> dict[str, Path]:
     setting = str(settings.get("packages-install-path", PACKAGES))
-    try:
-        folder = root / SandboxedEnvironment().from_string(setting).render(env_var=os.environ.get)
-    except TemplateError as error:
-        raise DexError("configuration", f"{PROJECT_FILE}: `packages-install-path` is not valid: {error}.") from None
+    folder = root / render_setting(setting, f"{PROJECT_FILE}: `packages-install-path`", {})
     return {path.parent.name: path.parent for path in sorted(folder.glob(f"*/{PROJECT_FILE}"))}
+
+
+def render_setting(setting: str, place: str, variables: Mapping[str, Any]) -> str:
+    try:
+        return SandboxedEnvironment().from_string(setting).render(env_var=os.environ.get, var=variables.get)
+    except TemplateError as error:
+        raise DexError("configuration", f"{place} is not valid: {error}.") from None
 
 
 def missing_package_count(root: Path) -> int:
@@ -111,10 +116,14 @@ def link_inside(root: Path, folder: Path, path: Any) -> Any:
     """A resource path that holds in the workspace. One that leaves the project gets a link of its own."""
     if not isinstance(path, str) or Path(os.path.normpath(root / path)).is_relative_to(root):
         return path
-    link = folder / ("outside_" + "_".join(part for part in Path(path).parts if part.isidentifier()))
+    link = folder / outside_name(path)
     if not link.is_symlink():
         link.symlink_to((root / path).resolve())
     return link.name
+
+
+def outside_name(path: str) -> str:
+    return "outside_" + "_".join(part for part in Path(path).parts if part.isidentifier())
 
 
 def write_yaml(path: Path, document: dict[str, Any]) -> None:
