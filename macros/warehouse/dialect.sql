@@ -2,7 +2,7 @@
    add `counts`, `hash` and `days` where dbt's own listagg, hash and datediff do not serve, and `numbers`, which
    selects `n` from 0 to below %d. `unbounded` has the type families that can hold NaN or infinity.
    `begin_read_only` opens a transaction in which the engine refuses writes. `lookup_methods` and `write_methods` add
-   the adapter's own methods to `compile_rules`. #}
+   the adapter's own methods to `compile_rules`. `float_is_double` says that the type FLOAT has eight bytes. #}
 {% macro dialect() %}
   {{ return(adapter.dispatch('dex_dialect', 'dex')()) }}
 {% endmacro %}

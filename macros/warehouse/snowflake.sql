@@ -3,6 +3,7 @@
   {{ return(dict(
     dex.default__dex_dialect(),
     merge_strategy='merge',
+    float_is_double=true,
     timestamp='cast(%s as timestamp_ntz)',
     utc="cast(convert_timezone('UTC', %s) as timestamp_ntz)",
     single='cast(to_varchar(%s, \'9.999999EEEE\') as double)',

@@ -10,8 +10,8 @@ from random import Random
 
 from sqlglot import exp
 
+from dex.base.cells import plain
 from dex.operations.mutation import InputColumn
-from dex.project.guarded_query import plain
 from dex.sql.tree import Origin, Tree, copies, origins
 
 NUMBERS = ("integer", "decimal", "float")

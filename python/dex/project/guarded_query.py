@@ -1,13 +1,11 @@
 """Running a user's SELECT through the firewall and the cost gate."""
 
-import json
-import math
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Literal, NotRequired, TypedDict
 
 from sqlglot import exp
 
+from dex.base.cells import capped, plain
 from dex.dbt_bridge.queries import select
 from dex.errors import DexError, Reason
 from dex.operations.calls import fetch_rows
@@ -141,32 +139,3 @@ class GuardedQueryRunner:
         except DexError as refusal:
             doubts = self._explorer.flags.doubts(tree.relations)
             raise DexError(refusal.reason, " ".join([str(refusal), *doubts])) from None
-
-
-def plain(value: object) -> object:
-    """A driver's value as JSON holds it, exactly."""
-    if isinstance(value, dict):
-        return {str(key): plain(inner) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(inner) for inner in value]
-    if isinstance(value, Decimal) and value.is_finite():
-        return exact_number(value)
-    if isinstance(value, bytes | memoryview):
-        return bytes(value).hex()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
-    if value is None or isinstance(value, str | int):
-        return value
-    return value.isoformat() if hasattr(value, "isoformat") else str(value)
-
-
-def exact_number(value: Decimal) -> int | float | str:
-    """Text, where a float would lose digits."""
-    if value == value.to_integral():
-        return int(value)
-    return float(value) if Decimal(repr(float(value))) == value else str(value)
-
-
-def capped(value: object, most: int) -> object:
-    text = json.dumps(value) if isinstance(value, dict | list) else value
-    return text[:most] + "…" if isinstance(text, str) and len(text) > most else value

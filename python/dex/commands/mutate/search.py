@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
+from dex.base.cells import plain
 from dex.editing.examples import Example, Given
 from dex.editing.synthetic_rows import FixtureRow, family_of, nth_value, random_values
 from dex.operations.mutation import Mutant
 from dex.operations.trials import TrialRunner
-from dex.project.guarded_query import plain
 from dex.warehouses import Rows
 
 # Sets of rows that are compared in one round.

@@ -1,0 +1,92 @@
+{# How the relation `b` differs from `a`. python/dex/operations/difference.py describes the result, which
+   `publish_difference` makes safe to show. `keys` are lists of names to try after the declared grains. #}
+{% macro compare_relations(survey, a, b, keys=[], ignored=[], tolerance=none) %}
+  {% set comparison = dex.open_comparison(survey, a, b, ignored, tolerance) %}
+  {% set rows = dex.measure_sides(survey, comparison) %}
+  {% set key = dex.find_key(survey, comparison, keys, rows) %}
+  {% set difference = dex.count_difference(survey, comparison, key, rows, tolerance) %}
+
+  {# Noise in a float of the key would make one row look like two. #}
+  {% if key and key | selectattr('is_float') | list and difference.only_a and difference.only_b %}
+    {% set of_whole_rows = dex.count_difference(survey, comparison, none, rows, tolerance) %}
+    {{ return(of_whole_rows if of_whole_rows.only_a < difference.only_a else difference) }}
+  {% endif %}
+  {{ return(difference) }}
+{% endmacro %}
+
+
+{# A copy of a difference without what the flags of `a` and `b` forbid: the sums of personal data, and the names of
+   withheld columns, which are only counted. #}
+{% macro publish_difference(survey, difference, a, b) %}
+  {% set pairs = dex.open_comparison(survey, a, b, [], none).columns %}
+  {% set withheld, columns, changes, key = [], [], [], [] %}
+  {% for column in difference.columns %}
+    {% set pair = pairs.get(column.name) %}
+    {% if not pair %}
+      {% do withheld.append(column.name) %}
+    {% elif survey.values_free or dex.is_private_pair(pair.a, pair.b) %}
+      {% do columns.append(dict(column, sum_a=none, sum_b=none)) %}
+    {% else %}
+      {% do columns.append(dict(column)) %}
+    {% endif %}
+  {% endfor %}
+
+  {% for change in difference.schema_changes %}
+    {# A column may seem to be on one side alone because the other withholds it. #}
+    {% set is_shown = {
+      'added': change.column in b.columns and not a.withheld_columns,
+      'removed': change.column in a.columns and not b.withheld_columns,
+      'retyped': change.column in pairs,
+    }[change.kind] %}
+    {% do changes.append(dict(change)) if is_shown else withheld.append(change.column) %}
+  {% endfor %}
+
+  {% for name in difference.key or [] %}
+    {% do key.append(name if name in pairs else '(withheld)') %}
+    {% do withheld.append(name) if name not in pairs %}
+  {% endfor %}
+  {{ return(dict(
+    difference,
+    key=key or none,
+    columns=columns,
+    schema_changes=changes,
+    withheld_columns=withheld | unique(case_sensitive=true) | list | length,
+  )) }}
+{% endmacro %}
+
+
+{# A few rows of each kind that a difference counts. Flagged columns are matched on, and never selected. #}
+{% macro example_rows(survey, difference, a, b, limit) %}
+  {% set comparison = dex.open_comparison(survey, a, b, [], difference.tolerance) %}
+  {% set key_names = difference.key or [] %}
+  {% set pairs, shown = {}, [] %}
+  {% for name in key_names + difference.columns | map(attribute='name') | list if name in comparison.columns %}
+    {% set pair = comparison.columns[name] %}
+    {% do pairs.update({name: pair}) %}
+    {% do shown.append(pair) if not survey.values_free and not dex.is_private_pair(pair.a, pair.b) %}
+  {% endfor %}
+  {% do comparison.update({'columns': pairs}) %}
+
+  {% set examples = {'columns': shown | map(attribute='name') | list, 'only_a': [], 'only_b': [], 'changed': []} %}
+  {% set key = dex.pairs_named(comparison, key_names) %}
+  {% if not shown or key is none %}
+    {{ return(examples) }}
+  {% elif key %}
+    {% set matching = dex.exact_matching(comparison, key, dex.pairs_outside(comparison, key)) %}
+  {% elif pairs.values() | selectattr('slack') | list %}
+    {% set matching = dex.close_matching(survey.dialect, comparison) %}
+  {% else %}
+    {% set matching = dex.exact_matching(comparison, pairs.values() | list, []) %}
+  {% endif %}
+
+  {% for side in ['a', 'b'] if difference['only_' ~ side] %}
+    {% do examples.update({'only_' ~ side: dex.unmatched_examples(matching, side, shown, limit)}) %}
+  {% endfor %}
+  {% set changed_names = difference.columns | selectattr('changed_rows') | map(attribute='name') | list %}
+  {% set changed = shown | selectattr('name', 'in', changed_names) | list %}
+  {% if changed %}
+    {% set shown_key = shown | selectattr('name', 'in', key_names) | list %}
+    {% do examples.update({'changed': dex.changed_examples(survey.dialect, matching, shown_key, changed, limit)}) %}
+  {% endif %}
+  {{ return(examples) }}
+{% endmacro %}

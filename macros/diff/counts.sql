@@ -1,0 +1,102 @@
+{# Each side's count of rows, as {a, b}. It also gives each pair that is a measure its `sum_a` and `sum_b`. #}
+{% macro measure_sides(survey, comparison) %}
+  {% set rows, probes = {}, [] %}
+  {% for side in ['a', 'b'] %}
+    {% set fields = [[rows, side, 'count', 'count(*)']] %}
+    {% for pair in comparison.columns.values() if pair.is_measure and not survey.values_free %}
+      {% do fields.append([pair, 'sum_' ~ side, 'float', dex.finite_sum_sql(survey.dialect, pair[side])]) %}
+    {% endfor %}
+    {% do probes.append(dex.probe(survey, [], fields, comparison[side].sql)) %}
+  {% endfor %}
+  {% do dex.run_batch(probes) %}
+  {{ return(rows) }}
+{% endmacro %}
+
+
+{# {only_a, only_b} of a matching. #}
+{% macro count_unmatched(survey, matching) %}
+  {% set counts = {} %}
+  {% set fields = [
+    [counts, 'only_a', 'count', 'sum(' ~ matching.only_a ~ ')'],
+    [counts, 'only_b', 'count', 'sum(' ~ matching.only_b ~ ')'],
+  ] %}
+  {% do dex.run_batch([dex.probe(survey, [], fields, matching.source)]) %}
+  {{ return(counts) }}
+{% endmacro %}
+
+
+{# {only_a, only_b}: the rows that one side has more often than the other. The costly matching is needed only where
+   each side has rows that the other lacks exactly. #}
+{% macro count_surplus_rows(survey, comparison) %}
+  {% set pairs = comparison.columns.values() | list %}
+  {% set counts = dex.count_unmatched(survey, dex.exact_matching(comparison, pairs, [])) %}
+  {% if counts.only_a and counts.only_b and pairs | selectattr('slack') | list %}
+    {{ return(dex.count_unmatched(survey, dex.close_matching(survey.dialect, comparison))) }}
+  {% endif %}
+  {{ return(counts) }}
+{% endmacro %}
+
+
+{# {only_a, only_b, changed, changed_rows}, with rows matched on the pairs `key`. The last is by column name. #}
+{% macro count_changes_by_key(survey, comparison, key) %}
+  {% set compared = dex.pairs_outside(comparison, key) %}
+  {% set matching = dex.exact_matching(comparison, key, compared) %}
+  {% set counts = {'changed_rows': {}} %}
+  {% set items = [matching.only_a ~ ' as dex_only_a', matching.only_b ~ ' as dex_only_b'] %}
+  {% set fields = [[counts, 'only_a', 'count', 'sum(dex_only_a)'], [counts, 'only_b', 'count', 'sum(dex_only_b)']] %}
+  {% set conditions = [] %}
+  {% for pair in compared %}
+    {% set differs = dex.sides_differ_sql(survey.dialect, pair) %}
+    {% do items.append('case when dex_in_a = dex_in_b then ' ~ differs ~ ' else 0 end as ' ~ pair.alias) %}
+    {% do fields.append([counts.changed_rows, pair.name, 'count', 'sum(' ~ pair.alias ~ ')']) %}
+    {% do conditions.append(pair.alias ~ ' = 1') %}
+  {% endfor %}
+  {% set is_changed = conditions | join(' or ') or '1 = 0' %}
+  {% do fields.append([counts, 'changed', 'count', 'count(case when ' ~ is_changed ~ ' then 1 end)']) %}
+
+  {% set source = '(select ' ~ items | join(', ') ~ ' from ' ~ matching.source ~ dex.evaluate_once() ~ ') as t' %}
+  {% do dex.run_batch([dex.probe(survey, [], fields, source)]) %}
+  {{ return(counts) }}
+{% endmacro %}
+
+
+{% macro pairs_outside(comparison, key) %}
+  {% set names = key | map(attribute='name') | list %}
+  {{ return(comparison.columns.values() | rejectattr('name', 'in', names) | list) }}
+{% endmacro %}
+
+
+{# The difference of a comparison, with rows matched on the pairs `key`, or whole if that is none. #}
+{% macro count_difference(survey, comparison, key, rows, tolerance) %}
+  {% if key %}
+    {% set counts = dex.count_changes_by_key(survey, comparison, key) %}
+  {% else %}
+    {% set counts = dex.count_surplus_rows(survey, comparison) %}
+  {% endif %}
+  {% set has_same_keys = not counts.only_a and not counts.only_b %}
+
+  {% set columns = [] %}
+  {% for pair in dex.pairs_outside(comparison, key or []) %}
+    {% set changed_rows = counts.changed_rows[pair.name] if key else none %}
+    {# Equal values have one sum, whatever order they were added up in. #}
+    {% set is_equal = has_same_keys and not changed_rows and not tolerance %}
+    {% do columns.append({
+      'name': pair.name,
+      'changed_rows': changed_rows,
+      'sum_a': pair.get('sum_a'),
+      'sum_b': pair.get('sum_a' if is_equal else 'sum_b'),
+    }) %}
+  {% endfor %}
+  {{ return({
+    'key': key | map(attribute='name') | list if key else none,
+    'rows_a': rows.a,
+    'rows_b': rows.b,
+    'only_a': counts.only_a,
+    'only_b': counts.only_b,
+    'changed': counts.get('changed'),
+    'columns': columns,
+    'schema_changes': dex.schema_changes(dex.match_columns(comparison.a, comparison.b)),
+    'same_rows': has_same_keys and not counts.get('changed'),
+    'tolerance': tolerance,
+  }) }}
+{% endmacro %}
