@@ -7,9 +7,11 @@ from functools import partial
 
 from sqlglot import exp
 
-from dex.sql.resolve import QUERIES
+from dex.sql.fingerprints import ExpressionHasher, compares_whole_rows
+from dex.sql.resolve import QUERIES, aggregates_in
 from dex.sql.rewrite import only_statement
 from dex.sql.rows import conjuncts
+from dex.sql.tree import Field, Query, Tree
 
 Apply = Callable[[exp.Expr], None]
 Found = tuple[str, str, exp.Expr | str | None, exp.Expr | str | None, Apply]
@@ -46,6 +48,47 @@ def row_changes(old_sql: str, new_sql: str, dialect: str) -> list[RowChange]:
             how = verb_for(prior, authored)
             changes.append(RowChange(kind, f"{what} {how} in {name}", text(prior), text(authored), text(variant) or ""))
     return changes
+
+
+def widens_grain(before: Tree, after: Tree) -> bool:
+    """Whether a DISTINCT, a GROUP BY ALL or a UNION now tells rows apart by a column that it did not have."""
+    old, new = resolved_queries(before), resolved_queries(after)
+    old_hasher, new_hasher = ExpressionHasher(before), ExpressionHasher(after)
+
+    def gained(earlier: Query, later: Query) -> list[Field]:
+        names = {one.name.lower() for one in earlier.fields}
+        values = set(old_hasher.values(earlier.fields))
+        keys = implicit_keys(later)
+        return [one for one in keys if one.name.lower() not in names and new_hasher.value(one) not in values]
+
+    for name, query in new.items():
+        if name in old and implicit_keys(old[name]):
+            if gained(old[name], query):
+                return True
+            continue
+        # It may have been renamed or moved. Its earlier self is then one whose keys it has kept.
+        moved = [one for label, one in old.items() if label not in new or not implicit_keys(new[label])]
+        earlier = [one for one in moved if implicit_keys(one) and key_names(one) <= key_names(query)]
+        if earlier and all(gained(one, query) for one in earlier):
+            return True
+    return False
+
+
+def resolved_queries(tree: Tree) -> dict[str, Query]:
+    resolved = {id(query.node): query for query in tree.root.walk()}
+    return {name: resolved[id(node)] for name, node in queries(tree.root.node.root()).items() if id(node) in resolved}
+
+
+def implicit_keys(query: Query) -> list[Field]:
+    """The columns that a query tells its rows apart by, though no clause names them."""
+    group = query.node.args.get("group")
+    if not (compares_whole_rows(query.node) or (group and group.args.get("all"))):
+        return []
+    return [one for one in query.fields if not aggregates_in(one.expression)]
+
+
+def key_names(query: Query) -> set[str]:
+    return {one.name.lower() for one in implicit_keys(query)}
 
 
 def verb_for(prior: object, authored: object) -> str:

@@ -114,6 +114,20 @@ class Hasher:
         ]
 
 
+class ExpressionHasher(Hasher):
+    """Hashes how a value is computed from stored columns, whatever CTEs and aliases it passes through."""
+
+    def _compute(self, field: Field) -> str:
+        source = field.source
+        if source and source.relation:
+            return digest([field.origin])
+        if source and source.query and not source.open and len(field.inputs) == 1:
+            return self.value(field.inputs[0])
+        if source and not source.query:
+            return digest([self.syntax(source.node), field.name.lower()])
+        return super()._compute(field)
+
+
 def is_select_item(node: exp.Expr) -> bool:
     return isinstance(node.parent, exp.Select) and node.arg_key == "expressions"
 
