@@ -9,7 +9,7 @@ import pytest
 
 from dex.base.location import Options, find_project
 from dex.dbt_bridge import nodes
-from dex.dbt_bridge.compat import compiling, connections, parsing, semantic
+from dex.dbt_bridge.compat import compiling, connections, moment, parsing, semantic
 from dex.operations.session import open_session
 
 pytestmark = pytest.mark.macros
@@ -18,6 +18,11 @@ GRAPH = "dbt.contracts.graph.nodes"
 RESOURCES = "dbt.artifacts.resources"
 INTERNALS = {
     "dbt.compilation:Compiler": ["compile_node", "_compile_code"],
+    "dbt.materializations.incremental.microbatch:MicrobatchBuilder": [
+        "truncate_timestamp",
+        "ceiling_timestamp",
+        "batch_id",
+    ],
     "dbt.parser.unit_tests:UnitTestManifestLoader": ["load"],
     "dbt.adapters.base:BaseAdapter": ["set_macro_context_generator"],
     "dbt.clients.jinja:MacroGenerator": ["get_macro"],
@@ -30,7 +35,7 @@ INTERNALS = {
     ],
     "dbt.adapters.contracts.connection:Connection": ["transaction_open", "handle"],
     "dbt.adapters.contracts.connection:AdapterResponse": ["_message"],
-    f"{GRAPH}:ModelNode": ["compiled_code", "extra_ctes", "extra_ctes_injected", "_pre_injected_sql"],
+    f"{GRAPH}:ModelNode": ["compiled_code", "extra_ctes", "extra_ctes_injected", "_pre_injected_sql", "batch"],
 }
 # Each member of a Protocol must be on one of these, since a node's depend on its kind.
 RECORDS = {
@@ -87,7 +92,7 @@ def test_the_internals_behave_on_a_real_project(shop):
 
         session.connect()
         model = next(node for node in manifest.nodes.values() if node.resource_type == "model")
-        compiler = compiling.NodeCompiler(adapter.config, manifest)
+        compiler = compiling.NodeCompiler(adapter.config, manifest, moment.Moment())
         assert compiler.render(model, "{{ answer }}", {"answer": 42}) == "42"
         assert compiling.compiled_sql(model) is None
         assert compiler.compile(model) == compiling.compiled_sql(model)

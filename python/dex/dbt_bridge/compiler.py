@@ -1,16 +1,24 @@
 """Compiling models one at a time, so that one failure spoils only that model."""
 
-import copy
 import hashlib
 import json
 import re
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 from dbt_common.exceptions import CompilationError, DbtBaseException
-from dbt_common.invocation import get_invocation_id
 
-from dex.dbt_bridge.compat.compiling import NodeCompiler, compiled_sql, forget_compilation, set_full_refresh
+from dex.dbt_bridge.compat.compiling import (
+    NodeCompiler,
+    compiled_sql,
+    forget_compilation,
+    has_batch,
+    set_first_build,
+    set_full_refresh,
+    uncompiled_copy,
+)
 from dex.dbt_bridge.compat.compiling import own_sql as own_sql
+from dex.dbt_bridge.compat.moment import Moment
 from dex.dbt_bridge.failures import BudgetReached, from_driver, one_line, root_cause
 from dex.dbt_bridge.failures import NotCompiled as NotCompiled
 from dex.dbt_bridge.nodes import Node
@@ -24,6 +32,18 @@ IMPURE = re.compile(
 )
 SKIPPED_WRITES = "Compiling may not write, so dex skipped"
 MOST_NAMED = 5
+MOMENTS: WeakKeyDictionary[Session, Moment] = WeakKeyDictionary()
+
+
+def moment_of(session: Session) -> Moment:
+    """The time and the run's id that all of a session's compilations see, across its parses."""
+    return MOMENTS.setdefault(session, Moment())
+
+
+def compile_as_first_build(session: Session) -> None:
+    """Makes every incremental model of this parse compile to all that it would hold, and not to its next increment."""
+    for node in session.manifest.nodes.values():
+        set_first_build(node, moment_of(session).started_at)
 
 
 class ModelCompiler:
@@ -31,7 +51,7 @@ class ModelCompiler:
         self.session = session
         self.manifest = session.manifest
         config = session.adapter.config
-        self._compiler = NodeCompiler(config, self.manifest)
+        self._compiler = NodeCompiler(config, self.manifest, moment_of(session))
         self._setting = json.dumps(
             [config.vars.to_dict(), config.cli_vars, config.to_target_dict(), config.dispatch, config.quoting],
             default=str,
@@ -47,15 +67,18 @@ class ModelCompiler:
             forget_compilation(node)
         return sql
 
+    def compile_whole(self, node: Node) -> str | NotCompiled:
+        """What a build from nothing would run, under the names that the nodes have now. The node is untouched."""
+        return render_safely(self.session, node.name, lambda: self._compiler.compile_whole(node))
+
     def compile_increment(self, node: Node) -> str | NotCompiled:
         """What an incremental model runs once it exists, whatever `node` was compiled as."""
         return self.compile_as(node, full_refresh=None)
 
     def compile_as(self, node: Node, full_refresh: bool | None) -> str | NotCompiled:
         """The node's SQL under this `full_refresh` config. The node is untouched."""
-        twin = copy.deepcopy(node)
+        twin = uncompiled_copy(node)
         set_full_refresh(twin, full_refresh)
-        forget_compilation(twin)
         return self.compile(twin)
 
     def render(self, node: Node, code: str | None = None, is_incremental: bool = False) -> str | NotCompiled:
@@ -68,7 +91,7 @@ class ModelCompiler:
         """Equal for two nodes that must compile alike; None when only compiling can tell."""
         parents = [self._parent_key(id) for id in node.depends_on.nodes]
         macros = [self._macro_key(id) for id in node.depends_on.macros]
-        if IMPURE.search(node.raw_code) or None in parents or None in macros:
+        if IMPURE.search(node.raw_code) or has_batch(node) or None in parents or None in macros:
             return None
         own = [self._setting, node.raw_code, node.relation_name, node.config.to_dict(), list(node.columns)]
         return digest(json.dumps([*own, *parents, *macros], default=str, sort_keys=True))
@@ -139,11 +162,6 @@ def report_skipped_writes(session: Session, name: str, writes: list[str]) -> Non
         f"{SKIPPED_WRITES} what the Jinja of {', '.join(named[:MOST_NAMED])}{more} sends."
         " `dbt compile` would run it: consider a pre-hook."
     )
-
-
-def invocation_id() -> str:
-    """What `{{ invocation_id }}` compiles to."""
-    return str(get_invocation_id())
 
 
 def digest(text: str) -> str:

@@ -2,13 +2,13 @@
 
 from dex.dbt_bridge.compat.compiling import NodeCompiler
 from dex.dbt_bridge.compat.compiling import UnitTest as UnitTest
-from dex.dbt_bridge.compiler import NotCompiled, render_safely
+from dex.dbt_bridge.compiler import NotCompiled, moment_of, render_safely
 from dex.dbt_bridge.nodes import UnitTestDefinition
 from dex.dbt_bridge.session import Session
 
 
 def compile_unit_test(session: Session, definition: UnitTestDefinition) -> UnitTest | NotCompiled:
-    compiler = NodeCompiler(session.adapter.config, session.manifest)
+    compiler = NodeCompiler(session.adapter.config, session.manifest, moment_of(session))
     compiled: list[UnitTest] = []
 
     def render() -> str:

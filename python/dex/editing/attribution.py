@@ -59,9 +59,8 @@ class Attribution(TypedDict):
 
 def attribute_rows(change: Comparison, planned: PlannedModels, id: str) -> Attribution:
     node, old_sql, new_sql = change.after.manifest.nodes[id], change.before.sql[id], change.after.sql[id]
-    before = (
-        count(change, old_sql) if planned.may_scan else Count(None, planned.reasons.get(id, "It was not measured."))
-    )
+    may_count = planned.may_scan and not change.header_problem(id)
+    before = count(change, old_sql) if may_count else Count(None, planned.reasons.get(id, "It was not measured."))
     rows_after = planned.profiles.get(id, {}).get("row_count")
     net = difference(before.rows, rows_after)
     reason = before.reason or planned.reasons.get(id)

@@ -12,7 +12,6 @@ from dex.dbt_bridge.queries import describe
 from dex.editing.draft import Draft
 from dex.editing.expectations import SameRows
 from dex.editing.macro_calls import asks_for_columns
-from dex.editing.same_trees import VOLATILE
 from dex.editing.states import Comparison, touched
 from dex.errors import DexError
 from dex.operations.plans import Select, count_unlike_rows
@@ -97,7 +96,6 @@ class SameRowsCheck:
         if has_reshaped_parent and asks_for_columns(change.after.manifest, node):
             self._skip(node, FOLLOWS_THE_WAREHOUSE)
             return
-        new_sql = self._at_the_same_moment(new_sql, old_sql)
         if old_sql == new_sql and not has_reshaped_parent:
             return
         if not self._is_settled_by_trees(node, old_sql, new_sql):
@@ -134,7 +132,7 @@ class SameRowsCheck:
             if not change.has_warehouse:
                 raise Unknown("the warehouse is out of reach")
             old_sql = change.earlier_sql(node.unique_id)
-            new_sql = self._at_the_same_moment(change.planned_sql(node.unique_id), old_sql)
+            new_sql = change.planned_sql(node.unique_id)
             old = Select(old_sql, describe(change.session, old_sql))
         except Unknown as unknown:
             self._skip(node, f"Its SQL alone does not settle it, and {unknown}.")
@@ -195,16 +193,6 @@ class SameRowsCheck:
         for one in self._unsettled:
             yield priced(self.change.session, one.node.search_name, one.old.sql, RUNS_OF_OLD_SQL)
             yield priced(self.change.session, one.node.search_name, one.new.sql)
-
-    def _at_the_same_moment(self, new_sql: str, old_sql: str) -> str:
-        """The new SQL with the old one's `run_started_at` and `invocation_id`, which differ at each compilation."""
-        earlier = [match[0] for match in VOLATILE.finditer(old_sql)]
-        later = [match[0] for match in VOLATILE.finditer(new_sql)]
-        if len(earlier) != len(later):
-            return new_sql
-        written = "".join(text or "" for text in self.change.draft.files.values())
-        replacements = iter(new if new in written else old for old, new in zip(earlier, later, strict=True))
-        return VOLATILE.sub(lambda _: next(replacements), new_sql)
 
     def _unexpected_columns(self, old: Collection[str], new: Collection[str]) -> str:
         lost = set(old) - set(new) - self._removed

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from dex.base.files import read_exactly
 from dex.base.location import PROJECT_FILE
-from dex.dbt_bridge.compat.editing import compile_as_full_refresh, render_yaml_value
+from dex.dbt_bridge.compat.editing import render_yaml_value
+from dex.dbt_bridge.compiler import compile_as_first_build
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.nodes import Graph, Node
 from dex.dbt_bridge.session import Session
@@ -21,18 +22,34 @@ from dex.project.graph import downstream, path_of, relation_key, seed_header, ya
 from dex.project.lineage import Lineage, catalog_of
 from dex.sql.analysis import Analysis
 from dex.sql.catalog import Catalog
+from dex.sql.headers import apply_header
 from dex.sql.rewrite import reading_instead
 from dex.sql.tree import Unknown
 
 
 @dataclass
 class State:
-    """One parse, with the SQL and the analysis of each model that the draft can affect, parents first."""
+    """One parse, with the SQL and the analysis of each model that the draft can affect, parents first.
+
+    `sql` has the functions of a model's `sql_header` inlined. `header_problems` say why it cannot run without the rest.
+    """
 
     manifest: Graph
     analyses: dict[str, Analysis] = field(default_factory=dict)
     sql: dict[str, str] = field(default_factory=dict)
     catalog: Catalog = field(default_factory=Catalog)
+    header_problems: dict[str, str] = field(default_factory=dict)
+
+    def add_sql(self, node: Node, sql: str, dialect: str) -> None:
+        self.sql[node.unique_id] = sql
+        try:
+            applied = apply_header(header_of(node), sql, dialect)
+        except Unknown as unknown:
+            self.header_problems[node.unique_id] = str(unknown)
+            return
+        self.sql[node.unique_id] = applied.sql
+        if not applied.stands_alone:
+            self.header_problems[node.unique_id] = "its sql_header has statements that a plan does not run"
 
     def columns(self, id: str) -> list[str] | None:
         analysis = self.analyses.get(id, {})
@@ -75,8 +92,13 @@ class Comparison:
         key = relation_key(self.after.manifest.nodes[id])
         return next((one for one in self.before.analyses if relation_key(self.before.manifest.nodes[one]) == key), None)
 
+    def header_problem(self, id: str) -> str | None:
+        return self.after.header_problems.get(id) or self.before.header_problems.get(id)
+
     def planned_sql(self, id: str) -> str:
         """A model's new SQL. In place of each parent that is unbuilt or would change, it reads that parent's SQL."""
+        if problem := self.header_problem(id):
+            raise Unknown(problem)
         selects = {relation_key(parent): self.planned_sql(parent.unique_id) for parent in self._inlined_parents(id)}
         return reading_instead(self.after.sql[id], self.lineage.dialect, selects)
 
@@ -106,7 +128,7 @@ class Comparison:
 
     def _compiles(self, node: Node) -> bool:
         if node.unique_id not in self.after.sql and isinstance(sql := self.lineage.sql(node), str):
-            self.after.sql[node.unique_id] = sql
+            self.after.add_sql(node, sql, self.lineage.dialect)
         return node.unique_id in self.after.sql
 
     def _would_change(self, id: str) -> bool:
@@ -119,7 +141,10 @@ class Comparison:
         )
 
     def _is_edited(self, id: str) -> bool:
-        return self.after.sql.get(id) != self.before.sql.get(id) or self._is_written(self.after.manifest.nodes[id])
+        node, earlier = self.after.manifest.nodes[id], self.before.manifest.nodes.get(id)
+        if self.header_problem(id) and earlier and header_of(earlier) != header_of(node):
+            return True
+        return self.after.sql.get(id) != self.before.sql.get(id) or self._is_written(node)
 
     def _is_written(self, node: Node) -> bool:
         path = path_of(node)
@@ -147,16 +172,22 @@ class Comparison:
 
     def _state(self, ids: set[str]) -> State:
         manifest = self.session.manifest
-        compile_as_full_refresh(manifest)
+        compile_as_first_build(self.session)
         catalog = catalog_of(self.session, self.built)
         catalog.columns.update(seed_columns(manifest))
         self.lineage = Lineage(self.session, catalog)
         wanted = downstream(manifest, ids & manifest.nodes.keys())
         analyses = self.lineage.analyse(with_unbuilt_parents(manifest, wanted, catalog.columns))
-        compiled = [id for id in analyses if id not in self.lineage.not_compiled]
-        nodes = [manifest.nodes[id] for id in compiled]
-        sql = {node.unique_id: str(self.lineage.sql(node)) for node in nodes if node.language == "sql"}
-        return State(manifest, analyses, sql, catalog)
+        state = State(manifest, analyses, catalog=catalog)
+        for node in (manifest.nodes[id] for id in analyses if id not in self.lineage.not_compiled):
+            if node.language == "sql":
+                state.add_sql(node, str(self.lineage.sql(node)), self.lineage.dialect)
+        return state
+
+
+def header_of(node: Node) -> str:
+    """dbt never runs the header of an ephemeral model."""
+    return "" if node.is_ephemeral_model else str(node.config.get("sql_header") or "")
 
 
 def seed_columns(manifest: Graph) -> dict[str, list[str]]:

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
 
-from dex.dbt_bridge.compiler import NotCompiled, invocation_id
+from dex.dbt_bridge.compiler import NotCompiled, moment_of
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.operations.survey import Increment, Survey
@@ -32,8 +31,9 @@ class IncrementReader:
     def __init__(self, session: Session, survey: Survey) -> None:
         self.nodes = session.manifest.nodes
         self.lineage = Lineage(session, catalog_of(session, survey["relations"]))
-        moments = (datetime.now(UTC), datetime.now().astimezone())
-        self.run_marks = {invocation_id()} | {moment.strftime(form) for moment in moments for form in DATE_FORMATS}
+        run = moment_of(session)
+        moments = (run.started_at, run.started_at.astimezone())
+        self.run_marks = {run.invocation_id} | {moment.strftime(form) for moment in moments for form in DATE_FORMATS}
         self._unstable: dict[str, set[Origin]] = {}
 
     def read(self, node: Node) -> Increment:

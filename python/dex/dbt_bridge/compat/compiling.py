@@ -4,11 +4,15 @@ import copy
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from dbt.compilation import Compiler
+from dbt.contracts.graph.nodes import BatchContext
+from dbt.materializations.incremental.microbatch import MicrobatchBuilder
 from dbt.parser.unit_tests import UnitTestManifestLoader
 
+from dex.dbt_bridge.compat.moment import Moment
 from dex.dbt_bridge.compat.patching import replaced
 from dex.dbt_bridge.nodes import Graph, Node, UnitTestDefinition
 
@@ -26,20 +30,32 @@ class UnitTest:
 class NodeCompiler:
     """Nothing here is guarded against writes: call it inside `render_safely`."""
 
-    def __init__(self, config: Any, manifest: Graph) -> None:
+    def __init__(self, config: Any, manifest: Graph, moment: Moment) -> None:
         self._config = config
+        self._moment = moment
         self._manifest = manifest
         self._compiler = Compiler(config)
 
     def compile(self, node: Node) -> str:
         """With its ephemeral parents in front. The node keeps the result."""
-        return str(self._compiler.compile_node(node, self._manifest, {}, write=False).compiled_code)
+        return str(self._compiler.compile_node(node, self._manifest, self._moment.context(), write=False).compiled_code)
+
+    def compile_whole(self, node: Node) -> str:
+        """As a build from nothing would. No earlier compilation is used, and none is left on any node."""
+        twin = uncompiled_copy(node)
+        set_first_build(twin, self._moment.started_at)
+        # dbt's own macro would ask the warehouse whether the relation exists.
+        context = self._moment.context() | {"is_incremental": lambda: False}
+        with fresh_ephemeral_parents(self._manifest, node):
+            return str(self._compiler.compile_node(twin, self._manifest, context, write=False).compiled_code)
 
     def render(self, node: Any, code: str, context: Mapping[str, object]) -> str:
         """`code` as if it were the node's, with ephemeral parents only named. The node is untouched."""
-        twin = copy.deepcopy(node)
+        twin = uncompiled_copy(node)
         twin.raw_code = code
-        return str(self._compiler._compile_code(twin, self._manifest, dict(context)).compiled_code)
+        return str(
+            self._compiler._compile_code(twin, self._manifest, {**self._moment.context(), **context}).compiled_code
+        )
 
     def compile_unit_test(self, definition: UnitTestDefinition) -> UnitTest:
         manifest = UnitTestManifestLoader(self._manifest, self._config, {definition.unique_id}).load()
@@ -61,6 +77,51 @@ def own_sql(node: Any) -> str:
 def forget_compilation(node: Any) -> None:
     node.extra_ctes_injected = False
     node.extra_ctes = []
+
+
+def uncompiled_copy(node: Any) -> Any:
+    twin = copy.deepcopy(node)
+    forget_compilation(twin)
+    twin._pre_injected_sql = None
+    # Compiling turns a foreign key's `ref()` into a name, which dbt cannot compile again. No SELECT depends on it.
+    for constraint in getattr(twin, "all_constraints", []):
+        constraint.to = None
+    return twin
+
+
+@contextmanager
+def fresh_ephemeral_parents(manifest: Any, node: Node) -> Iterator[None]:
+    """dbt keeps an ephemeral model's SQL on the manifest's node, so copies stand in for them."""
+    originals = {}
+    pending = list(node.depends_on.nodes)
+    while pending:
+        parent = manifest.nodes.get(pending.pop())
+        if parent and parent.is_ephemeral_model and parent.unique_id not in originals:
+            originals[parent.unique_id] = parent
+            pending += parent.depends_on.nodes
+    manifest.nodes.update({id: uncompiled_copy(parent) for id, parent in originals.items()})
+    try:
+        yield
+    finally:
+        manifest.nodes.update(originals)
+
+
+def set_first_build(node: Any, now: datetime) -> None:
+    """Makes an incremental model compile to all that it would hold. A microbatch model's batches become one."""
+    config = node.config
+    if config.materialized != "incremental":
+        return
+    forget_compilation(node)
+    config.full_refresh = True
+    if config.incremental_strategy == "microbatch" and config.begin and config.batch_size:
+        start = MicrobatchBuilder.truncate_timestamp(config.begin, config.batch_size)
+        end = MicrobatchBuilder.ceiling_timestamp(now, config.batch_size)
+        name = MicrobatchBuilder.batch_id(start, config.batch_size)
+        node.batch = BatchContext(id=name, event_time_start=start, event_time_end=end)
+
+
+def has_batch(node: Node) -> bool:
+    return getattr(node, "batch", None) is not None
 
 
 def set_full_refresh(node: Any, full_refresh: bool | None) -> None:
