@@ -26,10 +26,12 @@ class Box:
     title: str
     kind: str
     state: str
+    width: int = WIDTH
+    longest_label: int = LONGEST_LABEL
 
     @property
     def label(self) -> str:
-        return self.title if len(self.title) <= LONGEST_LABEL else self.title[: LONGEST_LABEL - 1] + "…"
+        return self.title if len(self.title) <= self.longest_label else self.title[: self.longest_label - 1] + "…"
 
 
 @dataclass
@@ -116,7 +118,7 @@ def drawing(finding: Finding, graph: Json) -> Drawing | None:
 
 def curve(left: Box, right: Box) -> str:
     """An SVG path from the right edge of one box to the left edge of the other."""
-    start_x, start_y = left.x + WIDTH, left.y + HEIGHT // 2
+    start_x, start_y = left.x + left.width, left.y + HEIGHT // 2
     end_x, end_y = right.x, right.y + HEIGHT // 2
     bend = GAP_X // 2
     return f"M{start_x} {start_y}C{start_x + bend} {start_y} {end_x - bend} {end_y} {end_x} {end_y}"

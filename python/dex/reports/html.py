@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dex.envelope import Json
-from dex.reports import graph
+from dex.reports import graph, review_graph, review_parts
 from dex.reports.charts import charts
+from dex.reports.findings import tally
 from dex.reports.page import Page
 from dex.reports.planning import attribution_tables, downstream_lines, row_change
 from dex.reports.terminal import counted, listed
@@ -24,10 +25,11 @@ def html(page: Page) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = [attribution_tables, charts, counted, downstream_lines, listed, marked_lines, row_change]
+    helpers = [attribution_tables, charts, counted, downstream_lines, listed, marked_lines, row_change, tally]
     templates.globals.update(
         {one.__name__: one for one in helpers}, graph=graph, most_open=MOST_OPEN, most_drawn=MOST_DRAWN
     )
+    templates.globals.update(review=review_parts, review_graph=review_graph)
     return templates.get_template("page.html").render(
         page=page, lineage=(page.data.get("verification") or page.data).get("graph")
     )

@@ -1,9 +1,12 @@
 """A report as a pull-request comment."""
 
+import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from dex.envelope import Finding, Json
+from dex.reports import review_parts as review
+from dex.reports.findings import tally
 from dex.reports.page import Page
 from dex.reports.planning import attribution_tables, downstream_lines, row_change
 from dex.reports.terminal import counted, listed
@@ -19,29 +22,45 @@ MOST_NOTES = 10
 MOST_ATTRIBUTION_ROWS = 30
 SHORTEST_FENCE = 3
 MARKS = {"high": "🔴 high", "medium": "🟠 medium", "low": "⚪ low"}
+VERDICT_MARKS = {"breaks": "🔴", "unknown": "🟣", "data_changes": "🟠", "additive": "🔵", "unchanged": "🟢"}
+FINDING_HEADINGS = ["Severity", "Where", "Finding", "Reaches"]
+# The shares of a review's room that its parts may take, so that none crowds out the next. Details get what is left.
+FINDINGS_SHARE, MODELS_SHARE, SECTION_SHARE = 0.25, 0.2, 0.08
+LONGEST_DETAILS_BYTES = 8_000
+MOST_COLUMNS = 25
 
 
 def markdown(page: Page) -> str:
     """The worst comes first, and what does not fit is counted. What was not checked is always said."""
     head = f"### {escaped(page.headline)}\n\n{escaped(' · '.join(page.facts))}\n"
     foot = "".join(notes(title, lines) for title, lines in page.notes.items())
-    blocks = list(body(page))
-    room = MOST_BYTES - len((head + foot).encode()) - CUT_NOTICE_BYTES
+    room = MOST_BYTES - size(head + foot)
+    return head + (review_body(page, room) if page.is_review else fitted(body(page), room)) + foot
+
+
+def size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def fitted(offered: Iterable[str], room: float) -> str:
+    """The first blocks that fit in so many bytes, and a count of the rest."""
+    blocks = list(offered)
+    room -= CUT_NOTICE_BYTES
     kept = []
     for block in blocks:
-        room -= len(block.encode())
+        room -= size(block)
         if room < 0:
             break
         kept.append(block)
     left = len(blocks) - len(kept)
     cut = f"\n**{counted(left, 'more item')} did not fit.** `--format html` has everything.\n" if left else ""
-    return head + "".join(kept) + cut + foot
+    return "".join(kept) + cut
 
 
 def body(page: Page) -> Iterator[str]:
     if page.text:
         yield fenced(page.text, "text")
-    yield from table(["Severity", "Where", "Finding", "Reaches"], [finding_row(one) for one in page.findings])
+    yield from table(FINDING_HEADINGS, [finding_row(one) for one in page.findings])
     survivors = [one for one in page.data.get("mutants", []) if one["status"] == "survived"]
     rows = [(f"{one['path']}:{one['line']}", one["defect"], one["suggested_test"]) for one in survivors]
     yield from table(["Survivor", "Defect", "Test to add"], rows)
@@ -50,6 +69,46 @@ def body(page: Page) -> Iterator[str]:
     for one in page.envelope.diffs:
         title = escaped(f"{one['path']} (+{one['additions']} -{one['deletions']})")
         yield f"\n**{title}**\n{fenced(one['unified'], 'diff')}"
+
+
+def review_body(page: Page, room: int) -> str:
+    data, models = page.data, review.changed_models(page.data)
+    window, unchanged = review.window_line(data), review.unchanged_line(data)
+
+    def section(title: str, parts: Iterable[str | review.Table], share: float = SECTION_SHARE) -> str:
+        return f"\n#### {title}\n{fitted(laid_out(parts), room * share)}"
+
+    top = f"\n> {escaped(window)}\n" if window else ""
+    if page.findings:
+        findings = review.Table(FINDING_HEADINGS, [finding_row(one) for one in page.findings])
+        top += section(f"This branch brings {tally(page.findings)}", [findings], FINDINGS_SHARE)
+    top += "".join(section(one.title, one.parts) for one in review.overview(data))
+    # Where not all fit, those that break and those that were edited must.
+    models.sort(key=lambda one: (one["verdict"] != "breaks", not one["edited"]))
+    if models:
+        overview = review.Table(["Model", "Verdict", ">Rows", "Why"], [model_row(one) for one in models])
+        top += section("Models", [overview], MODELS_SHARE)
+    bottom = f"\n{escaped(unchanged)}\n" if unchanged else ""
+    bottom += "".join(section(one.title, one.parts) for one in review.exposure_sections(data))
+    return top + fitted(filter(None, map(model_details, models)), room - size(top + bottom)) + bottom
+
+
+def model_row(model: Json) -> Sequence[str]:
+    verdict = f"{VERDICT_MARKS[model['verdict']]} {review.VERDICTS[model['verdict']]}"
+    return model["name"], verdict, review.rows_in_words(model), review.cause_in_words(model)
+
+
+def model_details(model: Json) -> str:
+    if not (inside := fitted(laid_out(review.model_parts(model, MOST_COLUMNS)), LONGEST_DETAILS_BYTES)):
+        return ""
+    # A summary is HTML, where Markdown's escapes do not hold. GitHub links nothing inside <code>.
+    name = html.escape(" ".join(model["name"].split())[:LONGEST_TEXT])
+    return f"\n<details><summary><code>{name}</code></summary>\n{inside}\n</details>\n"
+
+
+def laid_out(parts: Iterable[str | review.Table]) -> Iterator[str]:
+    for part in parts:
+        yield from [f"\n{escaped(part)}\n"] if isinstance(part, str) else table(part.headings, part.rows)
 
 
 def finding_row(finding: Finding) -> Sequence[str]:

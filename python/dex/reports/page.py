@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from dex.envelope import Envelope, Finding, Json
 from dex.reports.findings import tally
+from dex.reports.review_parts import VERDICTS, base_in_words
 from dex.reports.terminal import Report, counted, incomplete_line, notes_of, plain_text
 
 
@@ -22,11 +23,17 @@ class Page:
         return self.envelope.findings
 
     @property
+    def is_review(self) -> bool:
+        return "verdict" in self.data and "base_ref" in self.data
+
+    @property
     def headline(self) -> str:
         if self.envelope.status == "error":
             return self._failure
         if self.envelope.status == "needs_confirmation":
             return "Incomplete: it needs confirmation"
+        if self.is_review:
+            return ("" if self.envelope.complete else "Incomplete: ") + str(self.data["summary"])
         return self._outcome if self.envelope.complete else f"Incomplete: {self._outcome} so far"
 
     @property
@@ -53,6 +60,8 @@ class Page:
         coverage = (data.get("verification") or data).get("coverage")
         facts = [
             f"dex {self.command}",
+            self.is_review and f"against {base_in_words(data)}",
+            self.is_review and f"verdict: {VERDICTS[data['verdict']]}",
             target and f"target {target['name']} ({self.envelope.connection['connector']})",
             taken and f"baseline of {taken[:16].replace('T', ' ')} UTC",
             data.get("axes_run") and f"checked: {', '.join(data['axes_run'])}",
