@@ -3,15 +3,15 @@
 {% macro compare_relations(survey, a, b, keys=[], ignored=[], tolerance=none) %}
   {% set comparison = dex.open_comparison(survey, a, b, ignored, tolerance) %}
   {% set rows = dex.measure_sides(survey, comparison) %}
-  {% set key = dex.find_key(survey, comparison, keys, rows) %}
-  {% set difference = dex.count_difference(survey, comparison, key, rows, tolerance) %}
+  {% set search = dex.find_key(survey, comparison, keys, rows) %}
+  {% set difference = dex.count_difference(survey, comparison, search.key, rows) %}
 
   {# Noise in a float of the key would make one row look like two. #}
-  {% if key and key | selectattr('is_float') | list and difference.only_a and difference.only_b %}
-    {% set of_whole_rows = dex.count_difference(survey, comparison, none, rows, tolerance) %}
-    {{ return(of_whole_rows if of_whole_rows.only_a < difference.only_a else difference) }}
+  {% if search.key and search.key | selectattr('is_float') | list and difference.only_a and difference.only_b %}
+    {% set of_whole_rows = dex.count_difference(survey, comparison, none, rows) %}
+    {% set difference = of_whole_rows if of_whole_rows.only_a < difference.only_a else difference %}
   {% endif %}
-  {{ return(difference) }}
+  {{ return(dict(difference, lost_key=search.lost_key)) }}
 {% endmacro %}
 
 
@@ -45,9 +45,11 @@
     {% do key.append(name if name in pairs else '(withheld)') %}
     {% do withheld.append(name) if name not in pairs %}
   {% endfor %}
+  {% set lost_key = difference.lost_key %}
   {{ return(dict(
     difference,
     key=key or none,
+    lost_key=none if not lost_key or lost_key.columns | reject('in', pairs) | list else lost_key,
     columns=columns,
     schema_changes=changes,
     withheld_columns=withheld | unique(case_sensitive=true) | list | length,

@@ -1,56 +1,13 @@
 {# How many rows only one of two SELECTs gives, over the columns that they share. A row that is repeated counts each
    time. Each SELECT has its `sql`, and its `columns` as [name, type] pairs. #}
 {% macro count_unlike_rows(survey, old, new) %}
-  {% set old_columns = dex.planned_columns(survey, old.columns, {}) %}
-  {% set new_columns = dex.planned_columns(survey, new.columns, {}) %}
-  {% set old_values, new_values = [], [] %}
-  {% for name, column in old_columns.items() %}
-    {% set later = dex.find_column({'columns': new_columns}, name) %}
-    {% if later %}
-      {% set are_floats = column.family == 'float' and later.family == 'float' %}
-      {% do old_values.extend(dex.comparable_values(survey.dialect, column, are_floats)) %}
-      {% do new_values.extend(dex.comparable_values(survey.dialect, later, are_floats)) %}
-    {% endif %}
+  {% set sides = [] %}
+  {% for select in [old, new] %}
+    {% set columns = dex.planned_columns(survey, select.columns, {}) %}
+    {% do sides.append({'sql': '(\n' ~ select.sql ~ '\n) as dex_version', 'columns': columns}) %}
   {% endfor %}
-
-  {% set counts = {} %}
-  {% set fields = [
-    [counts, 'only_old', 'count', 'coalesce(sum(case when surplus > 0 then surplus end), 0)'],
-    [counts, 'only_new', 'count', 'coalesce(sum(case when surplus < 0 then -surplus end), 0)'],
-  ] %}
-  {% do dex.run_batch([dex.probe(survey, [], fields, dex.surplus_sql(old.sql, old_values, new.sql, new_values))]) %}
-  {{ return(counts) }}
-{% endmacro %}
-
-
-{# Two versions of a model, each with a `select` and `columns`: how each measure's total moves and, matched
-   on the first grain that holds in the old one, how many rows change in each column. #}
-{% macro compare_versions(survey, old, new, keys) %}
-  {% set grain = dex.matching_grain(survey, old, new, keys) %}
-  {% set result = {
-    'grain': grain,
-    'matched_rows': none,
-    'rows_added': none,
-    'rows_removed': none,
-    'changes': [],
-    'reason': none if grain else 'No grain holds in the old rows, so they cannot be matched.',
-  } %}
-  {% for name, column in new.columns.items() if name in old.columns and name not in (grain or []) %}
-    {% do result.changes.append({
-      'name': name,
-      'retyped': old.columns[name].family != column.family,
-      'changed_rows': none,
-      'total_before': none,
-      'total_after': none,
-    }) %}
-  {% endfor %}
-
-  {% set probes = dex.total_probes(survey, old, new, result.changes) %}
-  {% if grain %}
-    {% do probes.append(dex.matched_rows_probe(survey, old, new, result)) %}
-  {% endif %}
-  {% do dex.run_batch(probes) if probes %}
-  {{ return(result) }}
+  {% set counts = dex.count_surplus_rows(survey, dex.open_comparison(survey, sides[0], sides[1], [], none)) %}
+  {{ return({'only_old': counts.only_a, 'only_new': counts.only_b}) }}
 {% endmacro %}
 
 

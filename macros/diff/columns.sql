@@ -61,7 +61,7 @@
       'slack': [noise, tolerance if tolerance and is_measure else 0] | max,
     }}) %}
   {% endfor %}
-  {{ return({'a': a, 'b': b, 'columns': pairs}) }}
+  {{ return({'a': a, 'b': b, 'columns': pairs, 'tolerance': tolerance}) }}
 {% endmacro %}
 
 

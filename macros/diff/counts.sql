@@ -67,7 +67,7 @@
 
 
 {# The difference of a comparison, with rows matched on the pairs `key`, or whole if that is none. #}
-{% macro count_difference(survey, comparison, key, rows, tolerance) %}
+{% macro count_difference(survey, comparison, key, rows) %}
   {% if key %}
     {% set counts = dex.count_changes_by_key(survey, comparison, key) %}
   {% else %}
@@ -79,7 +79,7 @@
   {% for pair in dex.pairs_outside(comparison, key or []) %}
     {% set changed_rows = counts.changed_rows[pair.name] if key else none %}
     {# Equal values have one sum, whatever order they were added up in. #}
-    {% set is_equal = has_same_keys and not changed_rows and not tolerance %}
+    {% set is_equal = has_same_keys and not changed_rows and not comparison.tolerance %}
     {% do columns.append({
       'name': pair.name,
       'changed_rows': changed_rows,
@@ -97,6 +97,7 @@
     'columns': columns,
     'schema_changes': dex.schema_changes(dex.match_columns(comparison.a, comparison.b)),
     'same_rows': has_same_keys and not counts.get('changed'),
-    'tolerance': tolerance,
+    'tolerance': comparison.tolerance,
+    'lost_key': none,
   }) }}
 {% endmacro %}

@@ -8,69 +8,81 @@
 {% endmacro %}
 
 
-{# Counts those of `keys` (lists of names) that are not in `tried`, in one statement, and adds them to it.
-   Returns the pairs of the first that is unique on both sides, or none. #}
-{% macro first_unique_key(survey, comparison, keys, tried) %}
+{# Counts those of `keys` (lists of names) that the `search` has not tried, in one statement. The first that is unique
+   on both sides becomes its `key`. The first before that one which is unique in a alone becomes its `lost_key`. #}
+{% macro try_keys(survey, comparison, search, keys) %}
   {% set candidates, probes = [], [] %}
   {% for names in keys %}
     {% set pairs = dex.pairs_named(comparison, names) %}
     {% set aliases = (pairs or []) | map(attribute='alias') | sort %}
-    {% if pairs and aliases not in tried %}
-      {% do tried.append(aliases) %}
+    {% if pairs and aliases not in search.tried %}
+      {% do search.tried.append(aliases) %}
       {% do candidates.append({'pairs': pairs}) %}
       {% do probes.append(dex.key_probe(survey, comparison, candidates[-1])) %}
     {% endif %}
   {% endfor %}
   {% do dex.run_batch(probes) if probes %}
-  {% set unique = candidates | rejectattr('duplicates_a') | rejectattr('duplicates_b') %}
-  {{ return(unique | map(attribute='pairs') | first or none) }}
+
+  {% for candidate in candidates if not candidate.duplicates_a %}
+    {% if not candidate.duplicates_b %}
+      {% do search.update({'key': candidate.pairs}) %}
+      {% break %}
+    {% elif not search.lost_key %}
+      {% set names = candidate.pairs | map(attribute='name') | list %}
+      {% do search.update({'lost_key': {'columns': names, 'duplicates': candidate.duplicates_b}}) %}
+    {% endif %}
+  {% endfor %}
 {% endmacro %}
 
 
-{# The pairs of a key that is unique on both sides, or none: a declared grain, one of `keys`, or else a guess.
+{# {key, lost_key}, as `try_keys` leaves them. It tries b's declared grains, then `keys`, and then guesses.
    `rows` has each side's count. #}
 {% macro find_key(survey, comparison, keys, rows) %}
-  {% set most_columns, most_guesses = 3, 3 %}
+  {% set most_columns = 3 %}
   {% set declared = survey.declared_grains.get(comparison.b.identifier, []) | map(attribute='columns') | list %}
-  {% set tried = [] %}
-  {% set stated = dex.first_unique_key(survey, comparison, declared + keys | list, tried) %}
-  {% if stated %}
-    {{ return(stated) }}
+  {% set search = {'key': none, 'lost_key': none, 'tried': []} %}
+  {% do dex.try_keys(survey, comparison, search, declared + keys | list) %}
+  {% if search.key %}
+    {{ return(search) }}
   {% endif %}
 
   {# b may have gained duplicates, so a shows better what a row is. #}
   {% set side = 'a' if rows.a else 'b' %}
+  {% set lost_stated_key = search.lost_key %}
   {% set parts = dex.key_parts(survey, comparison, side) %}
-  {% for size in range(1, most_columns + 1) %}
-    {% set guesses = dex.guess_keys(parts, size, rows[side])[:most_guesses] %}
-    {% set found = dex.first_unique_key(survey, comparison, guesses, tried) %}
-    {% if found %}
-      {{ return(found) }}
-    {% endif %}
+  {% for size in range(1, most_columns + 1) if not search.key %}
+    {% do dex.try_keys(survey, comparison, search, dex.guess_keys(parts, size, rows[side])) %}
   {% endfor %}
-  {{ return(none) }}
+
+  {# A guess may have been unique in a by chance, unless it is named after a's own rows. #}
+  {% set lost = search.lost_key.columns if search.lost_key else [] %}
+  {% set is_own_key = lost | length == 1 and dex.key_rank(comparison.b, comparison.columns[lost[0]].b) == 1 %}
+  {{ return(search if is_own_key else dict(search, lost_key=lost_stated_key)) }}
 {% endmacro %}
 
 
 {# The columns that a key may be made of, likeliest first, each with an estimate of its `distinct` values on `side`. #}
 {% macro key_parts(survey, comparison, side) %}
   {# The number of combinations grows fast, and a key's columns tend to come first. #}
-  {% set most_identifiers, most_times = 6, 2 %}
-  {% set own, others, times = [], [], [] %}
+  {% set most_identifiers, most_times, most_labels = 6, 2, 3 %}
+  {% set own, others, times, labels = [], [], [], [] %}
   {% for pair in comparison.columns.values() if not pair.slack %}
-    {% if dex.is_identifier(pair.a) or dex.is_identifier(pair.b) %}
-      {% do (own if dex.names_own_rows(comparison.b, pair.name) else others).append(pair) %}
+    {% set rank = dex.key_rank(comparison.b, pair.b) %}
+    {% if dex.is_identifier(pair.b) %}
+      {% do (own if rank == 1 else others).append(pair) %}
     {% elif pair.b.family in ['date', 'timestamp', 'instant'] %}
       {% do times.append(pair) %}
+    {% elif rank %}
+      {% do labels.append(pair) %}
     {% endif %}
   {% endfor %}
 
   {% set parts, fields = [], [] %}
-  {% for pair in (own + others)[:most_identifiers] + times[:most_times] %}
+  {% for pair in (own + others)[:most_identifiers] + times[:most_times] + labels[:most_labels] %}
     {% set value = pair['sql_' ~ side] %}
     {% set has_null = 'max(case when ' ~ value ~ ' is null then 1 else 0 end)' %}
     {% set distinct = survey.dialect.distinct_estimate % value ~ ' + ' ~ has_null %}
-    {% do parts.append({'name': pair.name}) %}
+    {% do parts.append({'name': pair.name, 'is_label': pair in labels}) %}
     {% do fields.append([parts[-1], 'distinct', 'count', distinct]) %}
   {% endfor %}
   {% do dex.run_batch([dex.probe(survey, [], fields, comparison[side].sql)]) if fields %}
@@ -78,12 +90,19 @@
 {% endmacro %}
 
 
-{# The names of each `size` of `parts` that have enough values to tell `rows` rows apart, likeliest first. #}
+{# The names of a few combinations of `size` of `parts` that have enough values to tell `rows` rows apart, likeliest
+   first. A label, such as a channel, only completes a key, and only if it repeats. #}
 {% macro guess_keys(parts, size, rows) %}
   {# An estimate can be a third off. #}
   {% set least_values = rows / 2 %}
-  {% set likely, possible = [], [] %}
-  {% for columns in dex.combinations(parts, size) %}
+  {% set most_guesses = 4 %}
+  {% set usable = [] %}
+  {% for part in parts if not part.is_label or 1 < part.distinct <= least_values %}
+    {% do usable.append(part) %}
+  {% endfor %}
+
+  {% set guesses = [] %}
+  {% for columns in dex.combinations(usable, size) if not columns[0].is_label %}
     {% set product = namespace(values=1) %}
     {% for column in columns %}
       {% set product.values = product.values * column.distinct %}
@@ -92,8 +111,10 @@
     {# When something happened is unique only by chance. #}
     {% set is_moment = size == 1 and dex.name_words(names[0]).endswith('_at') %}
     {% if product.values >= least_values and not is_moment %}
-      {% do (likely if size == 1 or product.values >= rows else possible).append(names) %}
+      {% set is_short_of_values = size > 1 and product.values < rows %}
+      {% set labels = columns | selectattr('is_label') | list | length %}
+      {% do guesses.append([is_short_of_values, labels, loop.index, names]) %}
     {% endif %}
   {% endfor %}
-  {{ return(likely + possible) }}
+  {{ return((guesses | sort | map('last') | list)[:most_guesses]) }}
 {% endmacro %}

@@ -83,7 +83,15 @@ def test_rows_are_matched_on_a_key_with_a_null_part(tables):
 def test_a_fanout_is_counted_as_surplus_rows(tables):
     difference = tables.compare({"id": "int", "n": "int"}, [(1, 1), (2, 2)], [(1, 1), (1, 1), (2, 2), (2, 3)])
     assert (difference["key"], counts(difference)) == (None, (0, 2, None))
+    assert difference["lost_key"] == {"columns": ["id"], "duplicates": 2}
     assert tables.examples()["only_b"] == [{"id": 1, "n": 1}, {"id": 2, "n": 3}]
+
+
+def test_a_label_completes_a_key_and_a_chance_key_is_not_lost(tables):
+    rows = [(f"2024-01-0{day}", channel) for day in (1, 2, 3) for channel in ("ads", "mail")]
+    types = {"day": "date", "channel": "text"}
+    assert tables.compare(types, rows, rows)["key"] == ["day", "channel"]
+    assert tables.compare(types, rows[::2], rows)["lost_key"] is None
 
 
 def test_the_keys_given_come_before_a_guess_and_an_ignored_column_is_neither_key_nor_change(tables):

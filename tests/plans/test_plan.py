@@ -137,6 +137,18 @@ def test_a_new_join_and_a_new_grain(shop):
     assert (grain["kind"], grain["delta"]) == ("grain", found["daily_visits"]["net_delta"])
 
 
+def test_rows_are_matched_where_a_part_of_the_key_is_null(any_shop):
+    path = "models/marts/daily_visits.sql"
+    any_shop.edit(path, "    channel,\n", "    nullif(channel, 'search') as channel,\n")
+    payload = {"edits": [changed(any_shop, path, ("count(*)", "count(*) + 1"))]}
+    [model] = any_shop.dex.plan("One more", payload, attribute_rows=True).data["row_attribution"]
+    columns, rows = model["columns"], model["baseline_rows"]
+    assert any_shop.sql("select count(*) > 0 from analytics.daily_visits where channel = 'search'") == [(True,)]
+    assert sorted(columns["grain"]) == ["channel", "visit_date"]
+    assert (columns["matched_rows"], columns["rows_added"], columns["rows_removed"]) == (rows, 0, 0)
+    assert {one["name"]: one["changed_rows"] for one in columns["changes"] if one["changed_rows"]} == {"visits": rows}
+
+
 def test_unmeasured_is_never_zero(shops):
     shop = shops("postgres")
     payload = {"edits": [changed(shop, STAGED, ("'orders') }}", "'orders') }} where id > 1"))]}

@@ -8,15 +8,18 @@ from dex.dbt_bridge.queries import describe
 from dex.editing.measured import PlannedModels
 from dex.editing.refusals import lost_columns
 from dex.editing.states import Comparison
+from dex.editing.versions import VersionDifference, compare_versions
 from dex.errors import DexError
 from dex.operations.calls import fetch_rows
 from dex.operations.explore import planned_columns
-from dex.operations.plans import EarlierVersion, Reach, VersionDifference, compare_versions, reach_of_columns
+from dex.operations.plans import Reach, reach_of_columns
 from dex.operations.survey import Survey, SurveyNode
 from dex.project.graph import downstream, path_of
 from dex.sql.changes import RowChange, row_changes
 from dex.sql.tree import Unknown
 
+# Each key that is tried reads both versions.
+MOST_PROFILED_KEYS = 2
 READER_KINDS = ("model", "snapshot", "metric", "exposure")
 OTHER_CHANGE = RowChange("other", "an expression or a parent changed", prior=None, authored=None, sql="")
 
@@ -95,10 +98,8 @@ def attribute_rows(change: Comparison, planned: PlannedModels, id: str) -> Attri
 
 def fanouts(attribution: list[Attribution]) -> Iterator[str]:
     for model in attribution:
-        before, columns = model["baseline_rows"], model["columns"]
-        # With a key that still holds, each old row is matched once or removed.
-        old_rows_seen = (columns.get("matched_rows") or 0) + (columns.get("rows_removed") or 0)
-        if before is None or old_rows_seen <= before:
+        before = model["baseline_rows"]
+        if before is None or not model["columns"].get("lost_grain"):
             continue
         for one in model["changes"]:
             if one["kind"] == "join" and (added := one["delta"] or 0) > 0:
@@ -137,16 +138,14 @@ def count(change: Comparison, sql: str) -> Count:
 def compare_columns(change: Comparison, planned: PlannedModels, id: str) -> VersionDifference:
     session, analysis = change.session, change.before.analyses[id]
     old_sql, relation = change.before.sql[id], planned.relations[id]
-    keys = [*planned.profiles[id]["candidate_keys"], analysis.get("grain") or []]
+    keys = [*planned.profiles[id]["candidate_keys"][:MOST_PROFILED_KEYS], analysis.get("grain") or []]
     try:
-        old: EarlierVersion = {
-            "identifier": relation["identifier"],
-            "name": relation["name"],
-            "select": old_sql,
-            "columns": planned_columns(session, change.survey, describe(session, old_sql)),
-        }
+        old = relation.copy()
+        old["sql"] = f"(\n{old_sql}\n) as dex_old"
+        old["columns"] = planned_columns(session, change.survey, describe(session, old_sql))
         for name, column in old["columns"].items():
             column["pii"] = planned.flags.flag_among(analysis.get("carries", {}).get(name, []))
+            column["cleared"] = name in relation["columns"] and relation["columns"][name].get("cleared")
         return compare_versions(session, change.survey, old, relation, keys)
     except DexError as error:
         return {"reason": str(error)}

@@ -31,6 +31,13 @@ class SchemaChange(TypedDict):
     type_b: str | None
 
 
+class LostKey(TypedDict):
+    """A key of `a` that `b` repeats, as after a fanout. `duplicates` counts the surplus rows."""
+
+    columns: list[str]
+    duplicates: int
+
+
 class Difference(TypedDict):
     """How `b` differs from `a`. Columns are named as `b` spells them.
 
@@ -48,6 +55,7 @@ class Difference(TypedDict):
     schema_changes: list[SchemaChange]
     same_rows: bool
     tolerance: float | None
+    lost_key: LostKey | None
     withheld_columns: NotRequired[int]  # once it is published
 
 

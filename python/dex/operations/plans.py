@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NotRequired, TypedDict, cast
+from typing import TypedDict, cast
 
 from dex.dbt_bridge.session import Session
 from dex.envelope import Json
-from dex.operations.survey import Column, Relation, Survey
+from dex.operations.survey import Relation, Survey
 
 
 @dataclass(frozen=True)
@@ -28,35 +28,9 @@ class PlannedRelation(Relation):
     runs: bool
 
 
-class EarlierVersion(TypedDict):
-    identifier: str
-    name: str
-    select: str
-    columns: dict[str, Column]
-
-
 class UnlikeRows(TypedDict):
     only_old: int
     only_new: int
-
-
-class ColumnChange(TypedDict):
-    name: str
-    retyped: bool
-    changed_rows: int | None
-    total_before: float | None
-    total_after: float | None
-
-
-class VersionDifference(TypedDict):
-    """Where the versions were not compared, it holds only the `reason`."""
-
-    reason: str | None
-    grain: NotRequired[list[str] | None]
-    matched_rows: NotRequired[int | None]
-    rows_added: NotRequired[int | None]
-    rows_removed: NotRequired[int | None]
-    changes: NotRequired[list[ColumnChange]]
 
 
 class Reach(TypedDict):
@@ -71,14 +45,6 @@ def count_unlike_rows(session: Session, survey: Survey, old: Select, new: Select
     """The rows that only one of two SELECTs gives, over the columns that they share. It scans."""
     with session.scanning():
         return cast(UnlikeRows, session.call("count_unlike_rows", survey=survey, old=vars(old), new=vars(new)))
-
-
-def compare_versions(
-    session: Session, survey: Survey, old: EarlierVersion, new: PlannedRelation, keys: Sequence[Sequence[str]]
-) -> VersionDifference:
-    """How a model's columns change, matched on the first grain that holds, of those declared and `keys`. It scans."""
-    with session.scanning():
-        return cast(VersionDifference, session.call("compare_versions", survey=survey, old=old, new=new, keys=keys))
 
 
 def duplicates_of_grain(session: Session, survey: Survey, relation: Relation, names: Sequence[str]) -> str | None:
