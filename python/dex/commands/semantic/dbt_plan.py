@@ -8,7 +8,6 @@ from typing import TypedDict
 from dex.base.location import Project
 from dex.commands.semantic.changes import Name, classify, intent_of, published, refuse_existing, spoken
 from dex.commands.semantic.declared import Declared, declared_in
-from dex.commands.semantic.engine import Engine, Request, Unrenderable
 from dex.commands.semantic.splicing import Definition, splice
 from dex.commands.semantic.time_spine import add_time_spine
 from dex.dbt_bridge.failures import ParseError
@@ -28,6 +27,7 @@ from dex.operations.calls import require_dev_target
 from dex.operations.session import open_session
 from dex.project.explorer import Explorer
 from dex.project.guarded_query import GuardedQueryRunner
+from dex.project.semantic_layers.engine import Engine, Request, Unrenderable
 
 Rendered = dict[Name, str | Unrenderable]
 MOST_MEASURED = 20

@@ -63,7 +63,7 @@ def dbt_listing(session: Session) -> Json:
     if not session.manifest.semantic_models:
         return data | {"backend": "metricflow"}
     require_extra("semantic")
-    from dex.commands.semantic.engine import Engine
+    from dex.project.semantic_layers.engine import Engine
 
     engine, nodes = Engine(session), session.manifest.nodes
     for model in semantic_models(session.manifest):
@@ -97,7 +97,7 @@ def dbt_listing(session: Session) -> Json:
 
 
 def dbt_metric(engine: Any, metric: Any) -> Json:
-    from dex.commands.semantic.engine import GRAINS, Unrenderable, full_name
+    from dex.project.semantic_layers.engine import GRAINS, Unrenderable, full_name
 
     try:
         elements, problem = engine.group_bys([metric.name]), None

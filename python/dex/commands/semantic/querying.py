@@ -16,7 +16,7 @@ from dex.sql.names import sql_name
 from dex.sql.resolve import dialect_of
 
 if TYPE_CHECKING:
-    from dex.commands.semantic.engine import Engine
+    from dex.project.semantic_layers.engine import Engine
 
 
 def query_metrics(
@@ -35,7 +35,7 @@ def query_metrics(
     if not metrics:
         raise DexError("request", "Give at least one metric. `dex explore semantic list` has them.")
     require_extra("semantic")
-    from dex.commands.semantic.engine import Engine, Request
+    from dex.project.semantic_layers.engine import Engine, Request
 
     with exploring(project) as explorer:
         manifest = explorer.session.manifest
@@ -66,7 +66,7 @@ def order_key(given: str, full_names: dict[str, str]) -> str:
 
 def spelt_out(engine: "Engine", metrics: Sequence[str], group_by: Sequence[str], grain: str | None) -> list[str]:
     """Each name with its entity in front, and each time with the grain. A grain alone groups by `metric_time`."""
-    from dex.commands.semantic.engine import GRAINS, full_name
+    from dex.project.semantic_layers.engine import GRAINS, full_name
 
     if grain and grain not in GRAINS:
         raise DexError("request", f"`{grain}` is not a grain. Give one of {', '.join(GRAINS)}.")

@@ -43,14 +43,15 @@ class Request:
 
 
 class Engine:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, layer: str | None = None) -> None:
+        """`layer` is a semantic manifest to use in place of the session's."""
         if not session.warehouse.metricflow:
             raise DexError("prerequisite", f"MetricFlow cannot write SQL for {session.connector}.")
         name, module = session.warehouse.metricflow
         renderers = vars(import_module(f"metricflow.sql.render.{module}"))
         renderer = renderers[next(key for key in renderers if re.fullmatch(rf"(?i){name}(sql)?SqlPlanRenderer", key))]
         try:
-            self.manifest = parse_manifest_from_dbt_generated_manifest(semantic_manifest(session))
+            self.manifest = parse_manifest_from_dbt_generated_manifest(layer or semantic_manifest(session))
             client = SimpleNamespace(sql_engine_type=SqlEngine(name), sql_plan_renderer=renderer())
             self._engine = MetricFlowEngine(SemanticManifestLookup(self.manifest), client)
         except Exception as error:  # MetricFlow raises plain errors of every kind.
