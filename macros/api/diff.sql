@@ -92,3 +92,70 @@
   {% endif %}
   {{ return(examples) }}
 {% endmacro %}
+
+
+{# The request of `dex diff`, checked, with the relations that its names mean as `a` and `b`. It scans nothing. #}
+{% macro open_diff(survey, a, b, key, tolerance) %}
+  {% if not a or not b %}
+    {% do dex.refuse('request', 'Name two models or relations to compare.') %}
+  {% elif tolerance is not none and (tolerance is not number or not 0 <= tolerance < 1) %}
+    {% do dex.refuse('request', 'The tolerance is a share, from 0 to below 1: 0.01 allows 1%.') %}
+  {% endif %}
+  {% set request = {
+    'names': [a | string, b | string],
+    'a': dex.relation_named(survey, a),
+    'b': dex.relation_named(survey, b),
+    'key': (key.split(',') if key is string else dex.as_list(key)) | map('trim') | select | list,
+    'tolerance': tolerance or none,
+  } %}
+  {% if request.a.identifier == request.b.identifier %}
+    {% do survey.warnings.append('Both names mean ' ~ request.a.identifier ~ ', so it was compared with itself.') %}
+  {% endif %}
+
+  {% set selected = dict.fromkeys([request.a.identifier, request.b.identifier]) %}
+  {% set views = dex.list_view_columns(dict(survey, selected=selected)) %}
+  {% do dex.run_batch(views) if views %}
+  {% do dex.adopt_view_columns(survey) %}
+  {% do dex.withhold_value_names(survey.relations, true) if survey.values_free %}
+  {{ return(request) }}
+{% endmacro %}
+
+
+{# The difference that a request asks for. It scans. #}
+{% macro run_diff(survey, request) %}
+  {% set a, b = request.a, request.b %}
+  {% do dex.require_readable(a) %}
+  {% do dex.require_readable(b) %}
+  {% if not request.key %}
+    {% set grains_of_a = survey.declared_grains.get(a.identifier, []) | map(attribute='columns') | list %}
+    {{ return(dex.compare_relations(survey, a, b, grains_of_a, [], request.tolerance)) }}
+  {% endif %}
+  {% set comparison = dex.open_comparison(survey, a, b, [], request.tolerance) %}
+  {% set key = dex.given_key(comparison, request.key) %}
+  {% do dex.require_unique_key(survey, comparison, key) %}
+  {{ return(dex.count_difference(survey, comparison, key, dex.measure_sides(survey, comparison))) }}
+{% endmacro %}
+
+
+{# The envelope of a request's difference, once its relations carry their flags. Any difference meets `fail_on`. #}
+{% macro diff_envelope(survey, request, difference, fail_on) %}
+  {% set shown = dex.publish_difference(survey, difference, request.a, request.b) %}
+  {# What the survey left out of the rest of the warehouse says nothing about these two. #}
+  {% set report = dict(survey, suppressed={}, unfinished=[]) %}
+  {% for relation in [request.a, request.b] if relation.withheld_columns %}
+    {% set why = 'Their names are cell values, as after a pivot.' %}
+    {% do dex.leave_unfinished(report, 'some columns of ' ~ relation.identifier, why) %}
+  {% endfor %}
+
+  {% set name_a, name_b = request.names %}
+  {% set differs = not shown.same_rows or shown.schema_changes | length > 0 %}
+  {% set data = dict({
+    'summary': dex.diff_summary(shown, name_a, name_b, not report.unfinished),
+    'method': dex.diff_method(shown, name_b),
+    'same': not differs and not report.unfinished,
+    'a': request.a.identifier,
+    'b': request.b.identifier,
+  }, **shown) %}
+  {% do data.update({'fail_on': {'severity': fail_on, 'met': differs}}) if fail_on %}
+  {{ return(dex.explore_envelope(report, data)) }}
+{% endmacro %}

@@ -10,7 +10,7 @@
 
 
 {# [database, schema] of everything that the project uses now, or used at the baseline.
-   For the whole warehouse, every allowed schema of those databases. #}
+   For the whole warehouse, every allowed schema of those databases, and of any in the relations `options.named`. #}
 {% macro watched_schemas(survey, options) %}
   {% set schemas = {} %}
   {% set used_now = survey.nodes.values() | selectattr('identifier') | map(attribute='raw') | list %}
@@ -22,7 +22,8 @@
     {{ return(schemas | list) }}
   {% endif %}
   {% set everywhere = [] %}
-  {% for database in ([target.get('database')] + schemas | map('first') | list) | unique %}
+  {% set named = dex.databases_named(options.named or []) %}
+  {% for database in ([target.get('database')] + schemas | map('first') | list + named) | unique %}
     {% for schema in options.allowed or [none] %}
       {% do everywhere.append([database, schema]) %}
     {% endfor %}

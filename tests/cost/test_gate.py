@@ -59,6 +59,7 @@ def test_no_command_scans_unasked(metered):
         dex.map(),
         dex.profile(["raw.big"]),
         dex.query([SMALL]),
+        dex.diff("raw.big", "raw.big", show_rows=True),
         dex.build(),
         dex.mutate(["few"]),
     ):

@@ -72,6 +72,19 @@ def test_a_snapshot_measures_everything(engine):
     assert [(one["rows"], one["orphans"]) for one in baseline["joins"]] == [(240, 0)]
 
 
+def test_two_relations_are_compared_by_key_and_as_whole_rows(engine):
+    raised = [(*row[:3], row[3] + 5, *row[4:]) for row in ORDERS[2:5]]
+    edited = [*raised, *ORDERS[5:], (None, *ORDERS[0][1:])]
+    for name, rows, counts in [("keyed", edited, (2, 1, 3)), ("repeated", [*edited, ORDERS[-1]], (5, 5, None))]:
+        engine.sql(*engine.table(name, ORDER_COLUMNS, rows))
+        try:
+            data = engine.dex.diff("raw.orders", f"raw.{name}", tolerance=0.01, show_rows=True).data
+        finally:
+            engine.sql(f"drop table raw.{name}")
+        assert (data["only_a"], data["only_b"], data["changed"]) == counts
+        assert (len(data["examples"]["only_a"]), len(data["examples"]["changed"])) == (counts[0], counts[2] or 0)
+
+
 def test_an_untouched_warehouse_has_no_drift_through_either_door(engine):
     for report in (engine.dex.check(), engine.operation("dex_check")):
         assert (report.findings, report.data["suppressed"], len(report.data["axes_run"])) == ([], {}, 5)

@@ -34,6 +34,8 @@ COMMANDS = [
     ["transform", "plan", "Stage", "--scaffold", "notes"],
     ["transform", "lint", "--strict"],
     ["mart", "probe", "notes"],
+    ["diff", "raw.people", "below", "--show-rows"],
+    ["diff", "by_name", "by_handle"],
 ]
 REFUSED = ("query", "cluster")
 DRIFT = """

@@ -4,6 +4,7 @@ dbt takes seconds to import, so each method imports its command only when it is 
 """
 
 from dex.api.config import Configure
+from dex.api.diff import Diff
 from dex.api.explore import Explore
 from dex.api.maintain import Maintain
 from dex.api.mart import Mart
@@ -11,7 +12,7 @@ from dex.api.semantic import Semantic
 from dex.api.transform import Transform
 
 
-class Dex(Maintain, Explore, Transform, Semantic, Mart, Configure):
+class Dex(Maintain, Explore, Transform, Semantic, Mart, Diff, Configure):
     """A dbt project. Each method returns an `Envelope`, or raises `DexError`.
 
     The arguments are the command's flags of the same names. `illustrate` adds what a page draws: the

@@ -9,6 +9,7 @@ import click
 
 from dex.base.extras import require_extra
 from dex.cli.config import config
+from dex.cli.diff import diff
 from dex.cli.explore import connect, explore
 from dex.cli.flags import Group, given_flags
 from dex.cli.maintain import maintain
@@ -41,6 +42,7 @@ def demo(directory: Path) -> None:
     respond(lambda flags: flags.dex.demo(directory, fail_on=flags.fail_on), drift.demo_report)
 
 
+dex.add_command(diff)
 for group in (maintain, explore, transform, mart, semantic, connect, config):
     dex.add_command(group)
 

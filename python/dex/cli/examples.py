@@ -2,6 +2,7 @@
 
 EXAMPLES = {
     "demo": "plant-shop",
+    "diff": "raw.orders stg_orders --show-rows",
     "connect test": "--target dev",
     "config get": "query",
     "config set": "query.max_rows 100 --confirm",

@@ -79,6 +79,8 @@ def schema_of(parameter: click.Parameter) -> Json:
         one |= {"enum": list(kind.choices)}
     elif isinstance(kind, click.types.IntParamType | click.types.BoolParamType):
         one = {"type": "boolean" if isinstance(kind, click.types.BoolParamType) else "integer"}
+    elif isinstance(kind, click.types.FloatParamType):
+        one = {"type": "number"}
     whole = {"type": "array", "items": one} if parameter.multiple or parameter.nargs != 1 else one
     return whole | ({"description": description} if description else {})
 

@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, TypedDict, cast
 
 from dex.base.cells import capped, plain
 from dex.dbt_bridge.session import Session
-from dex.envelope import Json
+from dex.envelope import Envelope, Json, Severity
 from dex.operations.survey import Relation, Survey
 
 # About how often each side is read: for its totals, to choose a key, to prove it, and to match the rows. All but the
@@ -115,3 +115,34 @@ def example_rows(
         "only_b": [cells(row) for row in found["only_b"]],
         "changed": [{part: cells(row) for part, row in change.items()} for change in found["changed"]],
     }
+
+
+class DiffRequest(TypedDict):
+    """What `dex diff` was asked, with the survey's relations for its two `names`."""
+
+    names: list[str]
+    a: Relation
+    b: Relation
+    key: list[str]
+    tolerance: float | None
+
+
+def open_diff(
+    session: Session, survey: Survey, a: str, b: str, key: Sequence[str], tolerance: float | None
+) -> DiffRequest:
+    """Refuse a name that is not that of one readable relation. It scans nothing."""
+    return cast(DiffRequest, session.call("open_diff", survey=survey, a=a, b=b, key=list(key), tolerance=tolerance))
+
+
+def run_diff(session: Session, survey: Survey, request: DiffRequest) -> Difference:
+    """As `compare_relations`, but a key that was given must be unique. It scans."""
+    with session.scanning():
+        return cast(Difference, session.call("run_diff", survey=survey, request=request))
+
+
+def diff_envelope(
+    session: Session, survey: Survey, request: DiffRequest, difference: Difference, fail_on: Severity | None
+) -> Envelope:
+    """The published difference, with its conclusion."""
+    parts = session.call("diff_envelope", survey=survey, request=request, difference=difference, fail_on=fail_on)
+    return Envelope(**parts)

@@ -23,6 +23,7 @@ class JobOptions(TypedDict, total=False):
     exclude: list[str]
     schemas: list[str]
     allowed: list[str]
+    named: list[str]
     axes: list[str]
     scan: bool | None
     fail_on: Severity | None

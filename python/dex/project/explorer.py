@@ -36,7 +36,10 @@ class Tally:
 
 
 class Explorer:
-    def __init__(self, session: Session, objects: Sequence[str], choose: Choice | None = None) -> None:
+    def __init__(
+        self, session: Session, objects: Sequence[str], choose: Choice | None = None, named: Sequence[str] = ()
+    ) -> None:
+        """`named` are relations whose databases are read too, although the project may not use them."""
         self.session = session
         self.project = session.project
         self.cache = read_cache(self.project.root)
@@ -46,6 +49,7 @@ class Explorer:
 
         options = job_options(self.project, objects, (), scan=True)
         options["allowed"] = self.project.config.allowed_schemas(session.connector)
+        options["named"] = list(named)
         self.job = open_exploration(session, options, choose)
         self.survey: Survey = self.job["surveys"][0]
         self.relations = self.survey["relations"]
@@ -58,14 +62,18 @@ class Explorer:
         """Asks the gate about profiling these relations, and then running these statements."""
 
         def lines() -> Iterator[Line]:
-            fresh = [one for one in identifiers if self._is_fresh(one) and not refresh]
-            stale = [one for one in identifiers if one not in fresh]
-            for stage, some in (("list_row_counts", fresh), ("list_column_statistics", stale)):
-                yield from stage_lines(self.session, self.survey | {"selected": dict.fromkeys(some)}, [stage])
-            yield from self.flags.screening_lines(identifiers)
+            yield from self.profile_lines(identifiers, refresh)
             yield from (priced(self.session, f"(statement {n})", sql) for n, sql in enumerate(statements, 1))
 
         return admit(self.session, "query" if statements else "profile", lines)
+
+    def profile_lines(self, identifiers: Sequence[str], refresh: bool = False) -> Iterator[Line]:
+        """The price of `profile`."""
+        fresh = [one for one in identifiers if self._is_fresh(one) and not refresh]
+        stale = [one for one in identifiers if one not in fresh]
+        for stage, some in (("list_row_counts", fresh), ("list_column_statistics", stale)):
+            yield from stage_lines(self.session, self.survey | {"selected": dict.fromkeys(some)}, [stage])
+        yield from self.flags.screening_lines(identifiers)
 
     def with_upstream(self, keys: Iterable[str]) -> list[str]:
         """The identifiers of these relations and of all that they are made from, since a flag may start there."""

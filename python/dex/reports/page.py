@@ -45,6 +45,8 @@ class Page:
     @property
     def _outcome(self) -> str:
         data = self.data
+        if "same_rows" in data:
+            return str(data["summary"])
         if "mutants" in data:
             return f"{data['counts']['survived']:,} of {counted(data['counts']['generated'], 'mutant')} survived"
         if self.findings:
