@@ -48,8 +48,15 @@
 {% endmacro %}
 
 
-{# Judges a test's rows as dbt does, by its `limit`, `fail_calc`, thresholds and severity. #}
 {% macro test_check(job, trial, id, sql, config={}) %}
+  {% set test = dex.test_sql(sql, config) %}
+  {{ return(dict(dex.probe(job.survey, [], [[trial.results, id, 'text', test.outcome]], test.rows), id=id)) }}
+{% endmacro %}
+
+
+{# {rows, failures, outcome}: a FROM item, and two aggregates that judge it as dbt does, by the test's `limit`,
+   `fail_calc`, thresholds and severity. #}
+{% macro test_sql(sql, config) %}
   {% set count = config.fail_calc or 'count(*)' %}
   {% set branches = ['when ' ~ count ~ " is null then 'fail'"] %}
   {% if config.severity | lower != 'warn' %}
@@ -59,7 +66,5 @@
   {% do branches.append('when ' ~ count ~ ' ' ~ (config.warn_if or '!= 0') ~ ' then ' ~ on_warning) %}
   {% set outcome = 'case ' ~ branches | join(' ') ~ " else 'pass' end" %}
   {% set rows = dbt.get_limit_subquery_sql(sql ~ '\n', config.limit) if config.limit is number else sql %}
-  {% set fields = [[trial.results, id, 'text', outcome]] %}
-  {% set probe = dex.probe(job.survey, [], fields, '(\n' ~ rows ~ '\n) as dbt_internal_test') %}
-  {{ return(dict(probe, id=id)) }}
+  {{ return({'rows': '(\n' ~ rows ~ '\n) as dbt_internal_test', 'failures': count, 'outcome': outcome}) }}
 {% endmacro %}

@@ -9,13 +9,24 @@
 
 
 {% macro scratch_columns(job, name) %}
-  {% set table = name[job.scratch.schema | length + 1:] | trim(job.survey.dialect.quote) %}
-  {% set spellings = {'sql': name, 'text': dex.text_literal(name), 'table': dex.text_literal(table)} %}
+  {{ return(dex.columns_in_scratch(job.survey.dialect, job.scratch, job.scratch.schema, name)) }}
+{% endmacro %}
+
+
+{# The columns of the relation `name` in `schema`, both given as SQL. #}
+{% macro columns_in_scratch(dialect, scratch, schema, name) %}
+  {% set spellings = {
+    'sql': name,
+    'text': dex.text_literal(name),
+    'table': dex.text_literal(name[schema | length + 1:] | trim(dialect.quote)),
+    'schema': schema,
+    'schema_name': dex.text_literal(schema.rpartition('.')[2] | trim(dialect.quote)),
+  } %}
   {% set rows = [] %}
-  {% for row in dex.fetch_rows(job.scratch.columns % spellings) %}
+  {% for row in dex.fetch_rows(scratch.columns % spellings) %}
     {% do rows.append([row[0], row[1], true]) %}
   {% endfor %}
-  {{ return(dex.build_columns(job.survey.dialect, rows)) }}
+  {{ return(dex.build_columns(dialect, rows)) }}
 {% endmacro %}
 
 

@@ -76,7 +76,7 @@
   {% elif id.startswith('unit_test.') and result.status == 'fail' %}
     {{ return('the rows differ from the expected ones.') }}
   {% endif %}
-  {{ return(dex.safe_error(result.message)) }}
+  {{ return(result.get('safe_message') or dex.safe_error(result.message)) }}
 {% endmacro %}
 
 

@@ -71,10 +71,9 @@
 
 
 {% macro bigquery__dex_scratch_sql() %}
-  {% set scratch = dex.own_scratch_schema() %}
-  {% set catalog = scratch.schema ~ '.INFORMATION_SCHEMA.COLUMNS' %}
+  {% set catalog = '%(schema)s.INFORMATION_SCHEMA.COLUMNS' %}
   {{ return(dict(
-    scratch,
+    dex.own_scratch_schema(),
     columns='select column_name, data_type from ' ~ catalog ~ ' where table_name = %(table)s order by ordinal_position',
     hash='cast(farm_fingerprint(to_json_string(struct(%s))) as bignumeric)',
   )) }}

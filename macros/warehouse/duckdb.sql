@@ -38,6 +38,8 @@
     'create': 'create temporary %(kind)s %(bare)s as (\n%(sql)s\n)',
     'drop': 'drop %(kind)s if exists %(name)s cascade',
     'columns': 'describe %(sql)s',
+    'review_database': 'dex_review',
+    'review_setup': ["attach if not exists ':memory:' as dex_review (read_write)"],
     'hash': 'hash(%s)',
     'enforces': ['not_null', 'unique', 'primary_key', 'foreign_key', 'check'],
   }) }}

@@ -46,8 +46,7 @@
 
 {% macro redshift__dex_scratch_sql() %}
   {% set scratch = dex.own_scratch_schema() %}
-  {% set schema_name = dex.text_literal(target.schema ~ '_dex_scratch') %}
-  {% set in_table = 'table_schema = ' ~ schema_name ~ ' and table_name = %(table)s' %}
+  {% set in_table = 'table_schema = %(schema_name)s and table_name = %(table)s' %}
   {{ return(dict(
     scratch,
     drop=scratch.drop ~ ' cascade',

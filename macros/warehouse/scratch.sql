@@ -5,10 +5,14 @@
    setup      statements that ready the connection and the schema
    teardown   statements that leave nothing behind
    timeout    limits every statement to %d milliseconds
-   columns    the name and type of each column of the relation %(sql)s, also given as the literal %(text)s, and its
-              bare name as %(table)s
+   columns    the name and type of each column of the relation %(sql)s, also given as the literal %(text)s; its bare
+              name is the literal %(table)s, and its schema is %(schema)s, or the literal %(schema_name)s
    hash       a whole number for a row's values, which with `hashes_text` are given as text
-   enforces   the constraints that a table's contract makes the warehouse check #}
+   enforces   the constraints that a table's contract makes the warehouse check
+   A review needs relations that other connections see, in schemas of its own. For that, optionally:
+   schema_word, cascade   what a schema is called, and what ends the statement that drops one whole
+   create_table           makes the table %(name)s from %(sql)s
+   review_database        holds those schemas in place of the target's; `review_setup` makes it #}
 {% macro scratch_sql() %}
   {{ return(adapter.dispatch('dex_scratch_sql', 'dex')()) }}
 {% endmacro %}
@@ -25,6 +29,8 @@
   {% set drop = 'drop ' ~ word ~ ' if exists ' ~ schema ~ cascade %}
   {{ return({
     'schema': schema,
+    'schema_word': word,
+    'cascade': cascade,
     'create': 'create %(kind)s %(name)s as\n%(sql)s',
     'drop': 'drop %(kind)s if exists %(name)s',
     'setup': [drop, 'create ' ~ word ~ ' ' ~ schema],

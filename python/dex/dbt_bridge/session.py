@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from dex.base.transaction import locked
 from dex.dbt_bridge.commands import invoke, project_flags
 from dex.dbt_bridge.compat.connections import connection_set_aside, refuse_to_open
 from dex.dbt_bridge.compat.macro_calls import MacroCaller
-from dex.dbt_bridge.compat.parsing import is_about_the_profile
+from dex.dbt_bridge.compat.parsing import is_about_the_profile, serve_project
 from dex.dbt_bridge.compat.templates import load_compiled_macros
 from dex.dbt_bridge.failures import (
     BudgetReached,
@@ -39,6 +40,15 @@ READING_COMMANDS = ("test", "compile", "show")
 MOST_REASONS = 3
 
 
+@dataclass(frozen=True)
+class Parse:
+    """One version of the project. `config` is dbt's reading of its dbt_project.yml and of the profile."""
+
+    folder: Path
+    manifest: Graph
+    config: Any
+
+
 class Session:
     """A parsed project, and a connection that opens when a macro first needs it."""
 
@@ -49,12 +59,12 @@ class Session:
         self.folder = folder
         self.cache = project.local
         self.progress = project.options.progress
-        self.manifest: Graph = self._parse()
+        self.manifest: Graph = self._parse(self._flags())
         self.warehouse = warehouse_named(self.connector)
         load_compiled_macros(self.manifest)
         self._connection = contextlib.ExitStack()
         self._named = False
-        self._caller: MacroCaller | None = None
+        self._callers: list[MacroCaller] = []
         self.before_closing = contextlib.ExitStack()
         self.may_scan = self.warehouse.is_free
         self.may_read_to_compile = self.may_scan
@@ -104,10 +114,13 @@ class Session:
 
     def _macro_caller(self) -> MacroCaller:
         """Each parse gives a new manifest, and each dbt command a new adapter."""
-        caller = self._caller
-        if not caller or caller.adapter is not self.adapter or caller.manifest is not self.manifest:
-            caller = self._caller = MacroCaller(self.adapter, self.manifest)
-        return caller
+        adapter = self.adapter
+        for caller in self._callers:
+            if caller.adapter is adapter and caller.manifest is self.manifest:
+                return caller
+        self._callers = [one for one in self._callers if one.adapter is adapter]
+        self._callers.append(MacroCaller(adapter, self.manifest))
+        return self._callers[-1]
 
     @contextlib.contextmanager
     def scanning(self, seconds: float | None = None) -> Iterator[None]:
@@ -143,7 +156,22 @@ class Session:
         self.disconnect()
         prepare(self.project, edits)
         self.edits = dict(edits)
-        self.manifest = self._parse()
+        self.manifest = self._parse(self._flags())
+
+    def parse_beside(self, folder: Path, from_scratch: bool) -> tuple[Parse, Parse]:
+        """The present version, and the one in `folder`. `use` then switches between them, on one connection."""
+        self.disconnect()
+        present = Parse(self.folder, self.manifest, self.adapter.config)
+        manifest = self._parse(self._flags_for(folder, "beside", from_scratch), folder)
+        other = Parse(folder, manifest, self.adapter.config)
+        load_compiled_macros(manifest)
+        present.config.credentials = other.config.credentials
+        self.use(present)
+        return present, other
+
+    def use(self, parse: Parse) -> None:
+        self.manifest = parse.manifest
+        serve_project(self.adapter, parse.config, parse.manifest)
 
     def resume(self) -> None:
         """Takes dbt's adapter back after a command that ran outside this session."""
@@ -205,34 +233,38 @@ class Session:
         if (path := self.database_file) and not path.exists():
             refuse_to_open(self.adapter.connections, f"It asks the warehouse, and {path} does not exist.")
 
-    def _parse(self) -> Graph:
+    def _parse(self, flags: list[str], folder: Path | None = None) -> Graph:
         self.progress("Parsing the project")
-        result = invoke(["parse", *self._flags()])
+        result = invoke(["parse", *flags])
         if result.success:
             manifest: Graph = result.result
             return manifest
-        message = one_line(result.exception).replace(str(self.folder), str(self.project.root))
+        message = one_line(result.exception).replace(str(folder or self.folder), str(self.project.root))
         if "Semantic Manifest validation failed" in message:
-            message = " ".join([message, *self._semantic_failures()[:MOST_REASONS]])
+            message = " ".join([message, *self._semantic_failures(flags)[:MOST_REASONS]])
         if is_about_the_profile(result.exception):
             raise DexError("configuration", profile_advice(message, self.project))
         raise ParseError(message)
 
-    def _semantic_failures(self) -> list[str]:
+    def _semantic_failures(self, flags: list[str]) -> list[str]:
         """dbt gives these only to its log. Listening slows a parse, so it is done only after one has failed."""
         events: list[Any] = []
-        invoke(["parse", *self._flags()], listen=events.append)
+        invoke(["parse", *flags], listen=events.append)
         errors = [event for event in events if event.info.level == "error"]
         return [" ".join(one.data.msg.split()) for one in errors if one.info.name == "SemanticValidationFailure"]
 
     def _flags(self) -> list[str]:
+        return self._flags_for(self.folder, "draft" if self.edits else "target", from_scratch=False)
+
+    def _flags_for(self, folder: Path, target: str, from_scratch: bool) -> list[str]:
         # A draft starts from the project's saved parse and never replaces it: dbt can keep a test that has since gone.
         saved = self.cache / "target" / "partial_parse.msgpack"
+        is_partial = saved.exists() and not from_scratch
         # dbt's log can hold cell values, so dex's own calls write none.
         return [
-            *project_flags(self.project, self.folder),
-            *("--target-path", str(self.cache / ("draft" if self.edits else "target")), "--no-write-json"),
-            *(("--partial-parse-file-path", str(saved)) if saved.exists() else ("--no-partial-parse",)),
+            *project_flags(self.project, folder),
+            *("--target-path", str(self.cache / target), "--no-write-json"),
+            *(("--partial-parse-file-path", str(saved)) if is_partial else ("--no-partial-parse",)),
             *("--log-path", str(self.cache / "logs"), "--log-level-file", "none"),
         ]
 

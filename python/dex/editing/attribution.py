@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypedDict
 
 from dex.dbt_bridge.failures import StatementError
 from dex.dbt_bridge.queries import describe
+from dex.dbt_bridge.session import Session
 from dex.editing.measured import PlannedModels
 from dex.editing.refusals import lost_columns
 from dex.editing.states import Comparison
@@ -63,7 +64,8 @@ class Attribution(TypedDict):
 def attribute_rows(change: Comparison, planned: PlannedModels, id: str) -> Attribution:
     node, old_sql, new_sql = change.after.manifest.nodes[id], change.before.sql[id], change.after.sql[id]
     may_count = planned.may_scan and not change.header_problem(id)
-    before = count(change, old_sql) if may_count else Count(None, planned.reasons.get(id, "It was not measured."))
+    unmeasured = Count(None, planned.reasons.get(id, "It was not measured."))
+    before = count(change.session, old_sql) if may_count else unmeasured
     rows_after = planned.profiles.get(id, {}).get("row_count")
     net = difference(before.rows, rows_after)
     reason = before.reason or planned.reasons.get(id)
@@ -75,7 +77,7 @@ def attribute_rows(change: Comparison, planned: PlannedModels, id: str) -> Attri
     has_one_cause = len(found) == 1 and planned.relations[id]["select"] == new_sql
     changes = []
     for one in found:
-        alone = before if before.rows is None else count(change, one.sql)
+        alone = before if before.rows is None else count(change.session, one.sql)
         if alone.rows is None and has_one_cause and net is not None:
             changes.append(attributed(one, net, None))
         else:
@@ -125,11 +127,11 @@ def attributed(change: RowChange, delta: int | None, reason: str | None) -> Attr
     }
 
 
-def count(change: Comparison, sql: str) -> Count:
-    change.session.progress("Measuring each change")
+def count(session: Session, sql: str) -> Count:
+    session.progress("Measuring each change")
     try:
-        with change.session.scanning():
-            [[rows]] = fetch_rows(change.session, f"select count(*) from (\n{sql}\n) as t")
+        with session.scanning():
+            [[rows]] = fetch_rows(session, f"select count(*) from (\n{sql}\n) as t")
     except StatementError as error:
         return Count(None, f"On its own it does not run: {error.cause}")
     return Count(int(str(rows)))

@@ -75,8 +75,8 @@ class Reuse:
         return {".".join(str(part) for part in name if part): str(marker) for *name, marker in rows}
 
     def _marker(self, relation: Relation) -> str | None:
-        # A view's own metadata says nothing of its rows.
-        if relation["type"] != "table":
+        # A view's own metadata says nothing of its rows, and what a `select` would build is not in the warehouse.
+        if relation["type"] != "table" or "select" in relation:
             return None
         identifier = relation["identifier"]
         if identifier not in self._markers:

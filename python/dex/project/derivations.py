@@ -36,6 +36,7 @@ class Derivations:
         self._dialect = session.warehouse.dialect
         self._analyses: dict[str, Analysis] = {}
         self._parents: dict[str, set[str]] = {}
+        self._given_sql: dict[str, str] = {}
         self._schemas_read = {key.rpartition(".")[0] for key in self.relations}
         nodes = session.manifest.nodes.values()
         self.nodes = {relation_key(node): node for node in nodes if node.resource_type in ("model", "snapshot")}
@@ -43,6 +44,11 @@ class Derivations:
     @cached_property
     def _lineage(self) -> Lineage:
         return Lineage(self.session, catalog_of(self.session, self.survey["relations"]))
+
+    def take_as_given(self, key: str, sql: str, parents: set[str]) -> None:
+        """Spares compiling a model whose SQL the caller has."""
+        self._given_sql[key] = sql
+        self._parents[key] = (parents & self.relations.keys()) - {key}
 
     def refresh_columns(self, key: str) -> None:
         """Takes up a relation's columns, where they have turned out to differ from the catalog's."""
@@ -79,6 +85,8 @@ class Derivations:
 
     def model_sql(self, key: str) -> str:
         """A model's compiled SQL or, failing that, its code."""
+        if key in self._given_sql:
+            return self._given_sql[key]
         node = self.nodes[key]
         sql = self._lineage.sql(node) if node.language == "sql" else None
         return sql if isinstance(sql, str) else str(node.raw_code)
@@ -105,12 +113,11 @@ class Derivations:
 
     def analyses(self, keys: set[str]) -> dict[str, Analysis]:
         wanted = keys - self._analyses.keys()
-        models = {key: self.nodes[key].unique_id for key in wanted if not self.relations[key].get("definition")}
+        known = {key: self._given_sql.get(key) or self.relations[key].get("definition") for key in wanted}
+        models = {key: self.nodes[key].unique_id for key in wanted if not known[key]}
         by_id = self._lineage.analyse(models.values()) if models else {}
-        for key in wanted:
-            relation = self.relations[key]
-            definition = relation.get("definition")
-            self._analyses[key] = self.analyse_sql(definition, relation) if definition else by_id[models[key]]
+        for key, sql in known.items():
+            self._analyses[key] = self.analyse_sql(sql, self.relations[key]) if sql else by_id[models[key]]
         return {key: self._analyses[key] for key in keys}
 
     def analyse_sql(self, sql: str, relation: Relation) -> Analysis:

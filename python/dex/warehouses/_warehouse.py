@@ -99,6 +99,9 @@ class Warehouse:
         name = self.sqlglot_dialect or self.name
         return name if sqlglot.Dialect.get(name) else ""
 
+    def keep_scratch_alive(self, credentials: Any) -> None:
+        """Called before a review connects, where its scratch relations would otherwise end with a connection."""
+
     def quote(self, name: str) -> str:
         from sqlglot import exp
 

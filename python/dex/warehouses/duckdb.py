@@ -80,6 +80,12 @@ class DuckDB(Warehouse):
     def database_file(self, credentials: Any) -> Path | None:
         return None if NOT_A_FILE.match(credentials.path) else Path(credentials.path).expanduser()
 
+    def keep_scratch_alive(self, credentials: Any) -> None:
+        """They are in memory. So is a database that has no file yet, since a project of seeds needs none."""
+        credentials.keep_open = True
+        if (file := self.database_file(credentials)) and not file.exists():
+            credentials.path = ":memory:"
+
     def release(self, connections: Any) -> None:
         """dbt-duckdb keeps the file locked after its connections close."""
         connections.close_all_connections()

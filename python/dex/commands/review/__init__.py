@@ -1,0 +1,1 @@
+"""`dex review`: what a branch does to the numbers."""
