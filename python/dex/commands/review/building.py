@@ -59,6 +59,8 @@ class Builder:
         elif self._is_shared(id):
             before, after = self._sides
             after.outcomes[id] = before.outcomes[id] = self._attempt(self._untouched, after, id)
+            if id in after.compiled:
+                before.compiled.setdefault(id, after.compiled[id])
         else:
             side.outcomes[id] = self._attempt(self._built, side, id)
         return side.outcomes[id]

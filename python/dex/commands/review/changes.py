@@ -33,6 +33,11 @@ class Change:
     clauses: list[AttributedChange] = field(default_factory=list)
 
     @property
+    def has_other_rows(self) -> bool:
+        """Whether its two tables were compared, and differ."""
+        return self.difference is not None and verdict_of(self.difference) != "unchanged"
+
+    @property
     def changed_columns(self) -> set[str] | None:
         """In lower case. None where rows came or went, or where that is not known."""
         difference = self.difference

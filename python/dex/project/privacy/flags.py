@@ -58,10 +58,13 @@ class Flags:
         privacy.withhold_flagged(self.session, self.survey)
         self._remember(within)
 
-    def screen(self, identifiers: Iterable[str]) -> None:
-        """Counts personal shapes in the raw tables above these relations that no profile will read."""
+    def screen(self, identifiers: Iterable[str], themselves: bool = False) -> None:
+        """Counts personal shapes in the raw tables above these relations that no profile will read.
+
+        With `themselves`, those of them that are raw tables are read too.
+        """
         wanted = list(identifiers)
-        screening = self._screening(wanted)
+        screening = self._screening(wanted, themselves)
         if not screening["relations"]:
             return
         run_job(self.session, {"options": {}, "surveys": [screening]})
@@ -206,9 +209,10 @@ class Flags:
             (self.session.cache / KEPT_PROBES).unlink(missing_ok=True)
         stored.save()
 
-    def _screening(self, identifiers: list[str]) -> Survey:
+    def _screening(self, identifiers: list[str], themselves: bool = False) -> Survey:
         """A survey of its own, over copies, so that nothing but flags comes back from it."""
-        above = self.upstream(identifiers) - {one.lower() for one in identifiers} - self._screened
+        profiled = set() if themselves else {one.lower() for one in identifiers}
+        above = self.upstream(identifiers) - profiled - self._screened
         self._flag_own(above)
         relations = {
             self._relations[key]["identifier"]: copy.deepcopy(self._relations[key])
