@@ -8,11 +8,12 @@ from dex.api.diff import Diff
 from dex.api.explore import Explore
 from dex.api.maintain import Maintain
 from dex.api.mart import Mart
+from dex.api.review import Review
 from dex.api.semantic import Semantic
 from dex.api.transform import Transform
 
 
-class Dex(Maintain, Explore, Transform, Semantic, Mart, Diff, Configure):
+class Dex(Review, Maintain, Explore, Transform, Semantic, Mart, Diff, Configure):
     """A dbt project. Each method returns an `Envelope`, or raises `DexError`.
 
     The arguments are the command's flags of the same names. `illustrate` adds what a page draws: the

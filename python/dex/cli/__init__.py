@@ -15,6 +15,7 @@ from dex.cli.flags import Group, given_flags
 from dex.cli.maintain import maintain
 from dex.cli.mart import mart
 from dex.cli.output import respond, usage_error
+from dex.cli.review import review
 from dex.cli.semantic import semantic
 from dex.cli.transform import transform
 from dex.errors import DexError
@@ -43,7 +44,7 @@ def demo(directory: Path) -> None:
 
 
 dex.add_command(diff)
-for group in (maintain, explore, transform, mart, semantic, connect, config):
+for group in (review, maintain, explore, transform, mart, semantic, connect, config):
     dex.add_command(group)
 
 

@@ -2,6 +2,7 @@
 
 EXAMPLES = {
     "demo": "plant-shop",
+    "review": "--base main --fail-on high",
     "diff": "raw.orders stg_orders --show-rows",
     "connect test": "--target dev",
     "config get": "query",

@@ -2,11 +2,12 @@
 
 import click
 
+from dex.cli.flags import Command
 from dex.cli.output import respond
 from dex.reports.review import review_report
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--base", metavar="REF", help="The branch, tag or commit to compare with. By default, the main branch.")
 @click.option("--days", type=int, help="Read only this many of the newest days of each large source.")
 @click.option("--use-built", is_flag=True, help="Read untouched models as they were last built, not from sources.")

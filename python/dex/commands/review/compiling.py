@@ -109,6 +109,4 @@ class Compiling:
             tokens = Dialect.get_or_raise(self._dialect).tokenize(sql)
         except SqlglotError:
             return [sql]
-        return [
-            sql[one.start : one.end + 1] if one.token_type in CASE_MATTERS else one.text.lower() for one in tokens
-        ]
+        return [sql[one.start : one.end + 1] if one.token_type in CASE_MATTERS else one.text.lower() for one in tokens]

@@ -120,7 +120,9 @@ class Metrics:
         except BudgetReached:
             return Value(None, BUDGET_ENDED)
         except StatementError as error:
-            return Value(None, f"It does not run {side.name} the branch: {self._walk.scratch.with_real_names(error.cause)}")
+            return Value(
+                None, f"It does not run {side.name} the branch: {self._walk.scratch.with_real_names(error.cause)}"
+            )
         return as_value(number)
 
 
@@ -142,7 +144,9 @@ def relative_change(before: float | None, after: float | None) -> float:
 def redefined_metrics(survey: Survey, other: Survey) -> set[str]:
     """The ids of the metrics whose definition, or that of something that they read, is not the same in `other`."""
     definitions = survey["definitions"]
-    differing = {id for id, one in definitions.items() if one["fields"] != other["definitions"].get(id, {}).get("fields")}
+    differing = {
+        id for id, one in definitions.items() if one["fields"] != other["definitions"].get(id, {}).get("fields")
+    }
     while readers := {id for id, one in definitions.items() if differing.intersection(one["reads"])} - differing:
         differing |= readers
     return {definitions[id]["node"] for id in differing if definitions[id]["kind"] == "metric"}

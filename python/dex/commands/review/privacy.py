@@ -16,7 +16,9 @@ def flag_tables(side: Side, ids: set[str], by_shape: bool) -> None:
     # A model that is read as it was built has its flags from the stored relations above it.
     shown = {identifier.lower() for identifier in side.survey["relations"]}
     unread = {relation_key(side.nodes[id]) for id in above} - shown
-    side.survey["relations"] |= {side.stored[key]["identifier"]: side.stored[key] for key in unread & side.stored.keys()}
+    side.survey["relations"] |= {
+        side.stored[key]["identifier"]: side.stored[key] for key in unread & side.stored.keys()
+    }
 
     flags = Flags(side.session, side.survey)
     for id in above & side.compiled.keys():

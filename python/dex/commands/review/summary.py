@@ -49,7 +49,7 @@ def conclusion(models: list[ReviewedModel], metrics: list[MetricChange]) -> str:
 
 
 def largest_effect(changed: list[ReviewedModel]) -> str:
-    """Of the totals in the models furthest downstream, the one that moves most. Failing that, how many models change."""
+    """The total that moves most, furthest downstream. Failing that, how many models change."""
     read = {parent for model in changed for parent in model["parents"]}
     for group in ([one for one in changed if one["name"] not in read], changed):
         totals = [
@@ -85,7 +85,11 @@ def main_cause(changed: list[ReviewedModel]) -> str:
         model = max(roots, key=rows_touched)
         cause = what_happens_in(model)
     others = len(roots) - 1
-    return f"{cause}, and {counted(others, 'other edited model')} {'changes' if others == 1 else 'change'} too" if others else cause
+    return (
+        f"{cause}, and {counted(others, 'other edited model')} {'changes' if others == 1 else 'change'} too"
+        if others
+        else cause
+    )
 
 
 def clause_name(clause: AttributedChange) -> str:

@@ -32,7 +32,7 @@ class Walk:
         self.edits = Edits(before, after)
         self.changes: dict[str, Change] = {}
         self._same: set[str] = set()
-        ids = [id for id in self._parents_first() if id not in before.manifest.sources | after.manifest.sources]
+        ids = [id for id in self._parents_first() if not id.startswith("source.")]
         self._own = {id: self.edits.own_causes(id) for id in ids}
         self._possible = {id: self._possible_causes(id) for id in ids}
         self._reached = self._below({id for id in ids if self._own[id] or self._possible[id]})
@@ -73,7 +73,9 @@ class Walk:
         try:
             order = list(TopologicalSorter(graph).static_order())
         except CycleError as error:
-            raise ParseError(f"these models read each other: {' -> '.join(map(self.after.label, error.args[1]))}.") from None
+            raise ParseError(
+                f"these models read each other: {' -> '.join(map(self.after.label, error.args[1]))}."
+            ) from None
         return order + sorted(self.before.nodes.keys() - self.after.nodes.keys())
 
     def _below(self, ids: set[str]) -> set[str]:
@@ -154,7 +156,9 @@ class Walk:
         if self.edits.changes_materialization(id):
             change.doubt = OTHER_MATERIALIZATION
         elif self.after.nodes[id].config.materialized == "incremental" and (change.causes or self._possible[id]):
-            has_other_logic = compiling.incremental_logic(self.before, id) != compiling.incremental_logic(self.after, id)
+            has_other_logic = compiling.incremental_logic(self.before, id) != compiling.incremental_logic(
+                self.after, id
+            )
             if has_other_logic or self.edits.changed_settings(id) & INCREMENT_SETTINGS:
                 change.doubt = OTHER_INCREMENTS
 
@@ -186,7 +190,7 @@ class Walk:
                 self._judge_failure(change, old)
             elif isinstance(old, Table) and isinstance(new, Table):
                 self._comparing.compare(change, old, new)
-                self._share_if_equal(change, old)
+                self._share_if_equal(change, old, new)
             else:
                 self._judge_one_side(change, old, new)
         except BudgetReached:
@@ -217,11 +221,11 @@ class Walk:
         change.verdict = "data_changes"
         change.rows_before = self._comparing.rows(old) if isinstance(old, Table) else None
 
-    def _share_if_equal(self, change: Change, old: Table) -> None:
+    def _share_if_equal(self, change: Change, old: Table, new: Table) -> None:
         """What is below then reads one table on both sides, with the same random values and the same ties."""
         id = change.id
-        old_columns, new_columns = (list((side.relation(id) or {})["columns"]) for side in (self.before, self.after))
-        if change.verdict == "unchanged" and old_columns == new_columns and self._mark_same(id):
+        are_in_one_order = list(self.before.columns(old)) == list(self.after.columns(new))
+        if change.verdict == "unchanged" and are_in_one_order and self._mark_same(id):
             self.after.outcomes[id] = self.before.outcomes[id]
 
     def _mark_same(self, id: str) -> bool:
