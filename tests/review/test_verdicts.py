@@ -67,6 +67,7 @@ BASE = {
     "pivoted": PIVOTS,
     "rewritten": f"select order_id, amount + amount as twice from {ORDERS}",
     "below_rewritten": "select * from {{ ref('rewritten') }}",
+    "resized": f"select cast(order_id as int) as order_id from {ORDERS}",
     "reformatted": f"select order_id from {ORDERS}",
     "moved": "select 1 as id",
     "widened": f"select order_id, amount from {ORDERS}",
@@ -113,7 +114,8 @@ BRANCH = {
     "macros/late.sql": "{% macro late() %}2{% endmacro %}",
     "seeds/rates.csv": "region,rate\nnorth,1\nsouth,3\n",
     "filtered": BASE["filtered"] + " where status <> 'returned'",
-    "rewritten": f"select order_id, amount + 0 + amount as twice from {ORDERS}",
+    "rewritten": f"select o.order_id, o.amount + o.amount as twice from {ORDERS} as o",
+    "resized": f"select cast(order_id as bigint) as order_id from {ORDERS}",
     "reformatted": f"-- One row an order.\nSELECT\n  order_id\nFROM {ORDERS}",
     "moved": None,
     "models/elsewhere/moved.sql": BASE["moved"],
@@ -139,7 +141,7 @@ BRANCH = {
     + " where customer_id > 0",
 }
 VERDICTS = {
-    "unchanged": "rewritten below_rewritten reformatted moved narrow skips_fee clocks picks_one unit_tested",
+    "unchanged": "rewritten below_rewritten resized reformatted moved narrow skips_fee clocks picks_one unit_tested",
     "additive": "widened star lists_columns added was_broken",
     "data_changes": "filtered by_customer pivoted distinct_split distinct_today by_macro by_late_macro by_var rates"
     " by_seed by_source inlined reads_inlined loses_column removed later_clock fanned mended people",

@@ -1,10 +1,12 @@
 """What a review has found of one node."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from dex.editing.attribution import AttributedChange
 from dex.operations.difference import Difference
+from dex.operations.survey import Column
 
 # From the mildest to the worst.
 Verdict = Literal["unchanged", "additive", "data_changes", "unknown", "breaks"]
@@ -35,7 +37,9 @@ class Change:
     @property
     def has_other_rows(self) -> bool:
         """Whether its two tables were compared, and differ."""
-        return self.difference is not None and verdict_of(self.difference) != "unchanged"
+        return self.difference is not None and bool(
+            self.difference["schema_changes"] or not self.difference["same_rows"]
+        )
 
     @property
     def changed_columns(self) -> set[str] | None:
@@ -48,8 +52,11 @@ class Change:
         return {name.lower() for name in [*names, *self.random_columns]}
 
 
-def verdict_of(difference: Difference) -> Verdict:
-    kinds = {one["kind"] for one in difference["schema_changes"]}
+def verdict_of(difference: Difference, old: Mapping[str, Column], new: Mapping[str, Column]) -> Verdict:
+    """A type that only changes its size, and holds the same values, is no change."""
+    families = {(name.lower(), column["family"]) for name, column in old.items()}
+    resized = {name for name, column in new.items() if (name.lower(), column["family"]) in families}
+    kinds = {one["kind"] for one in difference["schema_changes"] if one["column"] not in resized}
     if not difference["same_rows"] or kinds - {"added"}:
         return "data_changes"
     return "additive" if kinds else "unchanged"

@@ -43,7 +43,7 @@ class Comparing:
             difference = self._without_ties(change, difference)
         change.difference = difference
         change.rows_before, change.rows_after = difference["rows_a"], difference["rows_b"]
-        change.verdict = verdict_of(difference)
+        change.verdict = verdict_of(difference, self._before.columns(old), self._after.columns(new))
         if is_model and change.verdict == "additive" and self._widens_grain(id):
             change.verdict, change.reason = "data_changes", WIDER_GRAIN
         elif not change.rows_before and not change.rows_after:

@@ -225,7 +225,7 @@ class Walk:
         """What is below then reads one table on both sides, with the same random values and the same ties."""
         id = change.id
         are_in_one_order = list(self.before.columns(old)) == list(self.after.columns(new))
-        if change.verdict == "unchanged" and are_in_one_order and self._mark_same(id):
+        if change.verdict == "unchanged" and not change.has_other_rows and are_in_one_order and self._mark_same(id):
             self.after.outcomes[id] = self.before.outcomes[id]
 
     def _mark_same(self, id: str) -> bool:
