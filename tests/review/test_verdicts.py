@@ -29,9 +29,10 @@ CLOCKS = f"""
 """
 PICKS_ONE = f"""
     select customer_id, order_id from (
-      select *, row_number() over (partition by customer_id order by status) as n from ({{}}) as o
+      select *, row_number() over (partition by customer_id order by status) as n
+      from (select * from {ORDERS} order by order_id) as o
     ) as t where n = 1
-""".replace("{}", "select * from " + ORDERS + " order by order_id")
+"""
 HOOKED = "{{ config(materialized='table', post_hook='delete from {{ this }} where order_id > 5') }}"
 CONTRACT = {"contract": {"enforced": True}, "materialized": "table"}
 
