@@ -25,15 +25,50 @@
 {% endmacro %}
 
 
-{# {only_a, only_b}: the rows that one side has more often than the other. The costly matching is needed only where
-   each side has rows that the other lacks exactly. #}
+{# {only_a, only_b}: the rows that one side has more often than the other. Each way to count them costs more than the
+   one before, and is tried only if that leaves doubt. #}
 {% macro count_surplus_rows(survey, comparison) %}
   {% set pairs = comparison.columns.values() | list %}
   {% set counts = dex.count_unmatched(survey, dex.exact_matching(comparison, pairs, [])) %}
-  {% if counts.only_a and counts.only_b and pairs | selectattr('slack') | list %}
-    {{ return(dex.count_unmatched(survey, dex.close_matching(survey.dialect, comparison))) }}
+  {% if not (counts.only_a and counts.only_b and pairs | selectattr('slack') | list) %}
+    {{ return(counts) }}
   {% endif %}
-  {{ return(counts) }}
+  {# With a tolerance, a row's equal may be needed as the partner of another. #}
+  {% set counts = none if comparison.tolerance else dex.count_leftover_rows(survey, comparison) %}
+  {{ return(counts or dex.count_unmatched(survey, dex.close_matching(survey.dialect, comparison))) }}
+{% endmacro %}
+
+
+{# The same counts, from the rows that have no exact equal, where the columns that are no floats leave each of those
+   one possible partner at most. Otherwise none. #}
+{% macro count_leftover_rows(survey, comparison) %}
+  {% set pairs = comparison.columns.values() | list %}
+  {% set loose = pairs | selectattr('slack') | list %}
+  {% set groups = pairs | rejectattr('slack') | map(attribute='alias') | list %}
+  {% set exact = dex.exact_matching(comparison, pairs, []) %}
+  {% set items = [] %}
+  {% for side in ['a', 'b'] %}
+    {% set surplus = exact['only_' ~ side] %}
+    {% do items.append('sum(' ~ surplus ~ ') as dex_left_' ~ side) %}
+    {% for pair in loose %}
+      {% set value = 'max(case when ' ~ surplus ~ ' > 0 then ' ~ pair.alias ~ ' end)' %}
+      {% do items.append(value ~ ' as ' ~ pair.alias ~ '_' ~ side) %}
+    {% endfor %}
+  {% endfor %}
+  {% set source = '(select ' ~ items | join(', ') ~ ' from ' ~ exact.source ~ ' where dex_in_a <> dex_in_b'
+    ~ (' group by ' ~ groups | join(', ') if groups else '') ~ ') as dex_leftovers' %}
+
+  {% set choices = 'dex_left_a * dex_left_b' %}
+  {% set is_paired = choices ~ ' = 1 and not ' ~ dex.any_differs_sql(survey.dialect, loose) %}
+  {% set counts = {} %}
+  {% do dex.run_batch([dex.probe(survey, [], [
+    [counts, 'left_a', 'count', 'sum(dex_left_a)'],
+    [counts, 'left_b', 'count', 'sum(dex_left_b)'],
+    [counts, 'paired', 'count', 'count(case when ' ~ is_paired ~ ' then 1 end)'],
+    [counts, 'in_doubt', 'count', 'count(case when ' ~ choices ~ ' > 1 then 1 end)'],
+  ], source)]) %}
+  {% set surplus = {'only_a': counts.left_a - counts.paired, 'only_b': counts.left_b - counts.paired} %}
+  {{ return(none if counts.in_doubt else surplus) }}
 {% endmacro %}
 
 

@@ -126,6 +126,12 @@ def test_float_noise_is_no_change_and_a_small_change_is_one(tables, first_column
     assert counts(compare(NOISE + CHANGES)) == ((0, 0, changes) if first_column == "id" else (changes, changes, None))
 
 
+def test_noise_is_told_from_change_in_rows_that_have_only_floats(tables):
+    before, after = ([(pair[side],) for pair in NOISE + CHANGES[:2]] for side in (0, 1))
+    assert counts(tables.compare({"x": FLOAT}, before, after)) == (2, 2, None)
+    assert tables.examples()["only_b"] == [{"x": 2e-12}, {"x": 1000000.02}]
+
+
 def test_noise_in_a_float_of_the_key_is_no_change(tables):
     assert tables.compare({"x": FLOAT}, [(0.1 + 0.2,), (1,)], [(0.3,), (1,)], keys=[["x"]])["same_rows"]
 
