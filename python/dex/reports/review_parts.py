@@ -140,8 +140,9 @@ def rows_in_words(model: Json) -> str:
     before, after = model["rows_before"], model["rows_after"]
     if before == after:
         return figure(before)
-    change = change_in_words(before, after)
-    return f"{figure(before)} → {figure(after)}" + (f" ({change})" if change else "")
+    if before is None or after is None:
+        return f"{after:,} on the branch" if before is None else f"{before:,} at the base"
+    return f"{before:,} → {after:,} ({change_in_words(before, after)})"
 
 
 def cause_in_words(model: Json) -> str:
