@@ -65,7 +65,8 @@ def review(scratch: Path) -> tuple[int, str]:
     install_packages(folder, dex)
     result = run([dex, "review", *arguments], folder, stdout=subprocess.PIPE)
     report = result.stdout.decode(errors="replace")
-    if not report.strip():
+    # A usage error prints no Markdown, and nor does a crash.
+    if not report.startswith("#"):
         stopped = f"It stopped with exit code {result.returncode} and no report. The job's log has the reason."
         return max(result.returncode, EXIT_ERROR), f"### dex review could not run\n\n{stopped}\n"
     return result.returncode, report
@@ -113,8 +114,10 @@ def fetch_history(folder: Path, base: str | None) -> None:
     if not shutil.which("git"):
         return
     fetch = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
-    if git("rev-parse", "--is-shallow-repository") == "true":
-        git(*fetch, "--unshallow", "origin", git("rev-parse", "HEAD") or "HEAD")
+    # Asking for one commit spares the other branches, but the remote lacks a commit that an earlier step made.
+    for wanted in ([git("rev-parse", "HEAD") or "HEAD"], []):
+        if git("rev-parse", "--is-shallow-repository") == "true":
+            git(*fetch, "--unshallow", "origin", *wanted)
     if not base or base.startswith("-"):
         return
     if any(git("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}") for ref in (base, f"origin/{base}")):

@@ -22,7 +22,7 @@ TOKEN = "a-token"
 MARKER = "<!-- dex review: the%20shop -->"
 BOT, PERSON = {"login": "github-actions[bot]", "type": "Bot"}, {"login": "ada", "type": "User"}
 LONGEST_COMMENT = 65_536
-ORDERS = "select i as id, i * 10 as amount from range(100) as t(i)"
+ORDERS = "select i as id, i * 10 as amount from generate_series(0, 99) as t(i)"
 
 
 class GitHub(BaseHTTPRequestHandler):
@@ -160,9 +160,19 @@ def test_a_fork_is_warned_and_still_gated(run_action, github, checkout):
     github.refusal = 403
     commit(checkout, {"the shop/models/orders.sql": ORDERS.replace("amount", "total")})
     result = run_action(checkout)
-    assert (result.returncode, github.comments) == (3, [])
+    assert (result.returncode, github.comments) == (3, []), result.summary
     assert "::warning" in result.stdout and "breaks" in result.summary
     assert run_action(checkout, fail_on="none").returncode == 0
+
+
+@pytest.mark.exhaustive
+def test_a_review_that_may_not_scan_fails_after_commenting(run_action, github, checkout, postgres_port):
+    target = {"type": "postgres", "host": "127.0.0.1", "port": postgres_port, "user": "dex", "password": ""}
+    profile = {"target": "ci", "outputs": {"ci": target | {"dbname": "postgres", "schema": "ci"}}}
+    (checkout / "the shop/profiles.yml").write_text(yaml.safe_dump({"shop": profile}))
+    result = run_action(checkout)
+    assert result.returncode == 4, result.summary
+    assert github.comments[0]["body"].startswith(f"{MARKER}\n### Incomplete: ")
 
 
 def test_an_error_of_dex_is_commented_and_fails_and_no_input_reaches_a_shell(run_action, github, checkout):

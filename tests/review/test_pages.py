@@ -103,7 +103,16 @@ def test_figures_that_differ_look_different(before, after, shown):
 def test_the_summary_leads_and_the_rest_follows_by_importance(render):
     text = render(review())
     assert text.splitlines()[0].removeprefix("### ") == SUMMARY
-    order = ["last 7 days", "brings 1 finding", "Fixed by", "-3.1%", "orders.amount", "'returned'", "unchanged", "kpis"]
+    order = [
+        "last 7 days",
+        "brings 1 finding",
+        "Fixed by",
+        "-3.1%",
+        "amount in stg_orders",
+        "'returned'",
+        "unchanged",
+        "kpis",
+    ]
     places = [text.index(one) for one in order]
     assert places == sorted(places)
     for fact in (

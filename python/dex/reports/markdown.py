@@ -27,7 +27,7 @@ FINDING_HEADINGS = ["Severity", "Where", "Finding", "Reaches"]
 # The shares of a review's room that its parts may take, so that none crowds out the next. Details get what is left.
 FINDINGS_SHARE, MODELS_SHARE, SECTION_SHARE = 0.25, 0.2, 0.08
 LONGEST_DETAILS_BYTES = 8_000
-MOST_COLUMNS = 25
+MOST_COLUMNS = 12
 
 
 def markdown(page: Page) -> str:

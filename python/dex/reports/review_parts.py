@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from dex.envelope import Json
 from dex.reports.terminal import counted, listed
@@ -91,13 +92,15 @@ def total_parts(models: list[Json]) -> Iterator[str | Table]:
         if column["total_before"] != column["total_after"]
     ]
     moved.sort(key=lambda one: (one[0] in feeding, -abs(share(one[1]["total_before"], one[1]["total_after"]) or 0)))
-    rows = [
-        (f"{name}.{column['name']}", *before_and_after(column["total_before"], column["total_after"]))
-        for name, column in moved[:MOST_TOTALS]
-    ]
+    # A total that is passed down the chain is shown once.
+    places: dict[tuple[str, str, str], str] = {}
+    for name, column in moved:
+        figures = before_and_after(column["total_before"], column["total_after"])
+        places.setdefault(figures, f"{column['name']} in {name}")
+    rows = [(place, *figures) for figures, place in places.items()][:MOST_TOTALS]
     yield from tables(["Sum of", ">Before", ">After", ">Change"], rows)
-    if len(moved) > MOST_TOTALS:
-        yield f"And {counted(len(moved) - MOST_TOTALS, 'more total')}, under their models."
+    if len(moved) > len(rows):
+        yield f"And {counted(len(moved) - len(rows), 'more total')}, under their models."
 
 
 def share(before: object, after: object) -> float | None:
@@ -169,7 +172,7 @@ def model_parts(model: Json, most_columns: int | None = None) -> Iterator[str | 
     yield from column_tables(columns)
     if left := [one["name"] for one in model["columns"][len(columns) :]]:
         yield f"Also changed: {listed(left)}."
-    yield from tables(["Example", "Row"], list(example_rows(model.get("examples") or {})))
+    yield from tables(["Example", "Row"], list(example_rows(model, most_columns)))
 
 
 def matched_rows(model: Json) -> str | None:
@@ -205,23 +208,27 @@ def column_tables(columns: list[Json]) -> list[str | Table]:
         (one["name"], figure(one["changed_rows"]), *before_and_after(one["total_before"], one["total_after"]))
         for one in columns
     ]
-    if any(one["total_before"] is not None or one["total_after"] is not None for one in columns):
-        return tables(headings, rows)
-    return tables(headings[:2], [row[:2] for row in rows])
+    has_counts = any(one["changed_rows"] for one in columns)
+    has_sums = any(one["total_before"] is not None or one["total_after"] is not None for one in columns)
+    is_shown = [True, has_counts, has_sums, has_sums, has_sums]
+    return tables(list(compress(headings, is_shown)), [list(compress(row, is_shown)) for row in rows])
 
 
-def example_rows(examples: Json) -> Iterator[tuple[str, str]]:
+def example_rows(model: Json, most_columns: int | None) -> Iterator[tuple[str, str]]:
+    examples, key = model.get("examples") or {}, model["key"] or []
+
     def cell(value: object) -> str:
         return "null" if value is None else str(value)
 
     def cells(row: Json) -> str:
-        return ", ".join(f"{name} = {cell(value)}" for name, value in row.items())
+        names = sorted(row, key=lambda name: (name not in key, row[name] is None))
+        return listed([f"{name} = {cell(row[name])}" for name in names], most_columns or len(names))
 
     yield from (("removed", cells(row)) for row in examples.get("only_a", []) if row)
     yield from (("added", cells(row)) for row in examples.get("only_b", []) if row)
     for row in examples.get("changed", []):
-        moves = ", ".join(f"{name} {cell(value)} → {cell(row['b'].get(name))}" for name, value in row["a"].items())
-        if text := ": ".join(filter(None, [cells(row["key"]), moves])):
+        moves = [f"{name} {cell(value)} → {cell(row['b'].get(name))}" for name, value in row["a"].items()]
+        if text := ": ".join(filter(None, [cells(row["key"]), listed(moves, most_columns or len(moves))])):
             yield "changed", text
 
 
