@@ -11,6 +11,7 @@ from dex.reports.html import html
 from dex.reports.markdown import markdown
 from dex.reports.page import Page
 from dex.reports.review import review_report
+from dex.reports.review_graph import review_drawing
 from dex.reports.review_parts import before_and_after
 from tests.test_reports import HOSTILE, show  # noqa: F401 (a fixture)
 
@@ -90,6 +91,7 @@ def in_terminal(page):
         (0.0311, 0.0342, ("0.0311", "0.0342", "+10.0%")),
         (5.0001, 5.0002, ("5.0001", "5.0002", "+<0.1%")),
         (0, 3, ("0", "3", "from 0")),
+        (-3, 0, ("-3", "0", "to 0")),
         (3, 3.0, ("3", "3", "same")),
         (None, 3, ("-", "3", "")),
         ("2026-01-01", "2026-01-02", ("2026-01-01", "2026-01-02", "differs")),
@@ -152,6 +154,12 @@ def test_a_huge_comment_fits_keeps_every_section_and_holds_only_text(words):
     markup = "".join(one.content for one in tokens if one.type == "html_block")
     assert markup.count("<") == 6 * markup.count("<details>") == 6 * markup.count("</details>") > 0
     assert "| returns | 🔴 breaks |" in text and "more items did not fit" in text and "Not checked" in text
+
+
+def test_a_change_is_never_drawn_through_an_unchanged_model():
+    models = [model("a", "data_changes"), model("b", "unchanged", "a"), model("c", "data_changes", "a", "b")]
+    a, b, c = review_drawing({"models": models, "exposures": []}).boxes
+    assert a.x < b.x == c.x
 
 
 def test_the_page_draws_each_model_with_its_verdict(show):  # noqa: F811

@@ -29,7 +29,10 @@ def review_drawing(data: Json) -> Drawing | None:
     boxes: dict[str, Box] = {}
     parents: dict[str, set[str]] = {}
     for one in drawn_models(data):
-        parents[one["name"]] = set(one["parents"]) & boxes.keys()
+        above = set(one["parents"]) & boxes.keys()
+        # Edges show the way that a change travels, which is never through an unchanged model.
+        changed = {name for name in above if boxes[name].state != "unchanged"}
+        parents[one["name"]] = changed or (above if one["verdict"] == "unchanged" else set())
         boxes[one["name"]] = box_of(one, f"edited {one['kind']}" if one["edited"] else one["kind"])
     for one in data["exposures"][:MOST_BOXES]:
         # An exposure may share its name with a model.

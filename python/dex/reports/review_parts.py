@@ -133,6 +133,9 @@ def change_in_words(before: object, after: object) -> str:
         return "same"
     if (moved := share(before, after)) is None:
         return "from 0" if before == 0 else "differs"
+    # From below zero, "+100%" would read as a doubling.
+    if after == 0 and moved > 0:
+        return "to 0"
     if abs(moved) < SMALLEST_SHARE:
         return f"{'+' if moved > 0 else '-'}<0.1%"
     return f"{moved:+,.1%}"
@@ -142,7 +145,7 @@ def rows_in_words(model: Json) -> str:
     """`6,000 → 5,588 (-6.9%)`"""
     before, after = model["rows_before"], model["rows_after"]
     if before == after:
-        return figure(before)
+        return figure(before) + (f" ({model['rows_changed']:,} changed)" if model["rows_changed"] else "")
     if before is None or after is None:
         return f"{after:,} on the branch" if before is None else f"{before:,} at the base"
     return f"{before:,} → {after:,} ({change_in_words(before, after)})"
