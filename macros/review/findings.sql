@@ -63,13 +63,15 @@
 {% endmacro %}
 
 
-{# Those that were looked for again, and are gone. #}
+{# Those that were looked for again, and are gone. In a model with a new fault, they may only be hidden by it. #}
 {% macro fixed_findings(before, after, survey) %}
   {% set fixed = [] %}
+  {% set newly_faulty = dex.brought_findings(before, after) | map(attribute='node') | list %}
   {% for finding, later in dex.paired_findings(before, after) if not later and not survey.ran_out %}
     {% set is_of_a_test = finding.data.get('node', finding.node) != finding.node %}
     {% set passes = survey.results.get(finding.data.get('node'), {}).status == 'pass' %}
-    {% do fixed.append(finding) if (passes if is_of_a_test else dex.in_scope(survey, finding.node)) %}
+    {% set was_verified = dex.in_scope(survey, finding.node) and finding.node not in newly_faulty %}
+    {% do fixed.append(finding) if (passes if is_of_a_test else was_verified) %}
   {% endfor %}
   {{ return(fixed) }}
 {% endmacro %}

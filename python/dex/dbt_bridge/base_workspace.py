@@ -38,11 +38,21 @@ def prepare_base(project: Project, base: Base) -> Path:
         if not name.isidentifier():
             raise files.unusable(f"a local package has the name {name!r}, which dbt does not allow")
         packages[name] = package_copies / str(number)
-        write_yaml(packages[name] / PROJECT_FILE, lay_out_at_base(files, source, packages[name]))
+        lay_out_package(files, source, packages[name])
     start_afresh(folder, packages)
     settings = lay_out_at_base(files, project.root, folder)
     write_yaml(folder / PROJECT_FILE, settings | {"packages-install-path": PACKAGES})
     return folder
+
+
+def lay_out_package(files: BaseFiles, source: Path, folder: Path) -> None:
+    """Its project file keeps its bytes where it can: if they differ, dbt parses everything again."""
+    settings = lay_out_at_base(files, source, folder)
+    project_file = files.resolve(source) / PROJECT_FILE
+    if settings == files.read_mapping(project_file):
+        (folder / PROJECT_FILE).write_bytes(files.read(project_file) or b"")
+    else:
+        write_yaml(folder / PROJECT_FILE, settings)
 
 
 def lay_out_at_base(files: BaseFiles, source: Path, folder: Path) -> dict[str, Any]:

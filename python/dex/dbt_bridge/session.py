@@ -38,6 +38,7 @@ from dex.warehouses import warehouse_named
 # The dbt commands that render Jinja, and are not meant to build anything.
 READING_COMMANDS = ("test", "compile", "show")
 MOST_REASONS = 3
+SAVED_PARSE = "partial_parse.msgpack"
 
 
 @dataclass(frozen=True)
@@ -158,11 +159,17 @@ class Session:
         self.edits = dict(edits)
         self.manifest = self._parse(self._flags())
 
-    def parse_beside(self, folder: Path, from_scratch: bool) -> tuple[Parse, Parse]:
-        """The present version, and the one in `folder`. `use` then switches between them, on one connection."""
+    def parse_beside(self, folder: Path, target: Path, may_start_from_present: bool) -> tuple[Parse, Parse]:
+        """The present version, and the one in `folder`. `use` then switches between them, on one connection.
+
+        The other's parse is saved in `target`, and a later call starts from that.
+        """
         self.disconnect()
         present = Parse(self.folder, self.manifest, self.adapter.config)
-        manifest = self._parse(self._flags_for(folder, "beside", from_scratch), folder)
+        saved = target / SAVED_PARSE
+        if may_start_from_present and not saved.exists():
+            saved = self.cache / "target" / SAVED_PARSE
+        manifest = self._parse(self._flags_for(folder, target, saved), folder)
         other = Parse(folder, manifest, self.adapter.config)
         load_compiled_macros(manifest)
         present.config.credentials = other.config.credentials
@@ -254,17 +261,16 @@ class Session:
         return [" ".join(one.data.msg.split()) for one in errors if one.info.name == "SemanticValidationFailure"]
 
     def _flags(self) -> list[str]:
-        return self._flags_for(self.folder, "draft" if self.edits else "target", from_scratch=False)
-
-    def _flags_for(self, folder: Path, target: str, from_scratch: bool) -> list[str]:
         # A draft starts from the project's saved parse and never replaces it: dbt can keep a test that has since gone.
-        saved = self.cache / "target" / "partial_parse.msgpack"
-        is_partial = saved.exists() and not from_scratch
+        saved = self.cache / "target" / SAVED_PARSE
+        return self._flags_for(self.folder, self.cache / ("draft" if self.edits else "target"), saved)
+
+    def _flags_for(self, folder: Path, target: Path, saved: Path) -> list[str]:
         # dbt's log can hold cell values, so dex's own calls write none.
         return [
             *project_flags(self.project, folder),
-            *("--target-path", str(self.cache / target), "--no-write-json"),
-            *(("--partial-parse-file-path", str(saved)) if is_partial else ("--no-partial-parse",)),
+            *("--target-path", str(target), "--no-write-json"),
+            *(("--partial-parse-file-path", str(saved)) if saved.exists() else ("--no-partial-parse",)),
             *("--log-path", str(self.cache / "logs"), "--log-level-file", "none"),
         ]
 

@@ -12,6 +12,7 @@ from dex.editing.examples import sql_around
 from dex.operations.jobs import run_job
 from dex.operations.review import Result, UnitTestSql, findings_before, open_verification, run_data_test, run_unit_test
 from dex.operations.survey import Finding, Survey, SurveyNode
+from dex.project.graph import downstream
 
 
 class Checks:
@@ -133,7 +134,10 @@ class Checks:
         side.enter()
         side.show_relations({*built, *parents})
         survey = side.survey
-        survey["analyses"] = {id: side.analysis(id) for id in built if id in side.compiled}
+        survey["analyses"] = {id: side.analysis(id) for id in self._walk.changes.keys() & side.compiled.keys()}
+        survey["analyses"] |= {id: side.analysis(id) for id in built if id in side.compiled}
+        for id in downstream(side.manifest, set(built)) & side.nodes.keys():
+            survey["analyses"].setdefault(id, {"unknown": "the review did not read its SQL"})
         open_verification(self._session, survey, built, results)
         run_job(self._session, {"options": {}, "surveys": [survey]})
 

@@ -15,7 +15,8 @@ from dex.sql.tree import Unknown
 def attribute_clauses(walk: Walk, change: Change) -> None:
     """Each changed clause is applied alone to the base's SQL, on the base's rows, as for a plan."""
     before, after, id = walk.before, walk.after, change.id
-    if not change.has_other_sql or not change.difference or change.changed_columns is not None:
+    has_other_row_set = change.difference and change.changed_columns is None
+    if not (change.causes and change.has_other_sql and has_other_row_set):
         return
     dialect = after.session.warehouse.dialect
     selects = {

@@ -1,5 +1,8 @@
 """`dex review`."""
 
+import shutil
+from pathlib import Path
+
 from dex.base.git import Base, find_base
 from dex.base.location import Project
 from dex.commands.review.building import Inputs
@@ -56,9 +59,10 @@ def review(
 
 def open_sides(session: Session, base: Base) -> tuple[Side, Side]:
     # dbt's partial parse loses track of some changes to YAML.
-    from_scratch = any(path.name.endswith(YAML) for path in base.changed)
+    has_same_yaml = not any(path.name.endswith(YAML) for path in base.changed)
+    folder = prepare_base(session.project, base)
     try:
-        branch, at_base = session.parse_beside(prepare_base(session.project, base), from_scratch)
+        branch, at_base = session.parse_beside(folder, target_of(session, base), has_same_yaml)
     except ParseError as error:
         raise DexError(
             "prerequisite",
@@ -68,6 +72,15 @@ def open_sides(session: Session, base: Base) -> tuple[Side, Side]:
     session.warehouse.keep_scratch_alive(session.adapter.config.credentials)
     session.connect()
     return Side(session, "before", at_base), Side(session, "after", branch)
+
+
+def target_of(session: Session, base: Base) -> Path:
+    """Where the base's parse is kept between reviews. Only that of the latest base is."""
+    target = session.cache / "base" / "parses" / base.commit
+    for earlier in target.parent.glob("*"):
+        if earlier != target:
+            shutil.rmtree(earlier)
+    return target
 
 
 def compare(walk: Walk, days: int | None, show_rows: bool, fail_on: Severity | None) -> Envelope:

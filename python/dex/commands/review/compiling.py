@@ -7,7 +7,7 @@ from sqlglot import Dialect, TokenType
 from sqlglot.errors import SqlglotError
 
 from dex.commands.review.scratch import Scratch
-from dex.commands.review.sides import Compiled, Failure, Side
+from dex.commands.review.sides import Compiled, Failure, Side, Table
 from dex.dbt_bridge.compiler import NotCompiled
 from dex.dbt_bridge.session import Session
 from dex.dbt_bridge.statements import ROW_WRITING_WORDS, WRITING_WORD, Effect, StatementReader
@@ -28,9 +28,17 @@ class Compiling:
         self._reader = StatementReader(session.connector, session.compile_rules["side_effects"])
         self._may_write = re.compile(f"(?i);|{WRITING_WORD.pattern[4:]}|{session.compile_rules['side_effects']}")
         self._clocks: dict[str, str] = {}
+        self._compiled: dict[tuple[str, ...], Compiled | Failure] = {}
 
     def compile(self, side: Side, id: str) -> Compiled | Failure:
         """Of a model or a data test. A parent that has no scratch table is named as it really is."""
+        outcomes = [side.outcomes.get(parent) for parent in side.parents(id)]
+        key = (side.name, id, *(one.sql for one in outcomes if isinstance(one, Table)))
+        if key not in self._compiled:
+            self._compiled[key] = self._compile(side, id)
+        return self._compiled[key]
+
+    def _compile(self, side: Side, id: str) -> Compiled | Failure:
         node = side.manifest.nodes[id]
         with side.reading_scratch(side.parents(id)):
             sql = side.compiler.compile_whole(node)
