@@ -2,7 +2,7 @@
 {% macro open_review_scratch() %}
   {% set scratch = dex.scratch_sql() %}
   {% if not scratch %}
-    {% do dex.refuse('prerequisite', 'A review needs scratch tables, which dex cannot make on ' ~ adapter.type() ~ '.') %}
+    {% do dex.refuse('prerequisite', 'dex cannot make a review\'s scratch tables on ' ~ adapter.type() ~ '.') %}
   {% endif %}
   {% do dex.require_dev_target() if not scratch.review_database %}
   {% for sql in scratch.get('review_setup', []) %}
@@ -47,7 +47,7 @@
   {% endfor %}
   {% set row = dex.fetch_rows('select ' ~ dex.packed_sql(survey.dialect, texts) ~ ' from ' ~ name)[0][0] %}
   {% for column, text in zip(columns.values(), row.split('|')) %}
-    {% do literals.append(survey.dialect.cast % (dex.text_literal(text), column.type)) %}
+    {% do literals.append(dex.cast_sql(survey.dialect, dex.text_literal(text), column.type)) %}
   {% endfor %}
   {{ return(literals) }}
 {% endmacro %}
@@ -87,7 +87,7 @@
 {% endmacro %}
 
 
-{# Readies one side's survey to verify the nodes `ids`. `results` are by node or test, as dbt's run results have them. #}
+{# Readies one side's survey to verify the nodes `ids`. `results` are by the id of a node or a test. #}
 {% macro open_side_verification(survey, ids, results) %}
   {% do survey.update({
     'selected': dex.with_relations(survey, dict.fromkeys(ids)),

@@ -83,3 +83,12 @@
 {% macro bigquery__dex_text_literal(text) %}
   {{ return(dex.backslash_literal(text)) }}
 {% endmacro %}
+
+
+{# A column may be NUMERIC(12, 2), but a cast takes no parameters. #}
+{% macro bigquery__dex_cast_sql(dialect, value, type) %}
+  {% set name, has_parameters, _ = type.partition('(') %}
+  {% set cast = dialect.cast % (value, name) %}
+  {% set parsed = dex.read_type(type) %}
+  {{ return('round(' ~ cast ~ ', ' ~ parsed.size[1] ~ ')' if has_parameters and parsed.family == 'decimal' else cast) }}
+{% endmacro %}

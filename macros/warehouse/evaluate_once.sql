@@ -7,15 +7,3 @@
 {% macro default__dex_evaluate_once() %}
   {{ return('') }}
 {% endmacro %}
-
-
-{# PostgreSQL copies a subquery's expression into every aggregate that reads it, unless the subquery has an offset. #}
-{% macro postgres__dex_evaluate_once() %}
-  {{ return(' offset 0') }}
-{% endmacro %}
-
-
-{# It would otherwise inherit PostgreSQL's. #}
-{% macro redshift__dex_evaluate_once() %}
-  {{ return('') }}
-{% endmacro %}

@@ -69,3 +69,9 @@
   {% endset %}
   {{ return(dex.fetch_rows(sql)) }}
 {% endmacro %}
+
+
+{# PostgreSQL copies a subquery's expression into every aggregate that reads it, unless the subquery has an offset. #}
+{% macro postgres__dex_evaluate_once() %}
+  {{ return(' offset 0') }}
+{% endmacro %}

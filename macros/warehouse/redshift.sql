@@ -60,3 +60,15 @@
 {% macro redshift__dex_text_literal(text) %}
   {{ return(dex.backslash_literal(text)) }}
 {% endmacro %}
+
+
+{# It would otherwise inherit PostgreSQL's. #}
+{% macro redshift__dex_evaluate_once() %}
+  {{ return('') }}
+{% endmacro %}
+
+
+{# The catalog says `numeric` whatever the scale, and in a cast that means a scale of 0. #}
+{% macro redshift__dex_cast_sql(dialect, value, type) %}
+  {{ return(dialect.cast % (value, 'decimal(38, 10)' if type | lower == 'numeric' else type)) }}
+{% endmacro %}

@@ -131,7 +131,7 @@ def test_an_interrupted_snapshot_leaves_the_old_baseline(shop, monkeypatch):
     old = shop.baseline.read_bytes()
     shop.sql("delete from raw.visits")
     with pytest.raises(KeyboardInterrupt):
-        Dex(shop.root, progress=lambda message: "step 6" in message and interrupt()).snapshot()
+        Dex(shop.root, progress=lambda message: "Measuring: step 2" in message and interrupt()).snapshot()
     monkeypatch.setattr(os, "fsync", interrupt)
     with pytest.raises(KeyboardInterrupt):
         shop.dex.snapshot()

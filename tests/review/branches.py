@@ -45,7 +45,7 @@ def committed(project, files):
     """The project on a branch that starts at `files`. Nothing is built."""
     project.sql(RAW)
     write_all(
-        project, {"models/_sources.yml": SOURCES, ".gitignore": "*.duckdb*\n.user.yml\nlogs/\ntarget/\n", **files}
+        project, {"models/_sources.yml": SOURCES, ".gitignore": "*.duckdb*\n.user.yml\nlogs/\ntarget/\n.dex/config.yml\n", **files}
     )
     git(project, "init", "-q", "-b", "main")
     git(project, "add", "-A")

@@ -32,16 +32,16 @@ def test_the_summary_names_the_metric_and_the_clause(sandbox):
     git(project, "add", "models", "macros", "dbt_project.yml")
     git(project, "commit", "-qm", "Base")
     model = (project.root / "models/staging/stg_orders.sql").read_text()
-    project.write("models/staging/stg_orders.sql", f"{model} where status <> 'returned'")
+    project.write("models/staging/stg_orders.sql", f"{model} where status <> 'shipped'")
     review = project.dex.review()
 
-    [[returned]] = project.sql("select count(*) from raw.orders where status = 'returned'")
+    [[shipped]] = project.sql("select count(*) from raw.orders where status = 'shipped'")
     revenue = next(one for one in review.data["metrics"] if one["name"] == "revenue")
     project.dbt("run", "--select", "+orders")
-    [[built]] = project.sql("select sum(amount) from analytics.orders")
+    [[built]] = project.sql("select sum(amount) from analytics.orders where status <> 'returned'")
     assert revenue["before"] > revenue["after"] == pytest.approx(float(built))
     assert review.data["summary"].startswith(review.data["metrics"][0]["label"] + " falls ")
-    assert f": the new filter in stg_orders drops {returned:,} rows." in review.data["summary"]
+    assert f": the new filter in stg_orders drops {shipped:,} rows." in review.data["summary"]
 
     git(project, "checkout", "models")
     project.edit("models/marts/_semantic.yml", "agg: sum", "agg: max")
