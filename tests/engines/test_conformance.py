@@ -13,6 +13,7 @@ from dex.base.location import Options, find_project
 from dex.operations.session import open_session
 from tests.engines.conftest import DOUBLES, ENGINE
 from tests.engines.warehouse import ORDER_COLUMNS, ORDERS, VISIT_COLUMNS, visits
+from tests.review.branches import by_name, counts, git
 
 metered = pytest.mark.skipif(ENGINE == "duckdb", reason="DuckDB is free")
 
@@ -75,14 +76,32 @@ def test_a_snapshot_measures_everything(engine):
 def test_two_relations_are_compared_by_key_and_as_whole_rows(engine):
     raised = [(*row[:3], row[3] + 5, *row[4:]) for row in ORDERS[2:5]]
     edited = [*raised, *ORDERS[5:], (None, *ORDERS[0][1:])]
-    for name, rows, counts in [("keyed", edited, (2, 1, 3)), ("repeated", [*edited, ORDERS[-1]], (5, 5, None))]:
+    for name, rows, expected in [("keyed", edited, (2, 1, 3)), ("repeated", [*edited, ORDERS[-1]], (5, 5, None))]:
         engine.sql(*engine.table(name, ORDER_COLUMNS, rows))
         try:
             data = engine.dex.diff("raw.orders", f"raw.{name}", tolerance=0.01, show_rows=True).data
         finally:
             engine.sql(f"drop table raw.{name}")
-        assert (data["only_a"], data["only_b"], data["changed"]) == counts
-        assert (len(data["examples"]["only_a"]), len(data["examples"]["changed"])) == (counts[0], counts[2] or 0)
+        assert (data["only_a"], data["only_b"], data["changed"]) == expected
+        assert (len(data["examples"]["only_a"]), len(data["examples"]["changed"])) == (expected[0], expected[2] or 0)
+
+
+def test_a_branch_is_reviewed_in_scratch_tables(engine):
+    base = {
+        "models/reviewed.sql": "select order_id, amount, current_timestamp as seen_at from {{ ref('sales') }}",
+        "models/reviewed_total.sql": "select sum(amount) as amount from {{ ref('reviewed') }}",
+    }
+    with files(engine, base):
+        git(engine, "init", "-q", "-b", "main")
+        git(engine, "add", "dbt_project.yml", "models", "packages.yml", "package-lock.yml")
+        git(engine, "commit", "-qm", "Base")
+        engine.write("models/reviewed.sql", base["models/reviewed.sql"] + " where order_id > 10")
+        review = engine.dex.review()
+    assert_complete(review)
+    models = by_name(review)
+    assert counts(models["reviewed"]) == (len(ORDERS), len(ORDERS) - 10, 0, 10, 0)
+    assert [clause["delta"] for clause in models["reviewed"]["changes"]] == [-10]
+    assert (models["reviewed_total"]["verdict"], review.findings, review.warnings) == ("data_changes", [], [])
 
 
 def test_an_untouched_warehouse_has_no_drift_through_either_door(engine):

@@ -15,6 +15,7 @@ select n as customer_id, 'user' || n || '@example.com' as email, 'contact' || n 
 from generate_series(0, 9) as t (n);
 create table raw.other_orders as select * from raw.orders where order_id <= 60;
 """
+IGNORED = "*.duckdb*\n.user.yml\nlogs/\ntarget/\n.dex/config.yml\n"
 ORDERS = "{{ source('raw', 'orders') }}"
 CUSTOMERS = "{{ source('raw', 'customers') }}"
 SOURCES = {
@@ -44,9 +45,7 @@ def write_all(project, files):
 def committed(project, files):
     """The project on a branch that starts at `files`. Nothing is built."""
     project.sql(RAW)
-    write_all(
-        project, {"models/_sources.yml": SOURCES, ".gitignore": "*.duckdb*\n.user.yml\nlogs/\ntarget/\n.dex/config.yml\n", **files}
-    )
+    write_all(project, {"models/_sources.yml": SOURCES, ".gitignore": IGNORED, **files})
     git(project, "init", "-q", "-b", "main")
     git(project, "add", "-A")
     git(project, "commit", "-qm", "Base")

@@ -66,6 +66,7 @@ BASE = {
     "filtered": "select order_id, customer_id, amount, status from {{ ref('untouched') }}",
     "by_customer": "select customer_id, sum(amount) as spent from {{ ref('filtered') }} group by 1",
     "pivoted": PIVOTS,
+    "by_plain_name": "select count(*) as orders from {{ target.schema }}.filtered",
     "rewritten": f"select order_id, amount + amount as twice from {ORDERS}",
     "below_rewritten": "select * from {{ ref('rewritten') }}",
     "resized": f"select cast(order_id as int) as order_id from {ORDERS}",
@@ -146,7 +147,7 @@ VERDICTS = {
     "additive": "widened star lists_columns added was_broken",
     "data_changes": "filtered by_customer pivoted distinct_split distinct_today by_macro by_late_macro by_var rates"
     " by_seed by_source inlined reads_inlined loses_column removed later_clock fanned mended people",
-    "unknown": "in_python below_python incremental below_incremental rescaled_chance hooked",
+    "unknown": "in_python below_python incremental below_incremental rescaled_chance hooked by_plain_name",
     "breaks": "needs_column below_broken promised",
 }
 RELATIONS = "select table_schema, table_name from information_schema.tables order by 1, 2"

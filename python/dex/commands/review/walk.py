@@ -7,6 +7,7 @@ from dex.commands.review.building import BUDGET_ENDED, Builder, Inputs
 from dex.commands.review.changes import Change
 from dex.commands.review.comparing import Comparing
 from dex.commands.review.edits import Edits, listed
+from dex.commands.review.plain_names import plain_readers
 from dex.commands.review.prices import review_lines
 from dex.commands.review.scratch import Scratch
 from dex.commands.review.sides import Compiled, Failure, Outcome, Side, Table
@@ -46,6 +47,7 @@ class Walk:
     def run(self) -> None:
         for id in self._order:
             self._examine(id)
+        self._doubt_plain_readers()
 
     def is_shared(self, id: str) -> bool:
         return id in self._same or id not in self._reached
@@ -234,6 +236,17 @@ class Walk:
             return False
         self._same.add(id)
         return True
+
+    def _doubt_plain_readers(self) -> None:
+        """They read the stored table on both sides, so neither they nor what is below them are proved equal."""
+        differing = {id for id, change in self.changes.items() if change.verdict != "unchanged"}
+        for reader, read in plain_readers(self.after, differing):
+            doubt = f"{self.after.label(reader)} reads {self.after.label(read)} with no `ref`, which dex cannot follow."
+            for id in sorted(self._below({reader}) & self.after.nodes.keys() - self.after.manifest.sources.keys()):
+                change = self.changes.setdefault(id, Change(id, [], [read]))
+                change.doubt = change.doubt or doubt
+                if change.verdict in ("unchanged", "additive"):
+                    change.verdict, change.reason = "unknown", doubt
 
     def _inherit_doubt(self, change: Change, parents: list[str]) -> None:
         doubted = [one for one in parents if one in self.changes and self.changes[one].verdict == "unknown"]
