@@ -88,7 +88,8 @@ def test_two_relations_are_compared_by_key_and_as_whole_rows(engine):
 
 def test_a_branch_is_reviewed_in_scratch_tables(engine):
     base = {
-        "models/reviewed.sql": "select order_id, amount, current_timestamp as seen_at from {{ ref('sales') }}",
+        "models/reviewed.sql": "select order_id, amount, {{ dbt.current_timestamp() }} as seen_at"
+        " from {{ source('raw', 'orders') }}",
         "models/reviewed_total.sql": "select sum(amount) as amount from {{ ref('reviewed') }}",
     }
     with files(engine, base):
