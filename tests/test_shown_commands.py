@@ -12,6 +12,7 @@ import yaml
 import dex.cli
 from dex.cli.examples import EXAMPLES
 from tests.mart.test_fork import FILES as PACKAGE
+from tests.review.test_base import commit, git
 from tests.support.projects import REPOSITORY, built_shop
 
 pytestmark = pytest.mark.exhaustive
@@ -99,6 +100,10 @@ def test_it_runs(stage, line):
     project, words = stage.restore(), shlex.split(line)
     if words[0] == "mcp":
         words.append("--help")  # tests/test_mcp.py talks to it.
+    if words[0] == "review":
+        git(project.root, "init", "-b", "main")
+        commit(project.root, {})
+        project.edit("models/marts/old.sql", "1", "2")
     if "refresh-fork" in words:
         project.dex.mart_fork("totals", "It differs.")
         project.dex.apply()
