@@ -105,6 +105,17 @@ def test_a_branch_is_reviewed_in_scratch_tables(engine):
     assert (models["reviewed_total"]["verdict"], review.findings, review.warnings) == ("data_changes", [], [])
 
 
+def test_float_noise_is_no_difference(engine):
+    sides = {"summed": [0.1 + 0.2, 1e6 + 0.01 - 1e6, 1e-9], "stated": [0.3, 0.01, 2e-9]}
+    for name, values in sides.items():
+        engine.sql(*engine.table(name, {"place": "int", "x": "float"}, list(enumerate(values))))
+    try:
+        data = engine.dex.diff("raw.summed", "raw.stated").data
+    finally:
+        engine.sql(*(f"drop table raw.{name}" for name in sides))
+    assert (data["key"], data["only_a"], data["only_b"]) == (None, 1, 1)
+
+
 def test_an_untouched_warehouse_has_no_drift_through_either_door(engine):
     for report in (engine.dex.check(), engine.operation("dex_check")):
         assert (report.findings, report.data["suppressed"], len(report.data["axes_run"])) == ([], {}, 5)

@@ -14,6 +14,7 @@ TYPES = {
     "int": "integer",
     "text": "varchar",
     "money": "decimal(12, 2)",
+    "float": "double",
     "time": "timestamp",
     "flag": "boolean",
     "json": "varchar",
@@ -22,8 +23,16 @@ STRINGS = {"text": "string", "json": "string"}
 OWN_TYPES = {
     "spark": STRINGS,
     "databricks": STRINGS,
-    "bigquery": {"int": "int64", "flag": "bool", "text": "string", "money": "numeric", "json": "json"},
-    "redshift": {"json": "super"},
+    "bigquery": {
+        "int": "int64",
+        "flag": "bool",
+        "text": "string",
+        "money": "numeric",
+        "float": "float64",
+        "json": "json",
+    },
+    "postgres": {"float": "double precision"},
+    "redshift": {"json": "super", "float": "double precision"},
     "clickhouse": {
         name: f"Nullable({kind})"
         for name, kind in (TYPES | STRINGS | {"time": "DateTime", "text": "String", "json": "String"}).items()
