@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+import re
 import shutil
 from collections import Counter
 from dataclasses import dataclass
@@ -91,11 +92,17 @@ class Builder:
 def verdict_of(before: Table, after: Table | None) -> str:
     if after is None:
         return "breaks"
-    if any(after.types.get(name) != kind for name, kind in before.types.items()):
+    if any(without_size(after.types.get(name, "")) != without_size(kind) for name, kind in before.types.items()):
         return "data_changes"
     if bag(before, list(before.types)) != bag(after, list(before.types)):
         return "data_changes"
     return "additive" if len(after.types) > len(before.types) else "unchanged"
+
+
+def without_size(kind: str) -> str:
+    """A type that only changes its size is no change, as long as its values are the same."""
+    kind = re.sub(r"\([\d, ]+\)", "", kind).replace("FLOAT", "DOUBLE")
+    return re.sub(r"^U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?$", "INTEGER", kind)
 
 
 def counts_of(before: Table, after: Table, key: list[str] | None) -> dict[str, float | None]:
