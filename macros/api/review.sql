@@ -114,6 +114,8 @@
 {# A review's envelope, with the findings that the branch brings and those that it fixes. #}
 {% macro judge_review(survey, before, found_before, covered, fail_on) %}
   {% set found = dex.side_findings(survey) if survey.rules else [] %}
+  {# A review leaves no log of dbt's to read. #}
+  {% do dex.kind_of(survey, {'code': 'node_failed'}).update({'advice': 'Mend it, or the edit above it.'}) %}
   {% set data = dex.findings_data(dex.report_findings(survey, dex.brought_findings(found_before, found)), fail_on) %}
   {% set fixed = dex.fixed_findings(found_before, found, survey) %}
   {% do data.update({

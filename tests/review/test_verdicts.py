@@ -66,6 +66,9 @@ BASE = {
     "filtered": "select order_id, customer_id, amount, status from {{ ref('untouched') }}",
     "by_customer": "select customer_id, sum(amount) as spent from {{ ref('filtered') }} group by 1",
     "pivoted": PIVOTS,
+    "data/prices.csv": "id\n1\n",
+    "by_file": "select * from read_csv('data/prices.csv')",
+    "always_broken": "select no_such_column from {{ ref('filtered') }}",
     "by_plain_name": "select count(*) as orders from {{ target.schema }}.filtered",
     "rewritten": f"select order_id, amount + amount as twice from {ORDERS}",
     "below_rewritten": "select * from {{ ref('rewritten') }}",
@@ -120,6 +123,7 @@ BRANCH = {
     "resized": f"select cast(order_id as bigint) as order_id from {ORDERS}",
     "reformatted": f"-- One row an order.\nSELECT\n  order_id\nFROM {ORDERS}",
     "moved": None,
+    "data/prices.csv": "id\n2\n",
     "models/elsewhere/moved.sql": BASE["moved"],
     "widened": f"select order_id, amount, status from {ORDERS}",
     "distinct_split": f"select distinct customer_id, status from {ORDERS}",
@@ -147,7 +151,8 @@ VERDICTS = {
     "additive": "widened star lists_columns added was_broken",
     "data_changes": "filtered by_customer pivoted distinct_split distinct_today by_macro by_late_macro by_var rates"
     " by_seed by_source inlined reads_inlined loses_column removed later_clock fanned mended people",
-    "unknown": "in_python below_python incremental below_incremental rescaled_chance hooked by_plain_name",
+    "unknown": "in_python below_python incremental below_incremental rescaled_chance hooked"
+    " by_plain_name by_file always_broken",
     "breaks": "needs_column below_broken promised",
 }
 RELATIONS = "select table_schema, table_name from information_schema.tables order by 1, 2"

@@ -35,7 +35,7 @@ class Checks:
                 self._walk.builder.outcome(side, id)
         for side in (self._before, self._after):
             self._verify(side, ids, results[side.name] | self._failed_models(side))
-        for what in self._before.survey["unfinished"]:
+        for what in sorted({*self._before.survey["unfinished"]} - {*self._after.survey["unfinished"]}):
             leave_unfinished(self._after.survey, f"{what}, at the base", self._before.survey["suppressed"][what])
         self._before.enter()
         return findings_before(self._session, self._before.survey, self._after.survey)
@@ -112,7 +112,7 @@ class Checks:
         test = side.manifest.nodes.get(id) or side.manifest.unit_tests[id]
         what = f"the test {test.name}"
         side.survey["suppressed"][what] = failure.reason
-        if failure.unfinished or failure.kind == "fails":
+        if self._walk.leaves_unfinished(failure):
             leave_unfinished(side.survey, what, failure.reason)
         return None
 

@@ -46,7 +46,9 @@ def review(
         with open_session(project) as session:
             before, after = open_sides(session, base)
             try:
-                envelope = compare(Walk(before, after, Inputs(days, use_built)), days, show_rows, fail_on)
+                walk = Walk(before, after, Inputs(days, use_built))
+                walk.run(base.changed)
+                envelope = conclude(walk, days, show_rows, fail_on)
             except NeedsConfirmation:
                 envelope = empty_envelope(session)
                 envelope.status = "needs_confirmation"
@@ -83,9 +85,8 @@ def target_of(session: Session, base: Base) -> Path:
     return target
 
 
-def compare(walk: Walk, days: int | None, show_rows: bool, fail_on: Severity | None) -> Envelope:
+def conclude(walk: Walk, days: int | None, show_rows: bool, fail_on: Severity | None) -> Envelope:
     before, after = walk.before, walk.after
-    walk.run()
     for change in walk.changes.values():
         attribute_clauses(walk, change)
     metrics = Metrics(walk)

@@ -39,7 +39,7 @@ class Comparing:
         if change.verdict == "unknown":
             return
         difference = self._difference(change, old, new)
-        if is_model and not difference["same_rows"]:
+        if is_model and may_come_from_ties(change, difference):
             difference = self._without_ties(change, difference)
         change.difference = difference
         change.rows_before, change.rows_after = difference["rows_a"], difference["rows_b"]
@@ -131,3 +131,9 @@ class Comparing:
         changed = {relation_key(nodes[id]): one.changed_columns for id, one in self._changes.items() if id in nodes}
         read = set(origins(named(tree.root.fields, name))) - inherited
         return any(column in (changed[key] or ()) for key, column in read if key in changed)
+
+
+def may_come_from_ties(change: Change, difference: Difference) -> bool:
+    """Below a parent that changed, rows that only come or only go are taken to follow from that."""
+    is_one_way = not difference["changed"] and not (difference["only_a"] and difference["only_b"])
+    return not difference["same_rows"] and not (change.changed_parents and is_one_way)

@@ -112,7 +112,7 @@ def add_columns(model: ReviewedModel, difference: Difference) -> None:
 
 def cause_of(walk: Walk, change: Change) -> str:
     side = walk.side_with(change.id)
-    parents = [one for one in walk.built_parents(change.id) if one in walk.changes] or change.changed_parents
+    parents = [one for one in walk.built_parents(change.id) if one in walk.changes]
     changed = [one for one in parents if one in walk.changes and walk.changes[one].verdict != "unchanged"]
     causes = list(change.causes)
     if changed:

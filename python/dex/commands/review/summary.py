@@ -66,8 +66,10 @@ def largest_effect(changed: list[ReviewedModel]) -> str:
 def movement(name: str, before: float | None, after: float | None) -> str:
     share = relative_change(before, after)
     if math.isinf(share):
-        return f"{name} goes from 0 to {after:,.6g}"
-    if share >= DOUBLING and before and before > 0:
+        return f"{name} goes from 0 to {after:,.10g}"
+    if before is not None and after is not None and min(before, after) < 0:
+        return f"{name} goes from {before:,.10g} to {after:,.10g}"
+    if share >= DOUBLING:
         return f"{name} rises to {share + 1:,.1f} times what it was"
     size = f"{abs(share):.1%}" if abs(share) >= SMALLEST_SHOWN_SHARE else f"by less than {SMALLEST_SHOWN_SHARE:.1%}"
     return f"{name} {'rises' if share > 0 else 'falls'} {size}"

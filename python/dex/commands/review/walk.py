@@ -1,13 +1,15 @@
 """Following a branch's edits down the graph, parents first, until the rows are the same again."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 
+from dex.commands.review.blind_spots import BlindSpot, file_readers, plain_readers
 from dex.commands.review.building import BUDGET_ENDED, Builder, Inputs
 from dex.commands.review.changes import Change
 from dex.commands.review.comparing import Comparing
 from dex.commands.review.edits import Edits, listed
-from dex.commands.review.plain_names import plain_readers
 from dex.commands.review.prices import review_lines
 from dex.commands.review.scratch import Scratch
 from dex.commands.review.sides import Compiled, Failure, Outcome, Side, Table
@@ -44,10 +46,12 @@ class Walk:
         self.builder = Builder((before, after), self.scratch, inputs, self.is_shared, read_twice)
         self._comparing = Comparing(before, after, self.scratch, self.changes)
 
-    def run(self) -> None:
+    def run(self, changed_files: Collection[Path]) -> None:
         for id in self._order:
             self._examine(id)
-        self._doubt_plain_readers()
+        differing = {id for id, change in self.changes.items() if change.verdict != "unchanged"}
+        for spot in [*plain_readers(self.after, differing), *file_readers(self.after, changed_files)]:
+            self._doubt_below(spot)
 
     def is_shared(self, id: str) -> bool:
         return id in self._same or id not in self._reached
@@ -213,7 +217,19 @@ class Walk:
         reason = f"It fails at the base too: {failure.reason}" if failure.kind == "fails" else failure.reason
         change.verdict = "unknown"
         change.reason = reason if origin == change.id else f"It needs {name}. {reason}"
-        change.unfinished = failure.unfinished or failure.kind == "fails"
+        change.unfinished = self.leaves_unfinished(failure)
+
+    def leaves_unfinished(self, failure: Failure) -> bool:
+        """A fault that the branch did not touch does not hold up its gate, unless the warehouse may be to blame."""
+        if failure.kind == "unknown":
+            return failure.unfinished
+        side = self.side_with(failure.origin)
+        sources = [
+            one for one in side.ancestors({failure.origin}) if one.startswith("source.") and not side.parents(one)
+        ]
+        stored = [side.stored_relation(one) for one in sources]
+        lacks_a_source = any(not relation or relation["unreadable"] for relation in stored)
+        return lacks_a_source or bool(self._own.get(failure.origin))
 
     def _judge_one_side(self, change: Change, old: Outcome | None, new: Outcome | None) -> None:
         if isinstance(new, Table):
@@ -237,16 +253,14 @@ class Walk:
         self._same.add(id)
         return True
 
-    def _doubt_plain_readers(self) -> None:
-        """They read the stored table on both sides, so neither they nor what is below them are proved equal."""
-        differing = {id for id, change in self.changes.items() if change.verdict != "unchanged"}
-        for reader, read in plain_readers(self.after, differing):
-            doubt = f"{self.after.label(reader)} reads {self.after.label(read)} with no `ref`, which dex cannot follow."
-            for id in sorted(self._below({reader}) & self.after.nodes.keys() - self.after.manifest.sources.keys()):
-                change = self.changes.setdefault(id, Change(id, [], [read]))
-                change.doubt = change.doubt or doubt
-                if change.verdict in ("unchanged", "additive"):
-                    change.verdict, change.reason = "unknown", doubt
+    def _doubt_below(self, spot: BlindSpot) -> None:
+        below = self._below({spot.id}) & self.after.manifest.nodes.keys()
+        for id in filter(below.__contains__, self._parents_first()):
+            is_first = below.isdisjoint(self.built_parents(id))
+            change = self.changes.setdefault(id, Change(id, [f"{spot.what} changed"] if is_first else [], []))
+            change.doubt = change.doubt or spot.doubt
+            if change.verdict in ("unchanged", "additive"):
+                change.verdict, change.reason = "unknown", spot.doubt
 
     def _inherit_doubt(self, change: Change, parents: list[str]) -> None:
         doubted = [one for one in parents if one in self.changes and self.changes[one].verdict == "unknown"]
