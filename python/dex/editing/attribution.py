@@ -16,7 +16,9 @@ from dex.operations.explore import planned_columns
 from dex.operations.plans import Reach, reach_of_columns
 from dex.operations.survey import Survey, SurveyNode
 from dex.project.graph import downstream, path_of
+from dex.sql.chance import may_be_random, random_outputs, same_expression
 from dex.sql.changes import RowChange, row_changes
+from dex.sql.resolve import resolve
 from dex.sql.tree import Unknown
 
 # Each key that is tried reads both versions.
@@ -148,9 +150,20 @@ def compare_columns(change: Comparison, planned: PlannedModels, id: str) -> Vers
         for name, column in old["columns"].items():
             column["pii"] = planned.flags.flag_among(analysis.get("carries", {}).get(name, []))
             column["cleared"] = name in relation["columns"] and relation["columns"][name].get("cleared")
-        return compare_versions(session, change.survey, old, relation, keys)
+        return compare_versions(session, change.survey, old, relation, keys, random_columns(change, id))
     except DexError as error:
         return {"reason": str(error)}
+
+
+def random_columns(change: Comparison, id: str) -> list[str]:
+    """Those that chance fills, by the same formula in both versions."""
+    if not may_be_random(change.after.sql[id]):
+        return []
+    try:
+        old, new = (resolve(one.sql[id], change.lineage.dialect, one.catalog) for one in (change.before, change.after))
+    except Unknown:
+        return []
+    return [name for name in random_outputs(new, ()) if same_expression(old, new, name)]
 
 
 def readers(change: Comparison, id: str, net: int | None, columns: VersionDifference) -> list[Reader]:

@@ -29,10 +29,11 @@ class VersionDifference(TypedDict):
 
 
 def compare_versions(
-    session: Session, survey: Survey, old: Relation, new: Relation, keys: Sequence[Sequence[str]]
+    session: Session, survey: Survey, old: Relation, new: Relation, keys: Sequence[Sequence[str]], ignored: list[str]
 ) -> VersionDifference:
     """Rows are matched on the first grain that holds in both, of those declared, `keys` and guesses. It scans."""
-    found = publish_difference(session, survey, compare_relations(session, survey, old, new, keys=keys), old, new)
+    difference = compare_relations(session, survey, old, new, keys=keys, ignored=ignored)
+    found = publish_difference(session, survey, difference, old, new)
     # Rows that are all equal need no key to be matched.
     is_matched = bool(found["key"]) or found["same_rows"]
     old_families = {name.lower(): column["family"] for name, column in old["columns"].items()}

@@ -81,7 +81,9 @@ class Comparing:
 
     def _with_ties_broken(self, id: str, descending: bool) -> tuple[Table, Table] | None:
         sides = (self._before, self._after)
-        statements = [with_ties_broken(side.tree(id), descending) for side in sides]
+        trees = [side.tree(id) for side in sides]
+        shared = set.intersection(*map(names_in, trees))
+        statements = [with_ties_broken(tree, descending, first=shared) for tree in trees]
         if not any(statements):
             return None
         variant = " descending" if descending else " ascending"
@@ -137,3 +139,7 @@ def may_come_from_ties(change: Change, difference: Difference) -> bool:
     """Below a parent that changed, rows that only come or only go are taken to follow from that."""
     is_one_way = not difference["changed"] and not (difference["only_a"] and difference["only_b"])
     return not difference["same_rows"] and not (change.changed_parents and is_one_way)
+
+
+def names_in(tree: Tree) -> set[str]:
+    return {one.name.lower() for query in tree.root.walk() for source in query.sources for one in source.fields}

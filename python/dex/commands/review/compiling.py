@@ -63,7 +63,7 @@ class Compiling:
         """Each call of the clock gives what it gave the first time, on either side."""
         calls = clock_calls(sql, self._dialect)
         if fresh := sorted(calls - self._clocks.keys()):
-            self._clocks |= zip(fresh, self._scratch.literals(side, fresh, len(self._clocks)), strict=True)
+            self._clocks |= zip(fresh, self._scratch.literals(side, fresh), strict=True)
         return with_clocks(sql, self._dialect, self._clocks) if calls else sql
 
     def mean_the_same(self, one: Compiled, other: Compiled) -> bool:

@@ -1,5 +1,6 @@
 """The schemas that hold a review's tables, and that are dropped when it ends."""
 
+import itertools
 import re
 import secrets
 from collections.abc import Callable, Iterable, Sequence
@@ -35,6 +36,7 @@ class Scratch:
         self._prefix = f"{PREFIX}{secrets.token_hex(4)}_"
         self._database: str | None = None
         self._is_open = False
+        self._numbers = itertools.count()
         self._schemas: dict[tuple[str, str | None, str], str] = {}
 
     def open(self) -> None:
@@ -62,13 +64,13 @@ class Scratch:
         seed_into(self._session, side.nodes[id], table.place)
         return table
 
-    def literals(self, side: Side, expressions: Sequence[str], number: int) -> list[str]:
+    def literals(self, side: Side, expressions: Sequence[str]) -> list[str]:
         """Each expression's present value, as a literal of its type."""
         self.open()
         schema = self._schema(("values", None, ""))
         quote = self._session.warehouse.quote
         schema_sql = ".".join(quote(part) for part in (self._database, schema) if part)
-        name = f"{schema_sql}.{quote(f'values_{number}')}"
+        name = f"{schema_sql}.{quote(self._as_stored(f'values_{next(self._numbers)}'))}"
         items = ", ".join(f"{one} as value_{position}" for position, one in enumerate(expressions))
         review.create_table(self._session, side.survey, name, f"select {items}")
         columns = review.table_columns(self._session, side.survey, schema_sql, name)
@@ -110,8 +112,7 @@ class Scratch:
 
     def _schema(self, purpose: tuple[str, str | None, str]) -> str:
         if purpose not in self._schemas:
-            name = f"{self._prefix}{len(self._schemas)}"
-            name = name.upper() if self._session.warehouse.upper_cases_names else name
+            name = self._as_stored(f"{self._prefix}{next(self._numbers)}")
             self._schemas[purpose] = name
             try:
                 review.create_schema(self._session, self._survey, self._database, name)
@@ -119,6 +120,10 @@ class Scratch:
                 del self._schemas[purpose]
                 raise DexError("prerequisite", f"A review needs leave to create a scratch schema. {error}") from None
         return self._schemas[purpose]
+
+    def _as_stored(self, name: str) -> str:
+        """In the case that means the same with quotes and without."""
+        return name.upper() if self._session.warehouse.upper_cases_names else name
 
     def _drop(self) -> None:
         self._session.disconnect()
