@@ -112,11 +112,12 @@
 
 
 {# A review's envelope, with the findings that the branch brings and those that it fixes. #}
-{% macro judge_review(survey, before, found_before, covered, fail_on) %}
+{% macro judge_review(survey, before, found_before, edits, covered, fail_on) %}
   {% set found = dex.side_findings(survey) if survey.rules else [] %}
   {# A review leaves no log of dbt's to read. #}
   {% do dex.kind_of(survey, {'code': 'node_failed'}).update({'advice': 'Mend it, or the edit above it.'}) %}
-  {% set data = dex.findings_data(dex.report_findings(survey, dex.brought_findings(found_before, found)), fail_on) %}
+  {% set brought = dex.brought_findings(found_before, found) + dex.branch_findings(before, survey, edits) %}
+  {% set data = dex.findings_data(dex.report_findings(survey, brought), fail_on) %}
   {% set fixed = dex.fixed_findings(found_before, found, survey) %}
   {% do data.update({
     'fixed': dex.report_findings(before, fixed).findings if fixed else [],

@@ -58,6 +58,7 @@
       'sql_b': dex.comparable_sql(survey.dialect, in_b, in_a),
       'is_measure': is_measure,
       'is_float': is_float,
+      'counts_whole_numbers': noise == dex.float_noise(survey.dialect, []) and not tolerance,
       'slack': [noise, tolerance if tolerance and is_measure else 0] | max,
     }}) %}
   {% endfor %}

@@ -36,6 +36,9 @@
     {% do cases.append([x ~ ' <> ' ~ x ~ ' and ' ~ y ~ ' <> ' ~ y, 0]) %}
     {# Past this are infinity and NaN, and a subtraction may overflow. #}
     {% do cases.append(['not coalesce(abs(' ~ x ~ ') < 1e300 and abs(' ~ y ~ ') < 1e300, false)', 1]) %}
+    {% if pair.counts_whole_numbers %}
+      {% do cases.append([dex.is_exactly_whole_sql(x) ~ ' and ' ~ dex.is_exactly_whole_sql(y), 1]) %}
+    {% endif %}
     {% set gap = 'abs(' ~ x ~ ' - ' ~ y ~ ')' %}
     {% do cases.extend(dex.residue_cases(gap)) if pair.is_float %}
     {% do cases.append([gap ~ ' <= ' ~ '%.15e' % pair.slack ~ ' * greatest(abs(' ~ x ~ '), abs(' ~ y ~ '))', 0]) %}
@@ -46,6 +49,12 @@
     {% do whens.append('when ' ~ condition ~ ' then ' ~ result) %}
   {% endfor %}
   {{ return('case ' ~ whens | join(' ') ~ ' else 1 end') }}
+{% endmacro %}
+
+
+{# Sums of whole doubles of this size have no noise, so one second more in an epoch is a change. #}
+{% macro is_exactly_whole_sql(value) %}
+  {{ return('abs(' ~ value ~ ') < 1e14 and ' ~ value ~ ' = floor(' ~ value ~ ')') }}
 {% endmacro %}
 
 

@@ -32,6 +32,7 @@
     'joins',
     'meaning',
     'forks',
+    'branch',
   ]) }}
 {% endmacro %}
 

@@ -21,7 +21,7 @@ FILES = {
     "models/batched.sql": """
         {{ config(materialized='incremental', incremental_strategy='microbatch', event_time='seen_at',
                   begin='2024-03-03', batch_size='month', unique_key='id') }}
-        select id, seen_at from {{ ref('events') }} where id > 0
+        select id, seen_at, random() as chance from {{ ref('events') }} where id > 0
     """,
     "models/growing.sql": """
         {{ config(materialized='incremental', full_refresh=false) }}
@@ -65,6 +65,7 @@ def test_a_plan_measures_what_a_build_would_run(project):
     )
     assert set(models) == {"batched", "headed", "zoned"}, "the clock is no edit"
     assert (models["batched"]["baseline_rows"], models["batched"]["authored_rows"]) == (2, 1)
+    assert [one["name"] for one in models["batched"]["columns"]["changes"]] == ["seen_at"], "nor is chance"
     [size] = [one for one in models["headed"]["columns"]["changes"] if one["name"] == "size"]
     assert size["changed_rows"] == 4
     assert (models["zoned"]["baseline_rows"], models["zoned"]["net_delta"]) == (None, None)

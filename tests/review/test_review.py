@@ -123,3 +123,14 @@ def test_sql_that_writes_is_not_run(smalls):
     write_all(project, {"stg_orders": f"with gone as (delete from {ORDERS} returning *) select * from gone"})
     assert project.dex.review().data["verdict"] == "unknown"
     assert project.sql("select count(*) from raw.orders") == [(100,)]
+
+
+def test_the_summary_blames_only_an_edit_above_the_number_that_moves(small):
+    write_all(small, {"apart": "select 1 as id, 1 as visits"})
+    git(small, "add", "-A")
+    git(small, "commit", "-qm", "Another model")
+    write_all(small, FILTER | {"apart": "select 1 as id, 9 as visits"})
+    assert small.dex.review("HEAD").data["summary"] == (
+        "The total of revenue.revenue falls 18.9%: the new filter in stg_orders drops 10 rows,"
+        " and 1 other edited model changes too."
+    )

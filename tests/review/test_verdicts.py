@@ -27,12 +27,14 @@ CLOCKS = f"""
       '{{{{ modules.datetime.datetime.now() }}}}' as compiled_at, sum(cast(amount as float8) / 7) over () as seventh
     from {ORDERS}
 """
+HALVES = [f"select * from {ORDERS} where order_id {half} 50" for half in ("<=", ">")]
 PICKS_ONE = f"""
     select customer_id, order_id from (
       select *, row_number() over (partition by customer_id order by status) as n
-      from (select * from {ORDERS} order by order_id) as o
+      from ({HALVES[0]} union all {HALVES[1]}) as o
     ) as t where n = 1
 """
+STUCK = "{{ config(materialized='incremental', on_schema_change='fail') }} select * from {{ ref('widened') }}"
 HOOKED = "{{ config(materialized='table', post_hook='delete from {{ this }} where order_id > 5') }}"
 CONTRACT = {"contract": {"enforced": True}, "materialized": "table"}
 
@@ -66,6 +68,13 @@ BASE = {
     "filtered": "select order_id, customer_id, amount, status from {{ ref('untouched') }}",
     "by_customer": "select customer_id, sum(amount) as spent from {{ ref('filtered') }} group by 1",
     "pivoted": PIVOTS,
+    "short_name": "select sum(fee) as fee from {{ ref('by_macro').include(database=false) }}",
+    "by_built_name": "select {{ context['la' ~ 'te']() if execute else 0 }} as n",
+    "cheapest": f"with o as (select * from {ORDERS} order by amount) select order_id from o limit 5",
+    "epoch": "select 1 as id, cast(1790000000 as float8) as seconds",
+    "stuck": STUCK,
+    "aliased": "select 2 as id",
+    "tests/gone.sql": "select * from {{ ref('untouched') }} where order_id < 0",
     "data/prices.csv": "id\n1\n",
     "by_file": "select * from read_csv('data/prices.csv')",
     "always_broken": "select no_such_column from {{ ref('filtered') }}",
@@ -123,6 +132,10 @@ BRANCH = {
     "resized": f"select cast(order_id as bigint) as order_id from {ORDERS}",
     "reformatted": f"-- One row an order.\nSELECT\n  order_id\nFROM {ORDERS}",
     "moved": None,
+    "cheapest": BASE["cheapest"].replace("order by amount", "order by amount desc"),
+    "epoch": BASE["epoch"].replace("1790000000", "1790000001"),
+    "aliased": "{{ config(alias='other_name') }} select 2 as id",
+    "tests/gone.sql": None,
     "data/prices.csv": "id\n2\n",
     "models/elsewhere/moved.sql": BASE["moved"],
     "widened": f"select order_id, amount, status from {ORDERS}",
@@ -137,7 +150,7 @@ BRANCH = {
     "clocks": CLOCKS + " where 1 = 1",
     "later_clock": "select now() + interval '1 day' as due_at",
     "rescaled_chance": "select 1 as id, random() * 100 as chance",
-    "picks_one": PICKS_ONE.replace("order by order_id", "order by order_id desc"),
+    "picks_one": PICKS_ONE.replace(" union all ".join(HALVES), " union all ".join(reversed(HALVES))),
     "hooked": BASE["hooked"] + " where order_id > 1",
     "fanned": BASE["fanned"].replace("= o.customer_id", ">= o.customer_id"),
     "mended": f"select distinct customer_id from {ORDERS}",
@@ -147,10 +160,12 @@ BRANCH = {
     + " where customer_id > 0",
 }
 VERDICTS = {
-    "unchanged": "rewritten below_rewritten resized reformatted moved narrow skips_fee clocks picks_one unit_tested",
-    "additive": "widened star lists_columns added was_broken",
+    "unchanged": "rewritten below_rewritten resized reformatted moved narrow skips_fee clocks picks_one"
+    " unit_tested aliased",
+    "additive": "widened star lists_columns added was_broken stuck",
     "data_changes": "filtered by_customer pivoted distinct_split distinct_today by_macro by_late_macro by_var rates"
-    " by_seed by_source inlined reads_inlined loses_column removed later_clock fanned mended people",
+    " by_seed by_source inlined reads_inlined loses_column removed later_clock fanned mended people"
+    " short_name by_built_name cheapest epoch",
     "unknown": "in_python below_python incremental below_incremental rescaled_chance hooked"
     " by_plain_name by_file always_broken",
     "breaks": "needs_column below_broken promised",
@@ -239,6 +254,7 @@ def test_what_cannot_be_affected_is_not_evaluated(models):
 def test_unknown_models_are_listed_with_their_reasons(review, models):
     assert set(VERDICTS["unknown"].split()) <= review.data["suppressed"].keys()
     assert "Python model" in models["below_python"]["reason"]
+    assert "tie" in models["picks_one"]["reason"]
     assert models["clocks"]["ignored_columns"] == ["chance"]
 
 
@@ -246,8 +262,9 @@ def test_only_the_findings_that_the_branch_brings_or_fixes_are_reported(review):
     everything = [one for finding in review.findings for one in (finding, *finding["effects"])]
     found = {(code, name) for code, _, name, _ in summary(everything)}
     failed = {("node_failed", name) for name in ("needs_column", "promised", "unit_tested", "fanned")}
-    assert failed | {("grain_broken", "fanned")} <= found
-    assert {name for _, name in found} == {"needs_column", "promised", "unit_tested", "fanned"}
+    besides_rows = {("needs_full_refresh", "stuck"), ("relation_moved", "aliased"), ("test_removed", "untouched")}
+    assert failed | besides_rows | {("grain_broken", "fanned")} <= found
+    assert {name for _, name in found} == {name for _, name in failed | besides_rows}
     assert {name for _, _, name, _ in summary(review.data["fixed"])} == {"mended", "was_broken"}
 
 

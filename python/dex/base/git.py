@@ -102,6 +102,9 @@ def default_refs(repository: Path) -> list[str]:
         raise missing_base(repository, target)
     remote_head = answer(repository, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
     named = [remote_head.removeprefix("refs/remotes/origin/")] if remote_head else []
+    # A clone of one branch takes that for the remote's default.
+    if named == [answer(repository, "branch", "--show-current")]:
+        named = [*MAIN_BRANCHES, *named]
     for branch in (*named, *MAIN_BRANCHES):
         if found := existing(repository, branch, f"origin/{branch}"):
             return found

@@ -27,6 +27,23 @@ class Window(TypedDict):
     since: str
 
 
+class Reshaped(TypedDict):
+    """How many columns a model gains and loses."""
+
+    added: int
+    removed: int
+
+
+class RemovedTest(TypedDict):
+    name: str
+    subject: str | None
+
+
+class BranchEdits(TypedDict):
+    reshaped: dict[str, Reshaped]
+    removed_tests: list[RemovedTest]
+
+
 class Covered(TypedDict):
     checked: int
     total: int
@@ -88,11 +105,23 @@ def findings_before(session: Session, before: Survey, after: Survey) -> list[Fin
 
 
 def judge_review(
-    session: Session, after: Survey, before: Survey, earlier: list[Finding], covered: Covered, fail_on: Severity | None
+    session: Session,
+    after: Survey,
+    before: Survey,
+    earlier: list[Finding],
+    edits: BranchEdits,
+    covered: Covered,
+    fail_on: Severity | None,
 ) -> Envelope:
     """`earlier` is what `findings_before` gave."""
     return Envelope(
         **session.call(
-            "judge_review", survey=after, before=before, found_before=earlier, covered=covered, fail_on=fail_on
+            "judge_review",
+            survey=after,
+            before=before,
+            found_before=earlier,
+            edits=edits,
+            covered=covered,
+            fail_on=fail_on,
         )
     )

@@ -169,7 +169,7 @@ def model_parts(model: Json, most_columns: int | None = None) -> Iterator[str | 
     yield from schema_lines(model["schema_changes"])
     if model["ignored_columns"]:
         yield f"Not compared, being random: {listed(model['ignored_columns'], MOST_NAMES)}."
-    yield from tables(["Edit", "SQL", ">Rows, alone"], [clause_row(one) for one in model["changes"]])
+    yield from tables(["Edit", "SQL", ">Its effect on rows"], [clause_row(one) for one in model["changes"]])
     yield from dict.fromkeys(one["reason"] for one in model["changes"] if not one["attributed"] and one["reason"])
     columns = model["columns"][:most_columns]
     yield from column_tables(columns)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from dex.sql.resolve import aggregates_in
+from dex.sql.rewrite import only_statement
 from dex.sql.rows import is_grouped
 from dex.sql.tree import Field, Query, Tree, copies
 
@@ -132,3 +133,9 @@ def is_summed(fields: list[Field]) -> bool:
     """Whether this is a copy of a sum or a mean, whose last digits follow the order in which rows were added."""
     computed = [copies(one)[-1].expression for one in fields]
     return len(computed) == 1 and isinstance(computed[0], exp.Sum | exp.Avg)
+
+
+def query_orders(sql: str, dialect: str) -> list[str]:
+    """The ORDER BY of each query that has one. Those of windows and aggregates are left out."""
+    orders = [query.args.get("order") for query in only_statement(sql, dialect).find_all(exp.Query)]
+    return [order.sql(dialect, comments=False).lower() for order in orders if order]

@@ -28,6 +28,7 @@ class Change:
     doubt: str | None = None
     unfinished: bool = False
     has_other_sql: bool = False
+    has_other_order: bool = False
     difference: Difference | None = None
     rows_before: int | None = None
     rows_after: int | None = None

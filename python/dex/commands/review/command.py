@@ -13,6 +13,7 @@ from dex.commands.review.metrics import MetricChange, Metrics, reached_exposures
 from dex.commands.review.privacy import flag_tables
 from dex.commands.review.publishing import ReviewedModel, publish_change
 from dex.commands.review.scratch import NeedsConfirmation
+from dex.commands.review.side_effects import branch_edits, list_changed_hooks
 from dex.commands.review.sides import Side
 from dex.commands.review.summary import summary_of
 from dex.commands.review.walk import Walk
@@ -56,6 +57,8 @@ def review(
         envelope = does_not_compile(project.root.name, error.cause, fail_on)
         envelope.data |= unparsed(error.cause)
     envelope.data |= {"base": base.commit, "base_ref": base.ref}
+    if not base.changed:
+        envelope.warnings.append(f"No file differs from {base.ref}. If that is the wrong base, name one with --base.")
     return envelope
 
 
@@ -92,8 +95,10 @@ def conclude(walk: Walk, days: int | None, show_rows: bool, fail_on: Severity | 
     metrics = Metrics(walk)
     found_before = Checks(walk).run()
     list_unknown(walk)
+    list_changed_hooks(walk)
     after.enter()
-    envelope = judge_review(after.session, after.survey, before.survey, found_before, coverage_of(walk), fail_on)
+    edits, covered = branch_edits(walk), coverage_of(walk)
+    envelope = judge_review(after.session, after.survey, before.survey, found_before, edits, covered, fail_on)
 
     differing = {id for id, change in walk.changes.items() if change.has_other_rows}
     for side in (before, after):

@@ -11,13 +11,14 @@ from dex.operations.difference import Difference, compare_relations
 from dex.project.graph import relation_key
 from dex.sql.chance import has_random_rows, may_be_random, random_outputs, same_expression
 from dex.sql.changes import widens_grain
-from dex.sql.ties import with_ties_broken
+from dex.sql.ties import query_orders, with_ties_broken
 from dex.sql.tree import Origin, Tree, Unknown, named, origins
 
 WIDER_GRAIN = (
     "The new column is part of a DISTINCT or a GROUP BY, so rows split as soon as it varies within a group."
     " None do in today's rows."
 )
+ONLY_TIES = "Its rows differ only where its SQL leaves a tie open."
 NO_ROWS = "It has no rows on either side, so this proves little."
 
 
@@ -39,7 +40,8 @@ class Comparing:
         if change.verdict == "unknown":
             return
         difference = self._difference(change, old, new)
-        if is_model and may_come_from_ties(change, difference):
+        change.has_other_order = is_model and self._has_other_order(change)
+        if is_model and not change.has_other_order and may_come_from_ties(change, difference):
             difference = self._without_ties(change, difference)
         change.difference = difference
         change.rows_before, change.rows_after = difference["rows_a"], difference["rows_b"]
@@ -76,6 +78,7 @@ class Comparing:
             if other_way and not self._difference(change, *other_way)["same_rows"]:
                 return difference
             self._before.outcomes[change.id], self._after.outcomes[change.id] = tables
+            change.reason = ONLY_TIES if settled["same_rows"] else None
             return settled
         return difference
 
@@ -92,6 +95,19 @@ class Comparing:
             for side, sql in zip(sides, statements, strict=True)
         )
         return old, new
+
+    def _has_other_order(self, change: Change) -> bool:
+        """Whether an ORDER BY changed, here or above. SQL often relies on one in a subquery, so that is no tie."""
+        if any(self._changes[one].has_other_order for one in change.changed_parents if one in self._changes):
+            return True
+        texts = [side.compiled[change.id].shown for side in (self._before, self._after)]
+        if not change.has_other_sql or not any("order by" in " ".join(sql.lower().split()) for sql in texts):
+            return False
+        try:
+            old, new = (query_orders(sql, self._after.session.warehouse.dialect) for sql in texts)
+        except Unknown:
+            return True
+        return old != new
 
     def _widens_grain(self, id: str) -> bool:
         try:

@@ -49,7 +49,7 @@ class Compiling:
         except Unknown as unknown:
             return Failure("unknown", f"Its sql_header cannot be applied, because {unknown}.", id)
         sql = self._scratch.with_real_names_in_strings(headed.sql)
-        return Compiled(sql, self._scratch.with_real_names(sql), headed.statements)
+        return Compiled(self._scratch.fully_named(sql), self._scratch.with_real_names(sql), headed.statements)
 
     def runnable(self, side: Side, id: str) -> Compiled | Failure:
         compiled = self.compile(side, id)

@@ -20,6 +20,7 @@ DISPATCH_PREFIX = re.compile(r"^[a-z0-9]+__")
 # A macro is called, handed on as `package.name`, or named in a string.
 NAMED = re.compile(r"\b(\w+)\s*\(|['\".](\w+)")
 VAR_BY_EXPRESSION = re.compile(r"\bvar\s*\(\s*(?!['\"]\w+['\"]\s*[,)])")
+MACRO_BY_EXPRESSION = re.compile(r"\bcontext\s*(\[|\.get\b)")
 READS_THE_GRAPH = re.compile(r"\bgraph\s*[.\[]")
 MOST_NAMED = 3
 
@@ -39,7 +40,7 @@ class Edits:
         """What differs in the node itself. Such a node is reported whatever it compiles to."""
         old, new = self.before.manifest.nodes.get(id), self.after.manifest.nodes.get(id)
         if old is None or new is None:
-            return ["it was removed" if old else "it was added"]
+            return [self._why_on_one_side(id)]
         causes = []
         if old.raw_code.strip() != new.raw_code.strip():
             causes.append("its SQL was edited" if new.language == "sql" else "its code was edited")
@@ -59,11 +60,12 @@ class Edits:
         causes = list(self._changed_parents(id))
         if self._macros or self._variables or self._has_other_graph:
             names, code = self._reach(new)
-            if macros := names & self._macros:
-                causes.append(f"the macro {listed(macros)} changed")
             variables = self._variables if VAR_BY_EXPRESSION.search(code) else set()
             if variables := names & self._variables or variables:
                 causes.append(f"the var {listed(variables)} changed")
+            macros = self._macros if MACRO_BY_EXPRESSION.search(code) else set()
+            if macros := names & self._macros or macros:
+                causes.append(f"the macro {listed(macros)} changed")
             if self._has_other_graph and READS_THE_GRAPH.search(code):
                 causes.append("the graph that its Jinja reads changed")
         if compile_settings(self.before.parse.config) != compile_settings(self.after.parse.config):
@@ -88,6 +90,17 @@ class Edits:
         for one in reached:
             reached += [callee for callee in manifest.macros[one].depends_on.macros if callee not in reached]
         return any(bare_name(manifest.macros[one]) in self._macros for one in reached)
+
+    def _why_on_one_side(self, id: str) -> str:
+        is_new = id in self.after.manifest.nodes
+        side, other = (self.after, self.before) if is_new else (self.before, self.after)
+        if id in other.manifest.disabled:
+            return "it was enabled" if is_new else "it was disabled"
+        code = side.manifest.nodes[id].raw_code
+        for twin in sorted(other.nodes.keys() - side.nodes.keys()) if id.startswith("model.") else []:
+            if twin.startswith("model.") and other.nodes[twin].raw_code == code:
+                return f"it was renamed {'from' if is_new else 'to'} {other.label(twin)}"
+        return "it was added" if is_new else "it was removed"
 
     def _changed_parents(self, id: str) -> Iterator[str]:
         before, after = self.before, self.after

@@ -20,13 +20,14 @@ SIGNIFICANT_DIGITS = 10
 
 
 class MetricChange(TypedDict):
-    """`reason` says why a value is missing."""
+    """`reason` says why a value is missing, and `models` are those that the metric reads."""
 
     name: str
     label: str
     before: float | None
     after: float | None
     reason: str | None
+    models: list[str]
 
 
 class ReachedExposure(TypedDict):
@@ -68,6 +69,7 @@ class Metrics:
             raw = side.survey["nodes"][id]["raw"]
             before, after = self._value(self._walk.before, id), self._value(self._walk.after, id)
             reason = after.reason or before.reason
+            select = self._selects[side.name, id]
             found.append(
                 {
                     "name": raw["name"],
@@ -75,6 +77,7 @@ class Metrics:
                     "before": before.number,
                     "after": after.number,
                     "reason": reason,
+                    "models": [side.label(one) for one in select.models] if isinstance(select, MetricSelect) else [],
                 }
             )
         return sorted(found, key=lambda one: -abs(relative_change(one["before"], one["after"])))

@@ -19,6 +19,8 @@ from dex.operations import review
 from dex.operations.survey import Survey
 
 PREFIX = "dex_review_"
+# Functions that read the table that a string names.
+TABLE_BY_NAME = ("query", "query_table", "identifier")
 
 
 class NeedsConfirmation(Exception):
@@ -88,6 +90,13 @@ class Scratch:
         in_database = rf"{re.escape(self._database or PREFIX)}(?P<dot>[\"`]?\.[\"`]?)"
         return re.sub(rf"(?:{in_database})?(?P<schema>{'|'.join(real)})(?!\d)", restored, text)
 
+    def fully_named(self, sql: str) -> str:
+        """SQL may leave out a parent's database, which is not always the one that holds the scratch schemas."""
+        if not self._database or self._database == self._session.adapter.config.credentials.database:
+            return sql
+        bare_schema = rf"(?i)(?<![.\w\"`])[\"`]?{self._prefix}\d+[\"`]?\."
+        return re.sub(bare_schema, lambda found: f"{self._database}.{found[0]}", sql)
+
     def with_real_names_in_strings(self, sql: str) -> str:
         """`dbt_utils.union_relations`, for one, writes each relation's name into the rows."""
         if not re.search(rf"(?i)'[^'\n]*{self._prefix}", sql):
@@ -96,8 +105,9 @@ class Scratch:
             tokens = Dialect.get_or_raise(self._session.warehouse.dialect).tokenize(sql)
         except SqlglotError:
             return sql
-        for token in reversed(tokens):
-            if token.token_type == TokenType.STRING:
+        for position, token in reversed(list(enumerate(tokens))):
+            names_a_table = any(one.text.lower() in TABLE_BY_NAME for one in tokens[max(position - 3, 0) : position])
+            if token.token_type == TokenType.STRING and not names_a_table:
                 end = token.end + 1
                 sql = sql[: token.start] + self.with_real_names(sql[token.start : end]) + sql[end:]
         return sql

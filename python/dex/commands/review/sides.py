@@ -164,6 +164,12 @@ class Side:
         sql = sql or self.compiled[id].sql
         return resolve(sql, self.session.warehouse.dialect, self._catalog(id))
 
+    def relations_read(self, id: str, sql: str) -> set[str]:
+        try:
+            return self.tree(id, sql).relations
+        except Unknown:
+            return set()
+
     def analysis(self, id: str) -> Analysis:
         if id not in self._analyses:
             relation = self.relation(id)

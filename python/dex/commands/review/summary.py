@@ -30,15 +30,21 @@ def summary_of(models: list[ReviewedModel], metrics: list[MetricChange], finding
 
 def conclusion(models: list[ReviewedModel], metrics: list[MetricChange]) -> str:
     if broken := with_verdict(models, "breaks"):
-        below = f", and {counted(len(broken) - 1, 'more model')} with it" if len(broken) > 1 else ""
-        return f"{broken[0]['name']} breaks{below}: {broken[0]['reason']}"
+        others = f", as {'does' if len(broken) == 2 else 'do'} {counted(len(broken) - 1, 'more model')}"
+        return f"{broken[0]['name']} breaks{others if broken[1:] else ''}: {broken[0]['reason']}"
     changed = with_verdict(models, "data_changes")
     moved = next((one for one in metrics if relative_change(one["before"], one["after"])), None)
-    if changed:
-        effect = movement(moved["label"], moved["before"], moved["after"]) if moved else largest_effect(changed)
-        return f"{effect}: {main_cause(changed)}."
     if moved:
-        return f"{movement(moved['label'], moved['before'], moved['after'])}: its definition changed."
+        causes = [one for one in changed if one["name"] in above(models, moved["models"])]
+        cause = main_cause(causes, changed) if causes else "its definition changed"
+        return f"{movement(moved['label'], moved['before'], moved['after'])}: {cause}."
+    if changed:
+        # The edit that reaches furthest is the news.
+        chains = [
+            [one for one in changed if root["name"] in above(models, [one["name"]])] for root in roots_of(changed)
+        ]
+        chain = max(chains, key=lambda one: (len(one), rows_touched(one[0])))
+        return f"{largest_effect(chain)}: {main_cause(chain[:1], changed)}."
     if unknown := with_verdict(models, "unknown"):
         return f"The effect on {names(unknown)} is unknown. {unknown[0]['reason']}"
     if additive := with_verdict(models, "additive"):
@@ -70,13 +76,27 @@ def movement(name: str, before: float | None, after: float | None) -> str:
     if before is not None and after is not None and min(before, after) < 0:
         return f"{name} goes from {before:,.10g} to {after:,.10g}"
     if share >= DOUBLING:
-        return f"{name} rises to {share + 1:,.1f} times what it was"
+        return f"{name} becomes {share + 1:,.3g} times as large"
     size = f"{abs(share):.1%}" if abs(share) >= SMALLEST_SHOWN_SHARE else f"by less than {SMALLEST_SHOWN_SHARE:.1%}"
     return f"{name} {'rises' if share > 0 else 'falls'} {size}"
 
 
-def main_cause(changed: list[ReviewedModel]) -> str:
-    roots = [one for one in changed if one["edited"]] or changed[:1]
+def above(models: list[ReviewedModel], names: list[str]) -> set[str]:
+    """With the named models themselves."""
+    reached = set(names)
+    for model in reversed(models):
+        if model["name"] in reached:
+            reached.update(model["parents"])
+    return reached
+
+
+def roots_of(changed: list[ReviewedModel]) -> list[ReviewedModel]:
+    return [one for one in changed if one["edited"]] or changed[:1]
+
+
+def main_cause(causes: list[ReviewedModel], changed: list[ReviewedModel]) -> str:
+    """What the most telling of `causes` does, and how many of all the `changed` models have edits besides."""
+    roots = roots_of(causes)
     clauses = [(model, clause) for model in roots for clause in model["changes"] if clause["delta"]]
     if clauses:
         model, clause = max(clauses, key=lambda one: abs(one[1]["delta"] or 0))
@@ -86,7 +106,7 @@ def main_cause(changed: list[ReviewedModel]) -> str:
     else:
         model = max(roots, key=rows_touched)
         cause = what_happens_in(model)
-    others = len(roots) - 1
+    others = len(roots_of(changed)) - 1
     return (
         f"{cause}, and {counted(others, 'other edited model')} {'changes' if others == 1 else 'change'} too"
         if others

@@ -129,7 +129,8 @@ class Walk:
             return False
         change.has_other_sql = not self.builder.compiling.mean_the_same(old, new)
         if change.has_other_sql or change.doubt:
-            change.causes = change.causes or possible[:1]
+            is_explained = node.raw_code != self.before.nodes[id].raw_code
+            change.causes = change.causes if is_explained else change.causes + possible[:1]
         if change.has_other_sql or self._has_other_contract(id):
             change.causes = change.causes or ([] if change.changed_parents else ["its contract changed"])
             return False
@@ -181,6 +182,10 @@ class Walk:
             if not columns:
                 return True
             changed |= {(relation_key(self.after.nodes[parent]), name) for name in columns}
+        # The SQL may reach a parent in a way that lineage does not see, such as `query_table`.
+        keys = {key for key, _ in changed}
+        if not keys <= self.before.relations_read(change.id, old.sql) & self.after.relations_read(change.id, new.sql):
+            return True
         analyses = [self.before.analyse(change.id, old.sql), self.after.analyse(change.id, new.sql)]
         if any("unknown" in one for one in analyses) or list(analyses[0]["columns"]) != list(analyses[1]["columns"]):
             return True
@@ -242,8 +247,13 @@ class Walk:
     def _share_if_equal(self, change: Change, old: Table, new: Table) -> None:
         """What is below then reads one table on both sides, with the same random values and the same ties."""
         id = change.id
-        are_in_one_order = list(self.before.columns(old)) == list(self.after.columns(new))
-        if change.verdict == "unchanged" and not change.has_other_rows and are_in_one_order and self._mark_same(id):
+        if change.verdict != "unchanged" or change.has_other_rows:
+            return
+        if list(self.before.columns(old)) != list(self.after.columns(new)):
+            change.reason = "Its columns are in another order."
+        elif change.has_other_order:
+            change.reason = "Its rows may be in another order."
+        elif self._mark_same(id):
             self.after.outcomes[id] = self.before.outcomes[id]
 
     def _mark_same(self, id: str) -> bool:
