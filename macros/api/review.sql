@@ -12,16 +12,19 @@
 {% endmacro %}
 
 
+{# Returns the schema as SQL. #}
 {% macro create_review_schema(survey, database, schema) %}
   {% set word = dex.scratch_sql().get('schema_word', 'schema') %}
-  {% do dex.execute_and_commit(survey, 'create ' ~ word ~ ' ' ~ dex.review_schema_sql(survey, database, schema)) %}
+  {% set name = dex.schema_sql(database, schema) %}
+  {% do dex.execute_and_commit(survey, 'create ' ~ word ~ ' ' ~ name) %}
+  {{ return(name) }}
 {% endmacro %}
 
 
 {% macro drop_review_schema(survey, database, schema) %}
   {% set scratch = dex.scratch_sql() %}
   {% set drop = 'drop ' ~ scratch.get('schema_word', 'schema') ~ ' if exists ' %}
-  {% set name = dex.review_schema_sql(survey, database, schema) %}
+  {% set name = dex.schema_sql(database, schema) %}
   {% do dex.execute_and_commit(survey, drop ~ name ~ scratch.get('cascade', ' cascade')) %}
 {% endmacro %}
 
@@ -98,6 +101,7 @@
     'scans': true,
     'stages': ['list_row_checks', 'list_model_joins'] + dex.rule_stages(['verify']),
   }) %}
+  {% do survey.declared.update({'joins': survey.declared.joins | selectattr('child', 'in', ids) | list}) %}
   {% for id, result in results.items() %}
     {% set subject = dex.subject_of_result(survey, id) %}
     {% do survey.results.update({id: dict(result, subject=subject)}) if subject %}

@@ -43,8 +43,14 @@
 
 {# A schema of dex's own beside the target's, as SQL. #}
 {% macro own_schema(suffix) %}
-  {% set database = target.get('database') if dex.dialect().schema_takes_database else none %}
-  {% set schema = api.Relation.create(database=database or none, schema=target.schema ~ suffix) %}
+  {{ return(dex.schema_sql(target.get('database'), target.schema ~ suffix)) }}
+{% endmacro %}
+
+
+{# A schema as SQL, quoted as dbt quotes the project's. #}
+{% macro schema_sql(database, name) %}
+  {% set database = database if dex.dialect().schema_takes_database else none %}
+  {% set schema = api.Relation.create(database=database or none, schema=name) %}
   {% if database %}
     {{ return(schema.render()) }}
   {% endif %}

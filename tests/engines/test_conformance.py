@@ -98,7 +98,10 @@ def test_a_branch_is_reviewed_in_scratch_tables(engine):
         git(engine, "commit", "-qm", "Base")
         engine.write("models/reviewed.sql", base["models/reviewed.sql"] + " where order_id > 10")
         review = engine.dex.review()
-    assert_complete(review)
+    if engine.double:
+        # Pricing asks first about the models' own tables, which were never built.
+        engine.double.refused = [one for one in engine.double.refused if "dex_review" in one[1].lower()]
+    assert (review.complete, review.data["suppressed"]) == (True, {})
     models = by_name(review)
     assert counts(models["reviewed"]) == (len(ORDERS), len(ORDERS) - 10, 0, 10, 0)
     assert [clause["delta"] for clause in models["reviewed"]["changes"]] == [-10]

@@ -6,6 +6,7 @@ import pytest
 from dex.sql.analysis import analyse
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import resolve
+from dex.sql.rewrite import reading_instead
 from dex.sql.tree import Unknown
 
 TABLES = {"o": "id int, k int, total int, s struct(x int)", "c": 'k int, name text, "Order Date" date, l int[]'}
@@ -113,3 +114,11 @@ def test_the_cache_follows_macros_vars_and_columns(shop):
     assert shop.dex.verify("paid").findings == []
     shop.sql("alter table raw.payments rename order_id to ordr")
     assert "order_id" in shop.dex.verify("paid").data["suppressed"]["joins of paid"]
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres", "bigquery", "snowflake", "trino", "spark"])
+def test_a_table_gives_way_to_a_select_in_every_dialect(dialect):
+    sql = reading_instead(
+        "select o.id from d.s.orders as o join d.s.kept on 1 = 1", dialect, {"d.s.orders": "select 1"}
+    )
+    assert sql.startswith("SELECT o.id FROM (\nselect 1\n) AS o JOIN d.s.kept")

@@ -54,8 +54,9 @@ def open_scratch(session: Session) -> str | None:
     return cast(str | None, session.call("open_review_scratch"))
 
 
-def create_schema(session: Session, survey: Survey, database: str | None, schema: str) -> None:
-    session.call("create_review_schema", survey=survey, database=database, schema=schema)
+def create_schema(session: Session, survey: Survey, database: str | None, schema: str) -> str:
+    """The new schema, as SQL."""
+    return str(session.call("create_review_schema", survey=survey, database=database, schema=schema))
 
 
 def drop_schema(session: Session, survey: Survey, database: str | None, schema: str) -> None:

@@ -1,5 +1,6 @@
 """Making a query read other rows than its tables hold."""
 
+import re
 from collections.abc import Mapping
 
 from sqlglot import exp
@@ -8,6 +9,8 @@ from dex.sql.catalog import Catalog
 from dex.sql.parsing import parse
 from dex.sql.resolve import is_table
 from dex.sql.tree import Unknown
+
+PLACEHOLDER = "dex_select_in_place_"
 
 
 def only_statement(sql: str, dialect: str) -> exp.Expr:
@@ -22,9 +25,11 @@ def reading_instead(sql: str, dialect: str, selects: Mapping[str, str]) -> str:
     if not selects:
         return sql
     statement, keys = only_statement(sql, dialect), Catalog()
-    for table in [
-        table for table in statement.find_all(exp.Table) if is_table(table) and keys.key_of(table) in selects
-    ]:
+    tables = [table for table in statement.find_all(exp.Table) if is_table(table) and keys.key_of(table) in selects]
+    replacements = [selects[keys.key_of(table)] for table in tables]
+    # The SELECTs go in as text, after sqlglot has written the rest: some of its dialects look inside a subquery.
+    for number, table in enumerate(tables):
         alias = table.args.get("alias") or exp.TableAlias(this=table.this)
-        table.replace(exp.Subquery(this=exp.Var(this=f"\n{selects[keys.key_of(table)]}\n"), alias=alias))
-    return statement.sql(dialect, comments=False)
+        table.replace(exp.Table(this=exp.to_identifier(f"{PLACEHOLDER}{number}"), alias=alias))
+    written = statement.sql(dialect, comments=False)
+    return re.sub(rf"\b{PLACEHOLDER}(\d+)\b", lambda found: f"(\n{replacements[int(found[1])]}\n)", written)

@@ -31,7 +31,7 @@ class Checks:
             return []
         results = {side.name: self._results(side, tests) for side in (self._after, self._before)}
         for side in (self._before, self._after):
-            for id in sorted(ids & side.nodes.keys()):
+            for id in sorted((ids | referenced_by(side, ids)) & side.nodes.keys()):
                 self._walk.builder.outcome(side, id)
         for side in (self._before, self._after):
             self._verify(side, ids, results[side.name] | self._failed_models(side))
@@ -132,7 +132,7 @@ class Checks:
         built = sorted(id for id in ids if isinstance(side.outcomes.get(id), Table))
         parents = {parent for id in [*built, *results] for parent in side.parents(id)}
         side.enter()
-        side.show_relations({*built, *parents})
+        side.show_relations({*built, *parents, *referenced_by(side, ids)})
         survey = side.survey
         survey["analyses"] = {id: side.analysis(id) for id in self._walk.changes.keys() & side.compiled.keys()}
         survey["analyses"] |= {id: side.analysis(id) for id in built if id in side.compiled}
@@ -140,6 +140,11 @@ class Checks:
             survey["analyses"].setdefault(id, {"unknown": "the review did not read its SQL"})
         open_verification(self._session, survey, built, results)
         run_job(self._session, {"options": {}, "surveys": [survey]})
+
+
+def referenced_by(side: Side, ids: set[str]) -> set[str]:
+    """The nodes to which these have a declared relationship."""
+    return {join["parent"] for join in side.survey["declared"]["joins"] if join["child"] in ids}
 
 
 def claims_of(node: SurveyNode) -> object:

@@ -40,6 +40,7 @@ class Scratch:
         self._is_open = False
         self._numbers = itertools.count()
         self._schemas: dict[tuple[str, str | None, str], str] = {}
+        self._schemas_as_sql: dict[str, str] = {}
 
     def open(self) -> None:
         """Nothing is priced until this is first called, so a branch that needs no rows needs no confirmation."""
@@ -69,10 +70,8 @@ class Scratch:
     def literals(self, side: Side, expressions: Sequence[str]) -> list[str]:
         """Each expression's present value, as a literal of its type."""
         self.open()
-        schema = self._schema(("values", None, ""))
-        quote = self._session.warehouse.quote
-        schema_sql = ".".join(quote(part) for part in (self._database, schema) if part)
-        name = f"{schema_sql}.{quote(self._as_stored(f'values_{next(self._numbers)}'))}"
+        schema_sql = self._schemas_as_sql[self._schema(("values", None, ""))]
+        name = f"{schema_sql}.values_{next(self._numbers)}"
         items = ", ".join(f"{one} as value_{position}" for position, one in enumerate(expressions))
         review.create_table(self._session, side.survey, name, f"select {items}")
         columns = review.table_columns(self._session, side.survey, schema_sql, name)
@@ -125,7 +124,7 @@ class Scratch:
             name = self._as_stored(f"{self._prefix}{next(self._numbers)}")
             self._schemas[purpose] = name
             try:
-                review.create_schema(self._session, self._survey, self._database, name)
+                self._schemas_as_sql[name] = review.create_schema(self._session, self._survey, self._database, name)
             except DexError as error:
                 del self._schemas[purpose]
                 raise DexError("prerequisite", f"A review needs leave to create a scratch schema. {error}") from None
