@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dex.commands.review.compiling import Compiling
+from dex.commands.review.reach import Reach
 from dex.commands.review.scratch import Scratch
 from dex.commands.review.sides import Failure, Outcome, Side, Stored
 from dex.dbt_bridge.failures import BudgetReached, StatementError
@@ -25,39 +26,29 @@ class Inputs:
 
 
 class Builder:
-    """A node that `is_shared` is the same on both sides, and is built once.
+    """A node that both sides share is built once."""
 
-    `read_twice` are the sources that a model reads on both sides.
-    """
-
-    def __init__(
-        self,
-        sides: tuple[Side, Side],
-        scratch: Scratch,
-        inputs: Inputs,
-        is_shared: Callable[[str], bool],
-        read_twice: set[str],
-    ) -> None:
-        self._sides = sides
-        self._session = sides[0].session
+    def __init__(self, reach: Reach, scratch: Scratch, inputs: Inputs) -> None:
+        after = reach.after
+        self._reach = reach
+        self._session = after.session
         self._scratch = scratch
         self._inputs = inputs
-        self._is_shared = is_shared
-        self._read_twice = read_twice
+        self._read_twice = {parent for id in reach.reached & after.nodes.keys() for parent in after.parents(id)}
         self._sources: dict[str, Outcome] = {}
         self.compiling = Compiling(self._session, scratch)
         self.windows: dict[str, Window] = {}
         if inputs.days:
-            sides[1].enter()
-            read_view_definitions(self._session, sides[1].survey)
+            after.enter()
+            read_view_definitions(self._session, after.survey)
 
     def outcome(self, side: Side, id: str) -> Outcome:
         if id in side.outcomes:
             return side.outcomes[id]
         if id in side.manifest.sources:
             side.outcomes[id] = self._attempt(self._source, side, id)
-        elif self._is_shared(id):
-            before, after = self._sides
+        elif self._reach.is_shared(id):
+            before, after = self._reach.before, self._reach.after
             after.outcomes[id] = before.outcomes[id] = self._attempt(self._untouched, after, id)
             if id in after.compiled:
                 before.compiled.setdefault(id, after.compiled[id])
@@ -121,7 +112,7 @@ class Builder:
     def _source(self, side: Side, id: str) -> Outcome:
         stored = side.stored_relation(id)
         for builder in side.parents(id):
-            is_loaded = stored and builder.startswith("seed.") and self._is_shared(builder)
+            is_loaded = stored and builder.startswith("seed.") and self._reach.is_shared(builder)
             if not is_loaded:
                 return self.outcome(side, builder)
         if not stored or side.survey["nodes"][id]["external"]:

@@ -35,6 +35,12 @@ class Change:
     random_columns: list[str] = field(default_factory=list)
     clauses: list[AttributedChange] = field(default_factory=list)
 
+    def cast_doubt(self, doubt: str | None) -> None:
+        """A verdict of no harm then becomes `unknown`. A change that was measured stands."""
+        self.doubt = self.doubt or doubt
+        if doubt and self.verdict in ("unchanged", "additive"):
+            self.verdict, self.reason = "unknown", doubt
+
     @property
     def has_other_rows(self) -> bool:
         """Whether its two tables were compared, and differ."""

@@ -20,7 +20,7 @@ class Checks:
         self._walk = walk
         self._before, self._after = walk.before, walk.after
         self._session = walk.after.session
-        self._changed = {id for id in walk.changes if not walk.is_shared(id)}
+        self._changed = {id for id in walk.changes if not walk.reach.is_shared(id)}
         self._rewritten = {id for id, change in walk.changes.items() if change.has_other_sql}
 
     def run(self) -> list[Finding]:
@@ -41,11 +41,11 @@ class Checks:
         return findings_before(self._session, self._before.survey, self._after.survey)
 
     def _affected_tests(self) -> Iterator[str]:
-        before, after, edits = self._before.manifest, self._after.manifest, self._walk.edits
+        before, after, edits = self._before.manifest, self._after.manifest, self._walk.reach.edits
         for id, test in after.nodes.items():
             if test.resource_type != "test" or not test.config.enabled:
                 continue
-            parents = self._walk.built_parents(id)
+            parents = self._walk.reach.built_parents(id)
             if self._changed.intersection(parents) or edits.own_causes(id) or edits.possible_causes(id):
                 yield id
         for id, unit in after.unit_tests.items():

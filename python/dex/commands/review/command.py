@@ -123,7 +123,7 @@ def conclude(walk: Walk, days: int | None, show_rows: bool, fail_on: Severity | 
 def list_unknown(walk: Walk) -> None:
     survey = walk.after.survey
     for id, change in walk.changes.items():
-        name = walk.side_with(id).label(id)
+        name = walk.reach.side_with(id).label(id)
         if change.unfinished:
             leave_unfinished(survey, name, str(change.reason))
         elif change.verdict == "unknown" or change.doubt:

@@ -23,6 +23,7 @@ VAR_BY_EXPRESSION = re.compile(r"\bvar\s*\(\s*(?!['\"]\w+['\"]\s*[,)])")
 MACRO_BY_EXPRESSION = re.compile(r"\bcontext\s*(\[|\.get\b)")
 READS_THE_GRAPH = re.compile(r"\bgraph\s*[.\[]")
 MOST_NAMED = 3
+YAML_CHANGED = "its YAML changed"
 
 
 class Edits:
@@ -71,7 +72,7 @@ class Edits:
         if compile_settings(self.before.parse.config) != compile_settings(self.after.parse.config):
             causes.append("dbt_project.yml changed")
         if self.changed_settings(id) & DESCRIBING or declared_columns(old) != declared_columns(new):
-            causes.append("its YAML changed")
+            causes.append(YAML_CHANGED)
         return causes
 
     def changed_settings(self, id: str) -> set[str]:

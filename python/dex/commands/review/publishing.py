@@ -54,7 +54,7 @@ class ReviewedModel(TypedDict):
 
 def publish_change(walk: Walk, change: Change, show_rows: bool) -> ReviewedModel:
     """The tables of a change that differ must have their flags."""
-    side = walk.side_with(change.id)
+    side = walk.reach.side_with(change.id)
     node = side.nodes[change.id]
     counted = change.difference
     model: ReviewedModel = {
@@ -65,7 +65,7 @@ def publish_change(walk: Walk, change: Change, show_rows: bool) -> ReviewedModel
         "cause": cause_of(walk, change),
         "edited": bool(change.causes),
         "reason": change.reason,
-        "parents": [side.label(parent) for parent in walk.built_parents(change.id)],
+        "parents": [side.label(parent) for parent in walk.reach.built_parents(change.id)],
         "rows_before": change.rows_before,
         "rows_after": change.rows_after,
         "key": None,
@@ -111,8 +111,8 @@ def add_columns(model: ReviewedModel, difference: Difference) -> None:
 
 
 def cause_of(walk: Walk, change: Change) -> str:
-    side = walk.side_with(change.id)
-    parents = [one for one in walk.built_parents(change.id) if one in walk.changes]
+    side = walk.reach.side_with(change.id)
+    parents = [one for one in walk.reach.built_parents(change.id) if one in walk.changes]
     changed = [one for one in parents if one in walk.changes and walk.changes[one].verdict != "unchanged"]
     causes = list(change.causes)
     if changed:
