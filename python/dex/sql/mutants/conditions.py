@@ -79,7 +79,13 @@ def filters(node: exp.Expr) -> Iterator[Site]:
 
 
 def dropping(condition: exp.Expr) -> Edit:
-    return replacing(condition, exp.true())
+    """A QUALIFY needs a window. So it goes whole, or else keeps this condition in a form that is always true."""
+    clause = clause_of(condition)
+    if not isinstance(clause, exp.Qualify):
+        return replacing(condition, exp.true())
+    if len(conjuncts(clause)) == 1:
+        return replacing(clause, None)
+    return replacing(condition, exp.paren(exp.or_(condition, exp.true())))
 
 
 def joins(node: exp.Expr) -> Iterator[Site]:

@@ -29,6 +29,8 @@ ARITHMETIC: dict[type[exp.Expr], type[exp.Expr]] = {
     exp.IntDiv: exp.Mul,
     exp.Mod: exp.Mul,
 }
+MOMENTS = (exp.CurrentDate, exp.CurrentTimestamp, exp.DateTrunc, exp.TimestampTrunc)
+MOMENT_NAME = re.compile(r"(?i)(^|_)(at|on|date|timestamp)$")
 OTHER_UNIT = {"HOUR": "DAY", "DAY": "MONTH", "WEEK": "MONTH", "MONTH": "YEAR", "QUARTER": "YEAR", "YEAR": "MONTH"}
 BECAME = "{before} became {after}."
 PINS = "a unit test that expects the result of {before}"
@@ -78,8 +80,8 @@ def aggregates(node: exp.Expr) -> Iterator[Site]:
 
 
 def arithmetic(node: exp.Expr) -> Iterator[Site]:
-    if kind := ARITHMETIC.get(type(node)):
-        yield swap("arithmetic", node, recast(node, kind), BECAME, f"{topic_of(node)}_keeps_its_formula", PINS)
+    if new := other_formula(node):
+        yield swap("arithmetic", node, new, BECAME, f"{topic_of(node)}_keeps_its_formula", PINS)
     if isinstance(node, exp.Div):
         rule, test = f"{topic_of(node)}_keeps_its_fraction", "a unit test in which {before} is not a whole number"
         yield swap("division", node, exp.Floor(this=node.copy()), "{before} loses its fraction.", rule, test)
@@ -88,6 +90,28 @@ def arithmetic(node: exp.Expr) -> Iterator[Site]:
             new.set("this", exp.paren(node.expression))
             new.set("expression", exp.Nullif(this=node.this.copy(), expression=exp.Literal.number(0)))
             yield swap("division", node, new, "{before} is upside down.", f"{topic_of(node)}_keeps_its_formula", PINS)
+
+
+def other_formula(node: exp.Expr) -> exp.Expr | None:
+    """Another operator, unless the operands' types would not allow it."""
+    if type(node) not in ARITHMETIC:
+        return None
+    left, right = node.this.unnest(), node.expression.unnest()
+    if isinstance(node, exp.Mul) and (intervals := [one for one in (left, right) if isinstance(one, exp.Interval)]):
+        return intervals[0].copy()
+    # Two moments cannot be added, and a moment cannot be taken from an interval, so the operands change sides.
+    if isinstance(node, exp.Add | exp.Sub) and (is_moment(right) or isinstance(left, exp.Interval)):
+        return exp.Sub(this=node.expression.copy(), expression=exp.paren(node.this))
+    return recast(node, ARITHMETIC[type(node)])
+
+
+def is_moment(node: exp.Expr) -> bool:
+    """Whether it is a date or a time, as far as its SQL or its name tells."""
+    if isinstance(node, exp.Min | exp.Max | exp.Coalesce | exp.Lag | exp.Lead | exp.Window):
+        return is_moment(node.this)
+    if isinstance(node, exp.Cast):
+        return node.to.is_type(*exp.DataType.TEMPORAL_TYPES)
+    return isinstance(node, MOMENTS) or (isinstance(node, exp.Column) and bool(MOMENT_NAME.search(node.name)))
 
 
 def null_guards(node: exp.Expr) -> Iterator[Site]:
