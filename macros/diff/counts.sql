@@ -9,7 +9,26 @@
     {% do probes.append(dex.probe(survey, [], fields, comparison[side].sql)) %}
   {% endfor %}
   {% do dex.run_batch(probes) %}
+  {% do dex.sum_large_integers(survey, comparison) %}
   {{ return(rows) }}
+{% endmacro %}
+
+
+{# A float has lost digits of an integer past 2^53, so such sums are taken again, as far as any warehouse's decimal
+   holds them. #}
+{% macro sum_large_integers(survey, comparison) %}
+  {% set probes = [] %}
+  {% for side in ['a', 'b'] %}
+    {% set fields, key = [], 'sum_' ~ side %}
+    {% for pair in comparison.columns.values() if pair[side].family == 'integer' and pair.get(key) %}
+      {% if 2 ** 53 <= pair[key] | abs < 10 ** 28 %}
+        {% set exact = dex.cast_sql(survey.dialect, pair[side].sql, 'decimal(38, 0)') %}
+        {% do fields.append([pair, key, 'number', 'sum(' ~ exact ~ ')']) %}
+      {% endif %}
+    {% endfor %}
+    {% do probes.append(dex.probe(survey, [], fields, comparison[side].sql)) if fields %}
+  {% endfor %}
+  {% do dex.run_batch(probes) if probes %}
 {% endmacro %}
 
 

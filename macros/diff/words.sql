@@ -54,7 +54,8 @@
   {% for column in data.columns if column.changed_rows or column.sum_a != column.sum_b %}
     {% set facts = [dex.counted(column.changed_rows, 'row') ~ ' changed'] if column.changed_rows else [] %}
     {% if column.sum_a != column.sum_b %}
-      {% do facts.append('sum from {:,.15g} to {:,.15g}'.format(column.sum_a or 0, column.sum_b or 0)) %}
+      {% set figure = '{:,}' if column.sum_a is integer and column.sum_b is integer else '{:,.15g}' %}
+      {% do facts.append(('sum from ' ~ figure ~ ' to ' ~ figure).format(column.sum_a or 0, column.sum_b or 0)) %}
     {% endif %}
     {% do lines.append('  ' ~ column.name ~ ': ' ~ facts | join(', ')) %}
   {% endfor %}

@@ -38,7 +38,7 @@
   {% set data = envelope.data %}
   {% do data.fail_on.update({'allow_incomplete': true if allow_incomplete else false}) if data.fail_on %}
   {% if format == 'json' %}
-    {% do print(tojson(envelope)) %}
+    {% do print(dex.envelope_json(envelope)) %}
   {% else %}
     {% do print((dex.incomplete_text(data) + as_text(data) + dex.notes_text(envelope)) | join('\n')) %}
   {% endif %}
@@ -52,4 +52,16 @@
       'dex: the run is incomplete, and `fail_on` is set. To pass all the same, set `allow_incomplete: true`.'
     ) %}
   {% endif %}
+{% endmacro %}
+
+
+{# An envelope on one line. Most JSON readers round an integer past 2^53, so such a one is written as text. #}
+{% macro envelope_json(envelope) %}
+  {% set string_or_long_integer = '("(?:[^"\\\\]|\\\\.)*"|(?<![\\d.-])-?\\d{16,}(?![\\d.eE]))' %}
+  {% set parts = [] %}
+  {% for part in modules.re.split(string_or_long_integer, tojson(envelope)) %}
+    {% set is_rounded = part.lstrip('-').isdigit() and part | int | abs > 2 ** 53 %}
+    {% do parts.append('"' ~ part ~ '"' if is_rounded else part) %}
+  {% endfor %}
+  {{ return(parts | join) }}
 {% endmacro %}

@@ -1,6 +1,7 @@
 """What every command returns."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self, TypedDict
 
 from dex.errors import DexError, Reason
@@ -11,6 +12,9 @@ Severity = Literal["low", "medium", "high"]
 EXIT_ERROR = 1
 EXIT_FINDING = 3
 EXIT_INCOMPLETE = 4
+
+# Most JSON readers hold a number as a double, which rounds an integer past this.
+LARGEST_EXACT_INTEGER = 2**53
 
 BYTE_UNITS = {"TB": 1e12, "GB": 1e9, "MB": 1e6}
 # Shorter times are given to two significant digits.
@@ -78,6 +82,10 @@ class Envelope:
             return EXIT_INCOMPLETE
         return 0
 
+    def to_json(self) -> str:
+        """One line of JSON, with the integers that a reader would round written as text."""
+        return json.dumps(with_exact_integers(asdict(self)), allow_nan=False)
+
     def set_gate(self, fail_on: Severity | None, allow_incomplete: bool) -> None:
         """Records the gate, also on a run that ended before it judged anything."""
         if fail_on and self.status != "error":
@@ -108,6 +116,14 @@ class CostSummary:
             envelope.data["offer"] = {"axes": ["measurements"]} | envelope.data.get("offer", {}) | self.offer
         if self.offer and envelope.status == "needs_confirmation":
             envelope.data |= {key: value for key, value in self.offer.items() if key.startswith(("per_table", "upper"))}
+
+
+def with_exact_integers(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: with_exact_integers(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [with_exact_integers(inner) for inner in value]
+    return str(value) if isinstance(value, int) and abs(value) > LARGEST_EXACT_INTEGER else value
 
 
 def amount_in_words(amount: float, unit: str) -> str:

@@ -1,10 +1,8 @@
 """Running a command, and turning whatever happens into one envelope and an exit code."""
 
-import json
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import asdict
 
 import click
 
@@ -66,4 +64,4 @@ def format_of(context: click.Context | None) -> str:
 
 
 def print_json(envelope: Envelope) -> None:
-    click.echo(json.dumps(asdict(envelope), allow_nan=False))
+    click.echo(envelope.to_json())

@@ -6,7 +6,6 @@ import json
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -61,7 +60,7 @@ def serve(program: click.Group, flags: Json) -> None:
             if name in tools
             else Envelope.of_error(DexError("request", f"There is no tool `{name}`."))
         )
-        text = json.dumps(asdict(envelope), allow_nan=False)
+        text = envelope.to_json()
         content = [types.TextContent(type="text", text=text)]
         return types.CallToolResult(
             content=list(content), structuredContent=json.loads(text), isError=envelope.status == "error"

@@ -39,6 +39,8 @@ def column_row(column: Json) -> tuple[str, ...]:
 
 
 def number(value: float | None) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
     return "" if value is None else f"{value:,.15g}"
 
 
