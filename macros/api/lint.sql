@@ -1,7 +1,11 @@
-{# A lint's job, with the ids of the `models` in scope. The dex command fills `scope` and `problems`.
+{# A lint's job, with the ids of the `models` in scope. The dex command fills `scope`, `codes` and `problems`.
    `unreachable` says why the warehouse cannot be read, if it cannot. #}
 {% macro open_lint(options, unreachable=none) %}
   {% set survey = dex.open_survey(dict(dex.read_options(options), no_warehouse=unreachable is not none), {}) %}
+  {# A lint reads no source's rows, so it misses nothing of one that is external. #}
+  {% for node in survey.nodes.values() if node.external %}
+    {% do survey.suppressed.pop(node.raw.source_name ~ '.' ~ node.name, none) %}
+  {% endfor %}
   {% if unreachable is not none and graph.sources %}
     {% do dex.leave_unfinished(survey, 'the columns of raw tables', unreachable) %}
   {% endif %}
@@ -15,6 +19,7 @@
     'judge': 'judge_lint',
     'models': models,
     'scope': [],
+    'codes': [],
     'problems': [],
   }) }}
 {% endmacro %}

@@ -32,7 +32,8 @@
 {# The envelope of a check whose statements have run. #}
 {% macro judge_check(job) %}
   {% set survey = job.surveys[0] %}
-  {% set data = dex.findings_data(dex.judge_drift(survey), job.options.fail_on) %}
+  {% set report = dex.judge_drift(survey) %}
+  {% set data = dex.findings_data(report, job.options.fail_on) %}
   {% do dex.leave_unreadable(survey) if survey.scans %}
   {% do data.update({
     'axes_run': survey.axes,
@@ -44,6 +45,8 @@
       'dataset_count': survey.baseline.relations | length,
     },
   }) %}
+  {% set sought = dex.codes_sought_by_check(survey, job.options) %}
+  {% do data.update(dex.acceptance_data(survey, report, job.options, 'check', sought)) %}
   {% do data.update({'offer': dex.scan_offer(job.offered_axes, job.options)}) if job.offered_axes %}
   {{ return(dex.envelope(survey, data, 'ok' if survey.axes else 'needs_confirmation')) }}
 {% endmacro %}

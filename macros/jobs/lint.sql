@@ -8,11 +8,12 @@
       problem.code, problem.severity, node.identifier or node.name, problem.detail, {'path': problem.path},
       column=problem.column, variant=problem.about, node=node.id,
     ) %}
-    {% do found.append(dict(finding, axis='convention')) %}
+    {% do found.append(dict(finding, axis='convention', advice=problem.advice)) %}
   {% endfor %}
 
   {% set model_count = job.scope | length %}
-  {% set data = dex.findings_data(dex.report_findings(survey, found), job.options.fail_on) %}
+  {% set report = dex.report_findings(survey, found) %}
+  {% set data = dex.findings_data(report, job.options.fail_on) %}
   {% do data.update({
     'axes_run': ['convention'],
     'suppressed': survey.suppressed,
@@ -20,5 +21,6 @@
     'model_count': model_count,
     'coverage': dex.coverage([['model', {'checked': model_count, 'total': model_count}]]),
   }) %}
+  {% do data.update(dex.acceptance_data(survey, report, job.options, 'lint', job.codes)) %}
   {{ return(dex.envelope(survey, data)) }}
 {% endmacro %}

@@ -10,7 +10,8 @@
   {% for node in survey.nodes.values() if node.kind == 'model' and dex.in_scope(survey, node.id) %}
     {% do scope.append(node.name) %}
   {% endfor %}
-  {% set data = dex.findings_data(dex.judge_now(survey), job.options.fail_on) %}
+  {% set report = dex.judge_now(survey) %}
+  {% set data = dex.findings_data(report, job.options.fail_on) %}
   {% do dex.leave_unreadable(survey) if survey.scans %}
   {% do data.update({
     'axes_run': ['verify'],
@@ -19,6 +20,8 @@
     'scope': scope | sort,
     'model_count': scope | length,
   }) %}
+  {% set sought = dex.codes_sought_by_verify(survey, job.options) %}
+  {% do data.update(dex.acceptance_data(survey, report, job.options, 'verify', sought)) %}
   {% do data.update({'offer': dex.scan_offer(['verify'], job.options)}) if not survey.scans %}
   {{ return(dex.envelope(survey, data)) }}
 {% endmacro %}

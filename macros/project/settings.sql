@@ -45,6 +45,12 @@
   {% for entry in settings.accepted if entry is not mapping or not entry.id or not entry.reason %}
     {% do dex.refuse('configuration', 'Each entry of vars.dex.accepted needs an `id` and a `reason`.') %}
   {% endfor %}
+  {% for entry in settings.accepted if entry.id is not string %}
+    {% do dex.refuse('configuration', 'In vars.dex.accepted, each `id` must be text.') %}
+  {% endfor %}
+  {% for entry in settings.accepted if entry.fingerprint and entry.severity not in dex.severities() %}
+    {% do dex.refuse('configuration', 'In vars.dex.accepted, ' ~ entry.id ~ ' needs a `severity`.') %}
+  {% endfor %}
   {{ return(settings) }}
 {% endmacro %}
 

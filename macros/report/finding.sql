@@ -29,10 +29,11 @@
 {% endmacro %}
 
 
-{# {findings, accepted}: findings as published, each effect under its cause, worst and widest first. #}
+{# {findings, accepted}: findings as published, each effect under its cause, worst and widest first. `behind` has the
+   rule's own finding for each id among `findings`, and `matched` each id and fingerprint that an entry could have. #}
 {% macro report_findings(survey, found) %}
   {% set reasons = {} %}
-  {% for entry in survey.settings.accepted %}
+  {% for entry in survey.settings.accepted if not entry.fingerprint %}
     {% do reasons.update({entry.id: entry.reason}) %}
   {% endfor %}
   {% for finding in found %}
@@ -41,20 +42,31 @@
     {% do finding.update({'node': node.id}) if node %}
   {% endfor %}
 
-  {% set ranked, accepted, starts = [], [], {} %}
-  {% for cause, effects in dex.group_findings(survey, found) if found %}
+  {# What a fingerprint covers is no cause, so that a new fault never hides among its effects. #}
+  {% set split = dex.split_by_fingerprint(survey, found) %}
+  {% set ranked, accepted, starts, behind = [], [], {}, {} %}
+  {% set matched = dict.fromkeys(found | map(attribute='id')) %}
+  {% for finding, entry in split.covered %}
+    {% do accepted.append(dict(dex.publish_finding(survey, finding), id=entry.id, reason=entry.reason)) %}
+    {% do matched.update({entry.fingerprint | string: none}) %}
+  {% endfor %}
+  {% for cause, effects in dex.group_findings(survey, split.standing) if split.standing %}
     {% set group = dex.publish_group(survey, cause, effects, reasons, accepted) %}
+    {% do matched.update({group.id: none}) %}
     {% if group.id in reasons %}
       {% do accepted.append(dict(group, reason=reasons[group.id])) %}
     {% else %}
       {% set level = dex.severities().index(group.severity) %}
       {% set reach = (group.impacted_models + group.impacted_metrics + group.impacted_exposures) | length %}
+      {% do behind.update(zip(effects | map(attribute='id'), effects)) %}
+      {% do behind.update({group.id: cause}) %}
       {% do starts.update({group.id: dex.starting_nodes(survey, cause)}) %}
       {% do ranked.append([level, -reach, group.identifier, group.id, loop.index, group]) %}
     {% endif %}
   {% endfor %}
 
-  {% set report = {'findings': ranked | sort | map('last') | list, 'accepted': accepted} %}
+  {% set findings = ranked | sort | map('last') | list %}
+  {% set report = {'findings': findings, 'accepted': accepted, 'behind': behind, 'matched': matched} %}
   {% do report.update({'graph': dex.graph_below(survey, starts)}) if survey.illustrate %}
   {{ return(report) }}
 {% endmacro %}
@@ -95,11 +107,21 @@
   {% for key in ['id', 'axis', 'code', 'severity', 'identifier', 'column', 'detail', 'exact', 'data'] %}
     {% do published.update({key: finding[key]}) %}
   {% endfor %}
-  {% if survey.values_free and (kind.shows_values or finding.span) %}
-    {% set detail = 'The details for ' ~ finding.column ~ ' hold values, and are withheld.' %}
-    {% do published.update({'detail': detail, 'data': {}}) %}
+  {% if survey.values_free and dex.shows_values(survey, finding) %}
+    {% do published.update({'detail': dex.detail_without_values(finding), 'data': {}}) %}
   {% endif %}
-  {{ return(dict(published, advice=kind.get('advice'), effects=[], **dex.impact_of(survey, finding))) }}
+  {% set advice = finding.get('advice') or kind.get('advice') %}
+  {{ return(dict(published, advice=advice, effects=[], **dex.impact_of(survey, finding))) }}
+{% endmacro %}
+
+
+{% macro shows_values(survey, finding) %}
+  {{ return(dex.kind_of(survey, finding).shows_values or finding.span) }}
+{% endmacro %}
+
+
+{% macro detail_without_values(finding) %}
+  {{ return('The details for ' ~ finding.column ~ ' hold values, and are withheld.') }}
 {% endmacro %}
 
 

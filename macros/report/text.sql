@@ -106,8 +106,12 @@
     {% do lines.append('  ' ~ dex.listed(names) ~ ': ' ~ why) %}
   {% endfor %}
   {% do lines.extend(['', 'Accepted:']) if envelope.data.accepted %}
+  {% set accepted = {} %}
   {% for finding in envelope.data.accepted %}
-    {% do lines.append('  ' ~ finding.code ~ ' on ' ~ finding.identifier ~ ': ' ~ finding.reason) %}
+    {% do accepted.setdefault(finding.reason | string, []).append(finding.code ~ ' on ' ~ finding.identifier) %}
+  {% endfor %}
+  {% for reason, names in accepted.items() %}
+    {% do lines.append('  ' ~ dex.listed(names) ~ ': ' ~ reason) %}
   {% endfor %}
   {% do lines.append('') if envelope.warnings %}
   {% for warning in envelope.warnings %}

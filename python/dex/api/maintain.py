@@ -57,6 +57,24 @@ class Maintain(Base):
 
         return self._run(find_project, verify, names(objects), exclude=names(exclude), scan=scan, fail_on=fail_on)
 
+    def accept(
+        self,
+        ids: Sequence[str] = (),
+        *,
+        all: bool = False,
+        reason: str = "",
+        only: Sequence[str] = (),
+        prune: bool = False,
+        strict: bool = False,
+    ) -> Envelope:
+        """Plans to live with the findings `ids`, or with `all`, of check, verify and lint, or of `only` some of them.
+
+        With `prune`, the plan removes the acceptances that are stale. `strict` is lint's.
+        """
+        from dex.commands.maintain.accept import Acceptance, accept
+
+        return self._run(find_project, accept, Acceptance(names(ids), all, reason, names(only), prune, strict))
+
     def reconcile(self, axes: Sequence[str] = ()) -> Envelope:
         """Checks for drift, and proposes one plan."""
         from dex.commands.maintain.reconcile.command import reconcile

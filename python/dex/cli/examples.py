@@ -18,6 +18,7 @@ EXAMPLES = {
     "maintain semantic": "revenue",
     "maintain verify": "orders+",
     "maintain reconcile": "schema",
+    "maintain accept": '--all --reason "Known when the gate began."',
     "explore inventory": "--limit 10",
     "explore map": "--full --verify",
     "explore profile": "orders customers",

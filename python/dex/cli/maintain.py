@@ -4,7 +4,7 @@ import click
 
 from dex.cli.flags import Group
 from dex.cli.output import respond
-from dex.reports import drift, planning, verification
+from dex.reports import acceptance, drift, planning, verification
 
 AXES = {
     "schema": "Check tables, columns, models and tests.",
@@ -79,3 +79,23 @@ def verify(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool) ->
 def reconcile(axis: str | None) -> None:
     """Check for drift, and propose one plan for what can be mended mechanically."""
     respond(lambda flags: flags.dex.reconcile([axis] if axis else []), planning.reconcile_report)
+
+
+@maintain.command()
+@click.argument("ids", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Accept every finding that there is now.")
+@click.option("--reason", default="", help="Why, for whoever reads the entry later.")
+@click.option("--only", multiple=True, metavar="COMMANDS", help="Run only these of check, verify and lint.")
+@click.option("--prune", is_flag=True, help="Remove the acceptances whose finding is gone.")
+@click.option("--strict", is_flag=True, help="Run lint's strict rules too.")
+def accept(
+    ids: tuple[str, ...], everything: bool, reason: str, only: tuple[str, ...], prune: bool, strict: bool
+) -> None:
+    """Plan to live with findings, so that a gate fails only on new ones.
+
+    IDS are those of findings of check, verify or lint. Accepting mends nothing: it is a person's decision.
+    """
+    respond(
+        lambda flags: flags.dex.accept(ids, all=everything, reason=reason, only=only, prune=prune, strict=strict),
+        acceptance.accept_report,
+    )

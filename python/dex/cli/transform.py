@@ -6,7 +6,7 @@ import click
 
 from dex.cli.flags import Group
 from dex.cli.output import respond
-from dex.reports import mutation, planning, refactoring, verification
+from dex.reports import conventions, mutation, planning, refactoring, verification
 
 KIND = click.Choice(["column", "var", "model", "seed", "snapshot", "macro", "source"])
 EDITS = click.File(encoding="utf-8-sig")
@@ -179,5 +179,5 @@ def lint(selectors: tuple[str, ...], exclude: tuple[str, ...], strict: bool) -> 
     """Check the models' layers, names, descriptions and keys, and what reaches an exposure."""
     respond(
         lambda flags: flags.dex.lint(selectors, exclude=exclude, strict=strict, fail_on=flags.fail_on),
-        verification.verify_report,
+        conventions.lint_report,
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 import yaml
 
 from dex.base.location import PROJECT_FILE
+from dex.base.yaml_edit import changed
 from dex.editing.draft import Draft
 from dex.editing.paths import YAML, resource_folders
 from dex.editing.store import Change
@@ -13,10 +14,11 @@ BUILDING_RESOURCES = ("model", "macro", "seed", "snapshot")
 BUILDING_SECTIONS = ("models", "sources", "seeds", "snapshots")
 LISTS_OF_ENTRIES = (*BUILDING_SECTIONS, "tables", "columns")
 ONLY_DESCRIBING = ("description", "tests", "data_tests", "quote")
+ACCEPTED = ("vars", "dex", "accepted")
 
 
 def may_change_rows(draft: Draft) -> bool:
-    """False for a draft of tests, descriptions, exposures and metrics."""
+    """False for a draft of tests, descriptions, exposures, metrics and accepted findings."""
     if not (draft.root / PROJECT_FILE).is_file():
         return False
     return any(is_input_to_rows(draft.root, change) for change in draft.changes())
@@ -24,7 +26,7 @@ def may_change_rows(draft: Draft) -> bool:
 
 def is_input_to_rows(root: Path, change: Change) -> bool:
     if change.path == PROJECT_FILE:
-        return True
+        return not only_accepts(change)
     folders = tuple(f"{folder}/" for kind in BUILDING_RESOURCES for folder in resource_folders(root, kind))
     if not change.path.startswith(folders):
         return False
@@ -34,6 +36,15 @@ def is_input_to_rows(root: Path, change: Change) -> bool:
         return build_settings(change.before) != build_settings(change.after)
     except (yaml.YAMLError, ValueError, AttributeError, TypeError):
         return True
+
+
+def only_accepts(change: Change) -> bool:
+    """Whether dbt_project.yml differs in nothing but its accepted findings."""
+    try:
+        before, after = (changed(yaml.safe_load(text or ""), ACCEPTED, []) for text in (change.before, change.after))
+    except (yaml.YAMLError, ValueError):
+        return False
+    return bool(before == after)
 
 
 def build_settings(text: str | None) -> dict[str, object]:

@@ -11,8 +11,8 @@ from dex.envelope import Json
 
 # Only a person changes the config, where the ceilings and the cleared flags are. The others start another project.
 WITHHELD_COMMANDS = {"config set", "config unset", "demo", "mcp", "transform init"}
-# It writes a file wherever it is told.
-WITHHELD_OPTIONS = {"report"}
+# The first writes a file wherever it is told. The second, `accept --all`, silences findings that nobody has read.
+WITHHELD_OPTIONS = {"report", "everything"}
 # Of the flags that every command takes, those that can neither raise a limit nor lead to another project's config.
 SHARED = {"target", "scope", "confirm", "values_free", "fail_on", "allow_incomplete"}
 

@@ -16,15 +16,17 @@ class Violation(TypedDict):
     code: str
     severity: Severity
     detail: str
+    advice: str
     column: str | None
     about: str | None
 
 
 class LintJob(JudgedJob):
-    """`models` has the ids in scope. The caller fills `scope`, with the names that it checked, and `problems`."""
+    """`models` has the ids in scope. The caller fills in the names and the rules that it checked, and `problems`."""
 
     models: list[str]
     scope: list[str]
+    codes: list[str]
     problems: list[Violation]
 
 

@@ -39,6 +39,7 @@ class JobOptions(TypedDict, total=False):
     verified_joins: list[Json]
     built: list[str]
     edited: list[str]
+    accepting: bool
 
 
 Flag = TypedDict("Flag", {"category": str, "confidence": float, "from": NotRequired[str]})

@@ -141,9 +141,12 @@ def notes_of(envelope: Envelope) -> dict[str, list[str]]:
     data = envelope.data.get("verification") or envelope.data
     for what, why in data.get("suppressed", {}).items():
         by_reason[why].append(what)
+    accepted = defaultdict(list)
+    for one in data.get("accepted", []):
+        accepted[str(one["reason"])].append(f"{one['code']} on {one['identifier']}")
     return {
         "Not checked": [f"{listed(names)}: {why}" for why, names in by_reason.items()],
-        "Accepted": [f"{one['code']} on {one['identifier']}: {one['reason']}" for one in data.get("accepted", [])],
+        "Accepted": [f"{listed(names)}: {printable(why)}" for why, names in accepted.items()],
         "Warnings": envelope.warnings,
     }
 

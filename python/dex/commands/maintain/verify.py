@@ -12,6 +12,7 @@ from dex.envelope import Envelope, Severity
 from dex.operations.calls import job_options
 from dex.operations.maintain import RunResults
 from dex.operations.session import open_session
+from dex.operations.survey import JobOptions
 from dex.project.verification import does_not_compile, sweep
 
 
@@ -25,15 +26,18 @@ def verify(
 ) -> Envelope:
     options = job_options(project, objects, exclude, scan)
     options["fail_on"] = fail_on
-    results = run_results_path(project)
     try:
         with open_session(project) as session:
-            if not results.is_file():
-                return sweep(session, options, None)
-            options["edited"] = edited_since(session, results)
-            return sweep(session, options, read_run(results))
+            return run_verify(session, options)
     except ParseError as error:
         return does_not_compile(project.root.name, error.cause, fail_on)
+
+
+def run_verify(session: Session, options: JobOptions) -> Envelope:
+    results = run_results_path(session.project)
+    if not results.is_file():
+        return sweep(session, options, None)
+    return sweep(session, options | JobOptions(edited=edited_since(session, results)), read_run(results))
 
 
 def run_results_path(project: Project) -> Path:

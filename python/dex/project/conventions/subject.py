@@ -10,7 +10,8 @@ from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.envelope import Severity
 from dex.operations.survey import Column, Relation, Survey, SurveyNode
-from dex.project.conventions.layers import layer_of
+from dex.project.conventions.layout import Layout
+from dex.project.conventions.pass_through import is_pass_through
 from dex.project.graph import relation_key
 from dex.project.lineage import Lineage, catalog_of
 from dex.project.privacy import flag_without_a_scan, is_private
@@ -34,17 +35,23 @@ class Rule:
     code: str
     severity: Severity
     check: Callable[["Subject", Node], Iterable[Problem]]
+    advice: str
     is_strict: bool = False
 
 
 class Subject:
     def __init__(self, session: Session, survey: Survey) -> None:
         self.session, self.survey, self.manifest = session, survey, session.manifest
-        self.layers = session.project.config.conventions.layers
+        self.models = [one for one in self.manifest.nodes.values() if one.resource_type == "model" and self.is_own(one)]
+        self.layout = Layout(session.project.config.conventions.layers, self.models)
         self._trees: dict[str, Tree | None] = {}
 
     def layer(self, node: Node) -> str:
-        return layer_of(self.layers, node)
+        return self.layout.layer(node)
+
+    def is_pass_through(self, node: Node) -> bool:
+        layers_below = {self.layer(reader) for reader in self.layout.readers(node)}
+        return is_pass_through(node, feeds_only_staging=layers_below == {"staging"})
 
     def parents(self, node: Node, kind: str) -> list[Node]:
         every = self.manifest.sources if kind == "source" else self.manifest.nodes

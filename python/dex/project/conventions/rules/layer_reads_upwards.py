@@ -14,4 +14,4 @@ def check(subject: Subject, node: Node) -> Iterator[Problem]:
             yield Problem(f"{node.name}, in {own}, reads {parent.name}, in {theirs}.", about=parent.name)
 
 
-RULE = Rule("layer_reads_upwards", "medium", check)
+RULE = Rule("layer_reads_upwards", "medium", check, "Read what the higher model reads, or move one of the two.")

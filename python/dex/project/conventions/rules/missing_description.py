@@ -7,8 +7,8 @@ from dex.project.conventions.subject import Problem, Rule, Subject
 
 
 def check(subject: Subject, node: Node) -> Iterator[Problem]:
-    if not node.description.strip():
+    if not node.description.strip() and not subject.is_pass_through(node):
         yield Problem(f"{node.name} has no description.")
 
 
-RULE = Rule("missing_description", "low", check)
+RULE = Rule("missing_description", "low", check, "Say what one row is.")

@@ -29,4 +29,6 @@ def declares(exposure: Dependent, column: str) -> bool:
     return column.lower() in (str(name).lower() for name in names)
 
 
-RULE = Rule("personal_data_exposed", "high", check)
+RULE = Rule(
+    "personal_data_exposed", "high", check, "Drop the column, or list it in the exposure's `meta.dex.contains_pii`."
+)

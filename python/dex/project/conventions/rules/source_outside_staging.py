@@ -12,4 +12,4 @@ def check(subject: Subject, node: Node) -> Iterator[Problem]:
         yield Problem(f"{node.name} reads the source {name}, which only a staging model should.", about=name)
 
 
-RULE = Rule("source_outside_staging", "medium", check)
+RULE = Rule("source_outside_staging", "medium", check, "Read the source's staging model instead.")

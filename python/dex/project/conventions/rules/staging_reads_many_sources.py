@@ -12,4 +12,4 @@ def check(subject: Subject, node: Node) -> Iterator[Problem]:
         yield Problem(f"The staging model {node.name} reads {len(names)} sources: {', '.join(names)}.")
 
 
-RULE = Rule("staging_reads_many_sources", "medium", check)
+RULE = Rule("staging_reads_many_sources", "medium", check, "Stage each source, and join them a layer up.")

@@ -15,4 +15,6 @@ def check(subject: Subject, node: Node) -> Iterator[Problem]:
         yield Problem(f"{node.name} has no personal-data class for {first_few(names)}.")
 
 
-RULE = Rule("unclassified_column", "low", check, is_strict=True)
+RULE = Rule(
+    "unclassified_column", "low", check, "Give each column a `meta.dex.pii`: its kind, or `none`.", is_strict=True
+)

@@ -22,4 +22,4 @@ def check(subject: Subject, node: Node) -> Iterator[Problem]:
         yield Problem(f"{node.name} reads {first_few(sorted(bare))} without naming a table.")
 
 
-RULE = Rule("unqualified_column", "low", check, is_strict=True)
+RULE = Rule("unqualified_column", "low", check, "Write the table before each column.", is_strict=True)

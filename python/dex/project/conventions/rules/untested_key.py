@@ -8,7 +8,9 @@ from dex.project.conventions.subject import Problem, Rule, Subject
 
 def check(subject: Subject, node: Node) -> Iterator[Problem]:
     ways = {one["by"] for one in subject.survey["declared"]["grains"] if one["node"] == node.unique_id}
-    if node.is_ephemeral_model or any(way.endswith(("test", "constraint")) for way in ways):
+    if node.is_ephemeral_model or subject.is_pass_through(node):
+        return
+    if any(way.endswith(("test", "constraint")) for way in ways):
         return
     # Without dbt-utils, a key of several columns is declared in `meta.dex` and has a singular test.
     singular = (
@@ -20,4 +22,4 @@ def check(subject: Subject, node: Node) -> Iterator[Problem]:
         yield Problem(f"No test says that a key of {node.name} is unique.")
 
 
-RULE = Rule("untested_key", "medium", check)
+RULE = Rule("untested_key", "medium", check, "Add a `unique` test on the key, or a fanout passes every build.")

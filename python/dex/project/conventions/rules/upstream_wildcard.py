@@ -22,4 +22,4 @@ def check(subject: Subject, node: Node) -> Iterator[Problem]:
         yield Problem(f"{node.name} selects * from {name}.", about=name)
 
 
-RULE = Rule("upstream_wildcard", "low", check, is_strict=True)
+RULE = Rule("upstream_wildcard", "low", check, "List the columns.", is_strict=True)
