@@ -101,33 +101,25 @@ SALES = "from {{ ref('stg_sales') }}"
 @pytest.mark.parametrize(
     ("files", "arguments", "message"),
     [
-        ({}, ("column", "stg_sales.note", "region"), "sales has a column `region`"),
+        ({}, ("column", "stg_sales.note", "code"), "stg_sales has a column `code`"),
         ({}, ("model", "totals", "regions"), "seeds/regions.csv:1: the seed `regions` exists"),
         ({}, ("var", "floor", "unused"), "dbt_project.yml:5: the var `unused` is in use"),
         ({}, ("macro", "spare", "run_query"), "the macro `run_query` exists"),
-        ({}, ("column", "sales.note", "remark"), r"models/sales.sql:1: sales only passes it on with `\*`"),
-        ({}, ("column", "regions.code", "key"), "the snapshot history stores it"),
+        ({}, ("column", "history.label", "title"), "the snapshot history stores it"),
         ({}, ("column", "stg_sales.note", "x'; drop"), "would need quoting"),
         ({}, ("model", "total", "sums"), "Did you mean `totals`"),
         (
             {"models/open.sql": f"select note {SALES}", "models/open.yml": CONTRACT},
-            ("column", "stg_sales.note", "remark"),
+            ("column", "open.note", "remark"),
             "models/open.yml:5: open is public",
         ),
         (
-            {"models/joined.sql": f"select region {SALES}\njoin {{{{ ref('regions') }}}} using (code)"},
-            ("column", "stg_sales.code", "place"),
-            "models/joined.sql:2: USING needs one name",
-        ),
-        (
-            {"models/branch.sql": f"select 1 as one {SALES}\n{{% if var('x', 0) %}}where note = 'a'{{% endif %}}"},
+            {
+                "models/deduplicated.sql": "select 1 as one\n{{ 'from ' ~ ref('stg_sales') ~ ' t' }}"
+                " where to_json(t) is not null"
+            },
             ("column", "stg_sales.note", "remark"),
-            "models/branch.sql:2: this target",
-        ),
-        (
-            {"models/captured.sql": f"select 1 as one {SALES}, {{{{ ref('unrelated') }}}} where label = 'a'"},
-            ("column", "stg_sales.note", "label"),
-            "captured would compile to other SQL",
+            "models/deduplicated.sql:2: a whole row .*; Jinja writes the read of stg_sales here",
         ),
         (
             {"models/named.sql": "{% set one = 'totals' %}select '{{ one }}' as kind from {{ ref(one) }}"},
@@ -143,6 +135,14 @@ def test_a_rename_that_cannot_be_right_is_refused_at_its_site(workshop, files, a
     with pytest.raises(DexError, match=message):
         workshop.dex.rename(*arguments)
     assert workshop.dex.plans().data["plans"] == []
+
+
+def test_a_snapshot_and_a_public_contract_keep_the_old_name(workshop):
+    workshop.write("models/open.sql", "select code as note, code from {{ ref('regions') }}")
+    workshop.write("models/open.yml", CONTRACT.replace("text}]", "text}, {name: code, data_type: text}]"))
+    renamed(workshop, "column", "regions.code", "place")
+    assert workshop.sql("select code from analytics.open order by 1") == [("n",), ("s",)]
+    assert workshop.sql("select code from analytics.history order by 1") == [("n",), ("s",)]
 
 
 def test_a_file_that_dex_cannot_rewrite_can_be_given(workshop):

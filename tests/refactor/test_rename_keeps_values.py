@@ -1,4 +1,4 @@
-"""A rename keeps every value, or is refused at each site where it could not."""
+"""A rename keeps every value, by stopping at each reader where it could not go on, or else is refused."""
 
 import re
 
@@ -82,10 +82,23 @@ def refused_sites(project, *arguments):
     return set(re.findall(r"models/(\w+)\.sql:(\d+)", str(refusal.value)))
 
 
-def test_each_site_where_the_name_is_data_is_named(pay):
-    add(pay, CHANGED)
-    pay.dbt("run")
-    assert refused_sites(pay, "column", "pay.amount", "net") == {(name, "2") for name in CHANGED}
+def aliased_back_sites(project, models):
+    """Renames `pay.amount`, checks that the models keep their values, and gives the sites that the warnings name."""
+
+    def values():
+        project.dbt("run")
+        return {name: sorted(map(repr, project.sql(f"select * from analytics.{name}"))) for name in models}
+
+    add(project, models)
+    before = values()
+    warnings = project.dex.rename("column", "pay.amount", "net").warnings
+    project.dex.apply()
+    assert values() == before
+    return set(re.findall(r"aliases the column back to `amount`\. models/(\w+)\.sql:(\d+)", "\n".join(warnings)))
+
+
+def test_each_reader_for_which_the_name_is_data_aliases_it_back(pay):
+    assert aliased_back_sites(pay, CHANGED) == {(name, "2") for name in CHANGED}
 
 
 def test_values_are_kept_where_the_name_need_not_be_data(pay):
@@ -119,5 +132,5 @@ def test_whole_rows_on_postgres(restored):
     project = restored("pay", built_pay, "postgres")
     rows = ("row_to_json(t)", "to_jsonb(t.*)", "json_agg(t)")
     models = {f"row_{number}": f"select\n{row} as body from {PAY} t" for number, row in enumerate(rows)}
-    add(project, models | {"as_text": f"select t::text as body, xmlforest(amount)::text as xml from {PAY} t"})
-    assert refused_sites(project, "column", "pay.amount", "net") == {(name, "2") for name in models}
+    as_text = f"select t::text as body, xmlforest(amount)::text as xml from {PAY} t"
+    assert aliased_back_sites(project, models | {"as_text": as_text}) == {(name, "2") for name in models}

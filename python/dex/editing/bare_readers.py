@@ -8,12 +8,12 @@ from sqlglot import exp
 
 from dex.base.location import PROJECT_FILE
 from dex.dbt_bridge.nodes import Node
+from dex.editing.aliases import without_comments
 from dex.editing.compiled_project import CompiledProject, Statement
 from dex.editing.files import Site, words
 from dex.editing.macro_calls import macros_of
 from dex.editing.source_map import SourceMap, code_span, spellings
 from dex.project.graph import path_of, relation_key, yaml_path_of
-from dex.sql.select_lists import COMMENTS
 from dex.sql.tree import Tree, upstream
 
 READERS = ("model", "snapshot", "test", "analysis", "operation")
@@ -203,8 +203,3 @@ def after_from(sql: str, name: str) -> list[int]:
     table = rf"""(?i)\b(?:from|join|summarize|describe)\s+(?:[\w"`]+\.)*["`]?({re.escape(name)})(?![\w$.])"""
     is_cte = re.search(rf"(?i)\b{re.escape(name)}\s+as\s*\(", code)
     return [one.start(1) for one in re.finditer(table, code) if "." in one[0] or not is_cte]
-
-
-def without_comments(sql: str) -> str:
-    """With spaces in their place, so that offsets hold."""
-    return re.sub(COMMENTS, lambda one: " " * len(one[0]), sql, flags=re.DOTALL)

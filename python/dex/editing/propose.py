@@ -11,7 +11,7 @@ from dex.editing.paths import resource_folders
 from dex.editing.review import Review, review_changes
 from dex.editing.row_inputs import may_change_rows
 from dex.editing.same_rows import SameRowsCheck, Verdict
-from dex.editing.same_trees import compare_trees
+from dex.editing.same_trees import TreesDiffer, compare_trees
 from dex.editing.states import Comparison, lay_over
 from dex.editing.store import new_plan
 from dex.envelope import Envelope
@@ -38,7 +38,7 @@ def propose(
     if rename := expect.rename:
         trees = compare_trees(rename.project, draft, rename.names, rename.subject, set(expect.given_paths))
         if trees.differences:
-            raise refusal(opening, trees.differences, ADVICE)
+            raise TreesDiffer(refusal(opening, trees.differences, ADVICE), trees)
         envelope = _store(session, draft, intent, Review())
         envelope.data["compared"] = trees.compared
         return envelope

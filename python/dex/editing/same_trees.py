@@ -11,18 +11,23 @@ from typing import Any, Protocol, cast
 
 from sqlglot import exp
 
+from dex.base.location import PROJECT_FILE
 from dex.dbt_bridge.nodes import Dependent, Graph, Macro, Node, UnitTestDefinition
+from dex.editing.aliases import Aliases, ReadBack, Wrap, without_comments
 from dex.editing.clock_text import differs_only_by_clock, without_volatile_parts
 from dex.editing.compiled_project import CompiledProject, Statement, key_of
 from dex.editing.draft import Draft
 from dex.editing.files import Files, words
 from dex.editing.macro_calls import asks_for_columns
+from dex.editing.paths import YAML
 from dex.editing.states import lay_over, touched
+from dex.errors import DexError
 from dex.operations.survey import Relation
 from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.names import sql_name
 from dex.sql.names_as_data import member_name
-from dex.sql.tree import Field, Tree
+from dex.sql.parsing import parse
+from dex.sql.tree import Field, Tree, Unknown
 
 # What differs between any two compilations.
 VOLATILE = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -57,20 +62,94 @@ class Version:
 class Renamed:
     """What has the name: its `definitions`, and for a column the `carriers` that give it out.
 
-    `moved` has each renamed node by the key of its new relation.
+    `moved` has each renamed node by the key of its new relation, and `aliases` what a column's rename adds.
     """
 
     definitions: Sequence[Node | Macro]
     carriers: Sequence[Node]
     moved: Mapping[str, Node]
+    aliases: Aliases = field(default_factory=Aliases)
 
 
 @dataclass(frozen=True)
 class TreeComparison:
-    """`compared` counts the statements, and `differences` has a line for each that differs in more than the name."""
+    """`compared` counts the statements, and `differences` has a line for each that differs in more than the name.
+
+    Each line comes with the id of its node.
+    """
 
     compared: int
-    differences: list[str]
+    differences: dict[str, str]
+
+
+class TreesDiffer(DexError):
+    """The refusal of a rename, with what the comparison found, so that its author can try another way."""
+
+    def __init__(self, refused: DexError, comparison: TreeComparison) -> None:
+        super().__init__(refused.reason, str(refused))
+        self.comparison = comparison
+
+
+@dataclass(frozen=True)
+class Shaper:
+    """Gives the statements of one version their shapes, which are equal if only the name differs."""
+
+    project: CompiledProject
+    renaming: Renaming
+    renamed: Renamed
+    is_after: bool
+
+    def shape(self, statement: Statement) -> list[str]:
+        id, aliases = statement.node.unique_id, self.renamed.aliases
+        if statement.is_yaml:
+            return shape_of(statement, self.renaming)
+        if id in aliases.read_backs:
+            return self._with_reads_marked(statement, aliases.read_backs[id])
+        if statement.query_number is not None:
+            return ["query", *shape_of(statement, self.renaming)]
+        if id in aliases.wraps:
+            return self._unwrapped(statement, aliases.wraps[id])
+        return [*shape_of(statement, self.renaming), *self._final_names(statement)]
+
+    def _with_reads_marked(self, statement: Statement, read_backs: Sequence[ReadBack]) -> list[str]:
+        """A reader that aliases the name back must do so at each read, and be the same to the letter otherwise."""
+        if statement.node.language == "python":
+            code = statement.node.raw_code
+            for one in read_backs:
+                code = one.python_marked(code, self.is_after)
+            return [code]
+        sql = without_comments(statement.sql)
+        for one in read_backs:
+            sql = one.marked_after(sql) if self.is_after else one.marked_before(sql)
+        return [" ".join(steady_text(sql).split()), str(self._parses(statement))]
+
+    def _unwrapped(self, statement: Statement, wrap: Wrap) -> list[str]:
+        """Inside the outer SELECT, the model must be what it was, and still give the column its old name."""
+        sql = wrap.inner(statement.sql) if self.is_after else without_comments(statement.sql)
+        if sql is None:
+            return ["the outer SELECT is not around all of it"]
+        inner = self.project.resolved(statement.node, sql.strip(), statement.is_increment)
+        return [*shape_of(inner, self.renaming), *output_names(inner), str(self._parses(statement))]
+
+    def _final_names(self, statement: Statement) -> list[str]:
+        """The names of a relation's columns once a column is renamed. Only a carrier's may change, and must."""
+        if not self.renamed.carriers or statement.node.resource_type not in ("model", "snapshot"):
+            return []
+        names = output_names(statement)
+        is_carrier = any(one.unique_id == statement.node.unique_id for one in self.renamed.carriers)
+        if self.is_after or not is_carrier:
+            return names
+        return [self.renaming.new if name == self.renaming.old.lower() else name for name in names]
+
+    def _parses(self, statement: Statement) -> bool:
+        try:
+            return len(parse(statement.sql, self.project.dialect)) == 1
+        except Unknown:
+            return False
+
+
+def output_names(statement: Statement) -> list[str]:
+    return [one.name.lower() for one in statement.tree.root.fields] if statement.tree else []
 
 
 class SemanticElement(Protocol):
@@ -90,22 +169,41 @@ def compare_trees(
     """Compiles the project as it is and as the draft has it. The session is left on the draft."""
     ids = concerned(project.manifest, draft, {one.unique_id for one in renamed.definitions}, renamed.carriers)
     compiled = {identity(node, renaming) for node in resources(project.manifest) if node.unique_id in ids}
-    before = version_of(project, renaming, compiled)
+    before = version_of(Shaper(project, renaming, renamed, is_after=False), compiled)
 
     lay_over(project.session, draft)
     carriers = {relation_key(one): one for one in renamed.carriers}
     planned = CompiledProject(project.session, Files(draft), built_after(project, carriers.keys(), renaming))
     with as_if_built(planned, renaming, {**carriers, **renamed.moved}, is_column=bool(carriers)):
-        after = version_of(planned, renaming, compiled)
-    return TreeComparison(after.shapes.total(), list(differences(before, after, planned, renaming, given)))
+        after = version_of(Shaper(planned, renaming, renamed, is_after=True), compiled)
+    return TreeComparison(after.shapes.total(), dict(differences(before, after, planned, renaming, given)))
 
 
 def concerned(manifest: Graph, draft: Draft, defining: set[str], carriers: Sequence[Node]) -> set[str]:
     """The nodes whose SQL or columns can differ."""
     renamed = defining | {one.unique_id for one in carriers}
     ids = touched(manifest, draft, []) | renamed
+    if carriers:
+        ids -= only_neighbours(manifest, draft) - renamed
     ids |= {child for id in renamed for child in manifest.child_map.get(id, [])}
     return ids | {id for id, test in manifest.unit_tests.items() if ids & set(test.depends_on_nodes)}
+
+
+def only_neighbours(manifest: Graph, draft: Draft) -> set[str]:
+    """The models and their tests that the draft touches only by editing another entry of their YAML file."""
+    paths = [path for path in draft.files if path.endswith(YAML) and path != PROJECT_FILE]
+    as_it_is, unchanged = Draft(draft.root), set()
+    for path in paths:
+        before, after = (one.document(path).get("models") or [] for one in (as_it_is, draft))
+        unchanged |= {(path, f"models.{entry.get('name')}") for entry in before if entry in after}
+
+    def entry_of(node: Node) -> tuple[str | None, str]:
+        if getattr(node, "test_metadata", None):
+            return path_of(node), str(node.file_key_name)
+        return yaml_path_of(node), f"{node.resource_type}s.{node.name}"
+
+    others = Draft(draft.root, {path: text for path, text in draft.files.items() if path not in paths})
+    return {id for id, node in manifest.nodes.items() if entry_of(node) in unchanged} - touched(manifest, others, [])
 
 
 def built_after(project: CompiledProject, carriers: Collection[str], renaming: Renaming) -> dict[str, Relation] | None:
@@ -133,25 +231,33 @@ def identity(node: Node, renaming: Renaming) -> str:
     return renaming.blur(f"{test.name} on {node.file_key_name}" if test else node.unique_id)
 
 
-def version_of(reading: CompiledProject, renaming: Renaming, compiled: set[str]) -> Version:
+def version_of(shaper: Shaper, compiled: set[str]) -> Version:
     """`compiled` are the identities of the nodes whose SQL is to be compared."""
-    version = Version()
-    for node in resources(reading.manifest):
+    version, reading, renaming = Version(), shaper.project, shaper.renaming
+    # What dbt knows of a disabled model's tests depends on whether the parse was partial.
+    for node in (one for one in resources(reading.manifest) if getattr(one.config, "enabled", True)):
         name = identity(node, renaming)
-        facts = (name, *(renaming.blur(json.dumps(one, default=str, sort_keys=True)) for one in facts_of(node)))
+        facts = (
+            name,
+            *(renaming.blur(json.dumps(one, default=str, sort_keys=True)) for one in facts_of(node, renaming)),
+        )
         version.facts[facts] += 1
         version.nodes[facts] = node
-        if name in compiled and getattr(node.config, "enabled", True):
+        if name in compiled:
             for statement in statements_of(reading, node):
-                shape = (name, *shape_of(statement, renaming))
+                shape = (name, *shaper.shape(statement))
                 version.shapes[shape] += 1
                 version.statements[shape] = statement
     return version
 
 
-def facts_of(node: Node) -> list[object]:
+def facts_of(node: Node, renaming: Renaming) -> list[object]:
     config = {key: value for key, value in node.config.to_dict().items() if key not in ("alias", "column_types")}
-    facts: list[object] = [config, list(getattr(node, "depends_on_nodes", [])), list(getattr(node, "columns", []))]
+    columns = [renaming.blur(name) for name in getattr(node, "columns", [])]
+    # Only under a contract does the order of the YAML decide that of the table.
+    is_ordered = node.resource_type == "model" and node.config.contract.enforced
+    parents = list(getattr(node, "depends_on_nodes", []))
+    facts: list[object] = [config, parents, columns if is_ordered else sorted(columns)]
     return [*facts, relation_key(node) if node.resource_type == "source" else None]
 
 
@@ -168,6 +274,8 @@ def statements_of(reading: CompiledProject, node: Node) -> Iterator[Statement]:
         yield from reading.statements(node)
     if reading.built is None:
         return
+    if node.resource_type in ("model", "snapshot", "test", "analysis", "operation"):
+        yield from reading.queries(node)
     if node.resource_type == "semantic_model":
         semantic = cast(SemanticModel, node)
         elements = [*semantic.entities, *semantic.dimensions, *semantic.measures]
@@ -197,8 +305,14 @@ def shape_of(statement: Statement, renaming: Renaming) -> list[str]:
     tree = statement.tree
     if not tree:
         return ["unread", renaming.blur(steady_text(statement.sql))]
+
+    def is_renaming(node: exp.Expr) -> bool:
+        """Whether it is the `old as new` of `* rename (old as new)`."""
+        is_in_star = isinstance(node.parent, exp.Star) and node.arg_key == "rename"
+        return is_in_star and renaming.blur(node.this.name) == renaming.blur(node.alias) == "\0"
+
     shape = []
-    syntax = list(tree.root.node.root().dfs())
+    syntax = [one for one in tree.root.node.root().dfs(prune=is_renaming) if not is_renaming(one)]
     read_from = [one for one in syntax if isinstance(one.parent, exp.From | exp.Join)]
     tables = {id(one): number for number, one in enumerate(read_from)}
     for node in syntax:
@@ -273,7 +387,7 @@ def changed_facts(before: Version, after: Version) -> list[tuple[str, ...]]:
 
 def differences(
     before: Version, after: Version, reading: CompiledProject, renaming: Renaming, given: set[str]
-) -> Iterator[str]:
+) -> Iterator[tuple[str, str]]:
     """`given` are the files that the user wrote, which may differ so long as dex can still read them."""
 
     def place(node: Node, path: str | None = None) -> str:
@@ -286,18 +400,19 @@ def differences(
     for facts in changed_facts(before, after):
         node = after.nodes.get(facts) or before.nodes[facts]
         if path_of(node) not in given:
-            yield f"{place(node)}: dbt would see other settings or parents for {node.name}."
+            yield f"{place(node)}: dbt would see other settings or parents for {node.name}.", node.unique_id
     for shape in after.shapes - before.shapes:
         statement = after.statements[shape]
         node = statement.node
         earlier = [one for key, one in before.statements.items() if key[0] == shape[0]]
         if statement.is_yaml:
             where = place(node, yaml_path_of(node) if hasattr(node, "patch_path") else None)
-            yield f"{where}: the YAML of {node.name} would name the wrong column. Does it share an anchor?"
+            problem = f"the YAML of {node.name} would name the wrong column. Does it share an anchor?"
+            yield f"{where}: {problem}", node.unique_id
         elif statement.trouble and statement.trouble not in [one.trouble for one in earlier]:
-            yield f"{place(node)}: {node.name} would break, as {statement.trouble}."
+            yield f"{place(node)}: {node.name} would break, as {statement.trouble}.", node.unique_id
         elif path_of(node) not in given:
-            yield f"{place(node)}: {node.name} would {change_in(reading, statement, renaming)}."
+            yield f"{place(node)}: {node.name} would {change_in(reading, statement, renaming)}.", node.unique_id
 
 
 def change_in(reading: CompiledProject, statement: Statement, renaming: Renaming) -> str:
@@ -305,6 +420,8 @@ def change_in(reading: CompiledProject, statement: Statement, renaming: Renaming
         for name, count in Counter(one.name.lower() for one in query.fields).most_common(1):
             if count > 1:
                 return f"have two columns named `{name}`"
+    if statement.query_number is not None:
+        return "run another query while it compiles"
     if asks_for_columns(reading.manifest, statement.node):
         return "compile to other SQL, since a macro in it goes by a relation's column names"
     if words(renaming.new, reading.files.draft.text(path_of(statement.node)) or ""):

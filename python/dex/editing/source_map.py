@@ -4,20 +4,19 @@ The file is compiled once more with a mark at the start of each piece, and the m
 """
 
 import bisect
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from sqlglot import exp
 
-from dex.editing.compiled_project import CompiledProject, Statement
+from dex.editing.compiled_project import MARK, CompiledProject, Statement
 from dex.editing.files import File, words
 from dex.editing.templates import Piece, pieces_of
 from dex.sql.select_lists import Span, masked
 from dex.sql.tokens import Tokens, aligned
 
-MARK = re.compile(r"_dexmark(\d+)_")
 # The strings given to these calls name something other than a column or a table of the SQL.
 NOT_SQL = ("ref", "source", "config", "env_var", "doc")
 
@@ -50,6 +49,9 @@ class Mentions:
     steering: list[Span] = field(default_factory=list)
 
 
+FOLLOWED: WeakKeyDictionary[Statement, dict[str, Mentions]] = WeakKeyDictionary()
+
+
 @dataclass(frozen=True)
 class Stretch:
     """The SQL from `start` to `end` came from `piece`. If that is plain text, it is the file's from `source` on."""
@@ -79,7 +81,10 @@ class SourceMap:
         file = project.file_of(node)
 
         def render(code: str) -> object:
-            return project.compiler.render(node, code, statement.is_increment)
+            sql, sent = project.render(node, code, statement.is_increment)
+            if statement.query_number is None:
+                return sql
+            return sent[statement.query_number] if statement.query_number < len(sent) else None
 
         return cls(file.text, statement.sql, render, code_span(file, node.raw_code))
 
@@ -108,6 +113,13 @@ class SourceMap:
         if high < low:  # It runs from one round of a loop into the next.
             return Generated(self._line(low))
         return Written((low, high), self._line(low), first.piece.in_loop or last.piece.in_loop)
+
+    def tag_of(self, start: int, end: int) -> Piece | None:
+        """The `{{ }}` tag that wrote `sql[start:end]`, and nothing besides."""
+        stretch = self._stretch_at(start)
+        if stretch is None or not stretch.piece.is_jinja:
+            return None
+        return stretch.piece if self.sql[stretch.start : stretch.end].strip() == self.sql[start:end] else None
 
     def line_start(self, offset: int) -> Span:
         """An empty span at the start of the line that wrote the SQL at this offset."""
@@ -226,6 +238,14 @@ class SourceMap:
 
     def _line(self, position: int) -> int:
         return self.text.count("\n", 0, position) + 1
+
+
+def mentions_of(project: CompiledProject, statement: Statement, word: str) -> Mentions:
+    """`SourceMap.mentions`, which compiles the file again, once for each statement and word."""
+    known = FOLLOWED.setdefault(statement, {})
+    if word not in known:
+        known[word] = SourceMap.of(project, statement).mentions(word)
+    return known[word]
 
 
 def likest(compiled: Tokens, index: int, source: Tokens, candidates: list[int]) -> int | None:

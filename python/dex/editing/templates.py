@@ -14,6 +14,8 @@ from jinja2.parser import Parser
 from dex.sql.select_lists import Span
 
 LINE_OF_TEXT = re.compile(r"\S(?:[^\r\n]*\S)?")
+OPENING_TAGS = ("if", "for", "call", "filter", "macro", "with")
+SET_BLOCK = re.compile(r"set\s+\w+\s*(\|[^%]*)?[-+]?%\}")
 DBT_LOOKUPS = ("ref", "source", "config", "var", "env_var")
 
 
@@ -142,6 +144,23 @@ def pieces_of(text: str) -> list[Piece]:
         if kind != "whitespace":
             previous = kind
     return pieces
+
+
+def is_in_a_block(text: str, position: int) -> bool:
+    """Whether the position is inside an `if`, a loop or any other pair of tags."""
+    depth, previous = 0, ""
+    for start, kind, value in placed_tokens(text.replace("\r", " ")):
+        if start >= position and kind == "name" and previous == "block_begin":
+            depth += (value in OPENING_TAGS or opens_set_block(text, start)) - value.startswith("end")
+            if depth < 0:
+                return True
+        if kind != "whitespace":
+            previous = kind
+    return False
+
+
+def opens_set_block(text: str, start: int) -> bool:
+    return bool(SET_BLOCK.match(text, start))
 
 
 def tag_piece(text: str, template: Template, span: Span, in_loop: bool) -> Piece:

@@ -37,6 +37,10 @@ class Warehouse:
     """Whether a bare name in a view's SQL is first looked for in the view's schema."""
     upper_cases_names = False
     """Whether the catalog has in capitals what was written without quotes."""
+    renames_in_star = False
+    """Whether it has `* rename (a as b)`."""
+    python_projection: str | None = None
+    """The call that takes a select list, as the string %s, on what `dbt.ref` gives a Python model."""
     statement_chain: str | None = None
     """An operator that joins whole statements, as a semicolon does."""
     safe_functions = ""

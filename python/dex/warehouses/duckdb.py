@@ -57,6 +57,8 @@ st_(geomfromgeojson|geomfromtext|geomfromwkb|intersection|intersects|length|make
 
 class DuckDB(Warehouse):
     views_bind_in_own_schema = True
+    renames_in_star = True
+    python_projection = ".project(%s)"
     safe_functions = SAFE_FUNCTIONS
     metricflow = ("DuckDB", "duckdb_renderer")
 

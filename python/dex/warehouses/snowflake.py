@@ -54,6 +54,7 @@ h3_(cell_to_boundary|cell_to_parent|cell_to_point|latlng_to_cell|latlng_to_cell_
 
 class Snowflake(Warehouse):
     upper_cases_names = True
+    renames_in_star = True
     statement_chain = "->>"
     safe_functions = SAFE_FUNCTIONS
     metricflow = ("Snowflake", "snowflake")

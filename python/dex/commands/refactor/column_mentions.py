@@ -40,6 +40,8 @@ def mentions_in(trace: Trace, statement: Statement, tree: Tree) -> Iterator[Ment
         if name.name.lower() != trace.word.lower() or not parent:
             continue
         bound = tree.bindings.get(id(parent)) if isinstance(parent, exp.Column | exp.Lambda) else None
+        if bound is None and (call := chained_call(name)):
+            parent, bound = call, tree.bindings.get(id(call))
         if joined := source_joined_using(tree, name):
             yield from using_mention(trace, name, joined)
         elif bound is not None:
@@ -48,12 +50,22 @@ def mentions_in(trace: Trace, statement: Statement, tree: Tree) -> Iterator[Ment
             yield from unbound_mention(trace, tree, name, parent)
 
 
+def chained_call(name: exp.Identifier) -> exp.Dot | None:
+    """The `amount.abs()` around a name, which sqlglot takes for a function in a schema."""
+    node = name.parent
+    while isinstance(node, exp.Dot) and not isinstance(node.expression, exp.Func):
+        node = node.parent
+    return node if isinstance(node, exp.Dot) else None
+
+
 def defining_mentions(trace: Trace, statement: Statement) -> Iterator[Mention]:
     for item in (one.item for home, one in trace.definitions if home is statement and one.item):
         if isinstance(item, exp.Alias):
             name, form = item.args["alias"], "definition"
+        elif isinstance(item.unnest(), exp.Column):
+            name, form = item.unnest().this, "unaliased"
         else:
-            name, form = item.unnest().args.get("this"), "unaliased"
+            continue
         if isinstance(name, exp.Identifier):
             yield Mention(name, form)
 

@@ -177,14 +177,17 @@ class Finder:
 
     def is_ours(self, lookup: str) -> bool:
         """Whether this is a `ref` or a `source` of a relation that has the column."""
-        call = re.fullmatch(r"[\s{]*(ref|source)\s*\(([^=]*?)(,\s*\w+\s*=.*)?\)[\s}]*", lookup)
+        call = re.fullmatch(r"[\s{]*(ref|source)\s*\(([^=]*?)(?:,\s*\w+\s*=(.*))?\)[\s}]*", lookup)
         if not call:
             return False
         parts = re.findall(r"['\"]([^'\"]+)['\"]", call[2])
         if not parts:
             return False
         name = ".".join(parts) if call[1] == "source" else parts[-1]
-        return name in self.names
+        versions = [one for one in self.nodes if one.name == name and getattr(one, "version", None) is not None]
+        if versions and call[3]:
+            return any(str(one.version) == call[3].strip("'\" ") for one in versions)
+        return any(one.is_latest_version for one in versions) if versions else name in self.names
 
     def in_sql(self, text: str) -> list[Span]:
         """Mentions that are not in a string of SQL, in a `ref`, or a function's name."""

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from sqlglot import exp
 
 from dex.commands.refactor.trace import Trace
-from dex.editing.compiled_project import CompiledProject, Statement
-from dex.editing.files import Site
+from dex.dbt_bridge.nodes import Node
+from dex.editing.compiled_project import CompiledProject, Statement, unaliased_expression
+from dex.editing.files import Site, words
 from dex.editing.source_map import SourceMap, Written, code_span
 from dex.sql.names_as_data import NAME_SENSITIVE, NameUse, NameUses, is_alias, lends_its_name, names_members
 from dex.sql.select_lists import masked
@@ -28,15 +29,23 @@ def old_name_sites(project: CompiledProject, trace: Trace, statement: Statement)
         yield Site(file, SourceMap.of(project, statement).line_start(in_sql.start()), FORM, None, doubt)
 
 
-def new_name_sites(project: CompiledProject, trace: Trace, new: str) -> Iterator[Site]:
+def new_name_sites(project: CompiledProject, trace: Trace, node: Node, new: str) -> Iterator[Site]:
     """Where `new` would change values, and where the old name must be spelt out to keep them."""
-    for node in trace.readers.values():
-        if node.resource_type == "seed" or getattr(node, "test_metadata", None):
+    for statement in project.statements(node):
+        if tree := statement.tree:
+            yield from as_sites(project, statement, NameUses(tree, trace.word, trace.carries).of_new_name(new))
+            yield from kept_members(project, trace, statement, tree)
+            yield from as_sites(project, statement, made_up_names(trace, tree))
+
+
+def made_up_names(trace: Trace, tree: Tree) -> Iterator[NameUse]:
+    """The outputs such as `sum(amount)`, which have no alias and so are named after the column."""
+    for output in tree.root.fields:
+        computed = unaliased_expression(output)
+        if not computed or not computed.item or trace.carries(output):
             continue
-        for statement in project.statements(node):
-            if tree := statement.tree:
-                yield from as_sites(project, statement, NameUses(tree, trace.word, trace.carries).of_new_name(new))
-                yield from kept_members(project, trace, statement, tree)
+        if words(trace.word, output.name) and any(map(trace.carries, computed.inputs)):
+            yield NameUse(computed.item, f"`{output.name}` has no alias, so its name would change too")
 
 
 def as_sites(project: CompiledProject, statement: Statement, uses: Iterable[NameUse]) -> Iterator[Site]:

@@ -1,20 +1,20 @@
 """`dex transform rename`: change a name everywhere, or refuse and say where it cannot be done."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import cast
 
 from dex.base.location import Project
 from dex.base.yaml_nodes import Key
 from dex.commands.refactor import rename_guards as guards
-from dex.commands.refactor.column_yaml import yaml_sites
-from dex.commands.refactor.columns import trace_column
-from dex.commands.refactor.name_uses import new_name_sites
+from dex.commands.refactor.column_route import Route, Survey, survey_column
 from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.qualifiers import qualifier_sites
 from dex.commands.refactor.references import listing
 from dex.commands.refactor.targets import RELATIONS, Target, require_target
 from dex.dbt_bridge.nodes import Node
+from dex.dbt_bridge.session import Session
 from dex.editing.bare_readers import bare_reader_sites
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.draft import Draft, as_text
@@ -22,7 +22,7 @@ from dex.editing.files import Files, Site, in_order, rewrite
 from dex.editing.payload import Edit
 from dex.editing.propose import ADVICE, Rename, SameRows, propose
 from dex.editing.review import draft_of
-from dex.editing.same_trees import Renamed, Renaming
+from dex.editing.same_trees import Renamed, Renaming, TreesDiffer
 from dex.envelope import Envelope
 from dex.errors import DexError, refusal
 from dex.operations.session import open_session
@@ -31,29 +31,49 @@ from dex.project.graph import path_of, relation_key, yaml_path_of
 
 def rename(project: Project, kind: str, old: str, new: str, edits: Sequence[Edit] = ()) -> Envelope:
     draft = draft_of(project, edits)
-    given = set(draft.files)
     with open_session(project) as session:
         target = require_target(session.manifest, kind, old)
         guards.refuse_foreign(target)
         new = new_word(target, new)
         guards.refuse_bad_name(target, new)
-        reading = CompiledProject(
-            session, Files(Draft(project.root)), built_relations(session) if kind == "column" else None
-        )
-        sites, carriers, problems = survey(reading, target, new)
-        sites = [site for site in sites if site.file.path not in given]
-        opening = f"dex will not rename the {kind} {old} to {new}, and has changed nothing:"
-        if problems := [*problems, *obstacles(sites)]:
-            raise refusal(opening, problems, ADVICE if any(site.doubt for site in sites) else "")
+        if kind == "column":
+            return rename_column(session, draft, target, old, new)
+        reading = CompiledProject(session, Files(Draft(project.root)))
+        return plan(reading, draft, target, old, new, survey(reading, target, new))
 
-        write(draft, reading, target, new, sites)
-        warnings = list(guards.consequences(reading, target, new, carriers))
-        renaming = Renaming(target.word, new)
-        moved = {guards.moved_key(one, new): one for one in target.nodes if kind in RELATIONS}
-        renamed = Rename(reading, renaming, Renamed(target.definitions, carriers, moved))
-        envelope = propose(
-            session, draft, f"Rename the {kind} {old} to {new}", SameRows(rename=renamed, given_paths=given)
-        )
+
+def rename_column(session: Session, given: Draft, target: Target, old: str, new: str) -> Envelope:
+    """Where the check finds that a model would differ, the rename takes another route around that model."""
+    route, built = Route(set(given.files)), built_relations(session)
+    while True:
+        reading = CompiledProject(session, Files(Draft(given.root)), built)
+        found = survey_column(reading, target, new, route)
+        try:
+            return plan(reading, given, target, old, new, found)
+        except TreesDiffer as refused:
+            if not route.avoid_differences(reading, found, refused.comparison.differences):
+                raise
+        session.lay_over({})
+        target = require_target(session.manifest, "column", old)
+
+
+def plan(reading: CompiledProject, given: Draft, target: Target, old: str, new: str, found: Survey) -> Envelope:
+    kind = target.kind
+    sites = [site for site in found.sites if site.file.path not in given.files]
+    opening = f"dex will not rename the {kind} {old} to {new}, and has changed nothing:"
+    if problems := [*found.problems, *obstacles(sites)]:
+        raise refusal(opening, problems, ADVICE if any(site.doubt for site in sites) else "")
+
+    draft = replace(given, files=dict(given.files))
+    write(draft, reading, target, new, sites)
+    for inherited in found.inherited:
+        if inherited.path not in given.files:
+            inherited.write(draft, target.word, new)
+    warnings = [*guards.consequences(reading, target, new, found.carriers), *found.warnings]
+    moved = {guards.moved_key(one, new): one for one in target.nodes if kind in RELATIONS}
+    subject = Renamed(target.definitions, found.carriers, moved, found.aliases)
+    promise = SameRows(rename=Rename(reading, Renaming(target.word, new), subject), given_paths=set(given.files))
+    envelope = propose(reading.session, draft, f"Rename the {kind} {old} to {new}", promise)
     envelope.warnings = [*warnings, *envelope.warnings]
     changed = [listing(site) for site in sites if site.becomes or site.form in ("semantic_name", "definition")]
     envelope.data |= {"kind": kind, "old": old, "new": new, "sites": changed}
@@ -71,20 +91,9 @@ def new_word(target: Target, new: str) -> str:
     return new.removeprefix(target.name[: len(target.name) - len(target.word)])
 
 
-def survey(reading: CompiledProject, target: Target, new: str) -> tuple[list[Site], list[Node], list[str]]:
-    """The sites, the nodes whose column is renamed, and what forbids the rename."""
+def survey(reading: CompiledProject, target: Target, new: str) -> Survey:
+    """For any kind of target but a column."""
     problems = list(guards.collisions(reading, target, new))
-    if target.kind == "column":
-        trace = trace_column(reading, target)
-        carriers = list(trace.carriers.values())
-        problems += [*guards.column_limits(reading, target, trace), *guards.public_contracts(reading, carriers)]
-        problems += [
-            f"{reading.files.draft.place(path_of(node), new)}: {node.name} has a column `{new}`."
-            for node in carriers
-            if reading.has(node, new)
-        ]
-        sites = [*trace.sites, *new_name_sites(reading, trace, new), *yaml_sites(reading.files, trace)]
-        return in_order(sites), carriers, problems
     sites = name_sites(reading.manifest, reading.files, target)
     if target.kind == "var" and not any(not site.doubt for site in sites):
         raise DexError("request", f"The project neither sets nor reads a var named `{target.word}`.")
@@ -99,7 +108,7 @@ def survey(reading: CompiledProject, target: Target, new: str) -> tuple[list[Sit
         problems.append(
             f"{reading.files.draft.place(path_of(target.nodes[0]), 'name')}: the source's name is computed."
         )
-    return in_order(sites), [], problems
+    return Survey(in_order(sites), problems)
 
 
 def obstacles(sites: list[Site]) -> list[str]:

@@ -93,7 +93,7 @@ def overrides(reading: CompiledProject, target: Target, sites: list[Site]) -> It
 
 
 def column_limits(reading: CompiledProject, target: Target, trace: Trace) -> Iterator[str]:
-    defined = {statement.node.unique_id for statement, _ in trace.definitions}
+    defined = {statement.node.unique_id for statement, _ in trace.definitions} | trace.named_at_edge
     for node in trace.carriers.values():
         place = f"{path_of(node)}:1"
         if node.resource_type == "source":

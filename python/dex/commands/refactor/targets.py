@@ -66,12 +66,18 @@ def find_target(manifest: Graph, kind: str, name: str) -> Target | None:
 
 
 def find_column(manifest: Graph, name: str) -> Target | None:
-    owner, _, column = name.rpartition(".")
+    """A column's own name may hold dots, as `Attend.` and `sum(t.amount)` do."""
+    dots = [position for position, character in enumerate(name) if character == "."]
+    found = (find_column_of(manifest, name[:dot], name[dot + 1 :]) for dot in reversed(dots))
+    return next(filter(None, found), None)
+
+
+def find_column_of(manifest: Graph, owner: str, column: str) -> Target | None:
     candidates = (find_target(manifest, kind, owner) for kind in (*RELATIONS, "source"))
     table = next(filter(None, candidates), None) or find_version(manifest, owner)
     if table is None or (table.kind == "source" and not table.table):
         return None
-    return Target("column", name, column, table.nodes, table.package)
+    return Target("column", f"{owner}.{column}", column, table.nodes, table.package)
 
 
 def find_version(manifest: Graph, name: str) -> Target | None:

@@ -15,6 +15,8 @@ class Trace:
     """`carriers` are the nodes that give the column out under this name, and `readers` all that read a carrier.
 
     `definitions` has the field that defines it in each of the target's statements that have one.
+    A node that is `named_at_edge` has none: it keeps the name inside, and gives the column out under another.
+    `outside` has the sites that dbt's graph does not show, each with the carrier that it reads.
     """
 
     word: str
@@ -23,6 +25,8 @@ class Trace:
     readers: dict[str, Node] = field(default_factory=dict)
     sites: list[Site] = field(default_factory=list)
     definitions: list[tuple[Statement, Field]] = field(default_factory=list)
+    named_at_edge: set[str] = field(default_factory=set)
+    outside: list[tuple[Site, Node]] = field(default_factory=list)
 
     def carries(self, one: Field) -> bool:
         """Whether the field has the name only because the column has it."""
