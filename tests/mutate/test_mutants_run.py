@@ -47,3 +47,13 @@ def test_arithmetic_on_times_is_mutated_into_sql_that_runs(rows_of, sql):
     results = [rows_of(model.sql(place)) for place in model.sites if place[1] == "arithmetic"]
     assert results
     assert rows_of(sql) not in results
+
+
+@pytest.mark.parametrize(
+    "call", ["percentile_cont(0.95) within group (order by n)", "quantile_disc(n, [0, 1])", "approx_quantile(n, 0.9)"]
+)
+def test_a_percentile_stays_in_its_range(rows_of, call):
+    model = Mutable(f"select {call} from t", "duckdb")
+    results = [rows_of(model.sql(place)) for place in model.sites if place[1] == "constant"]
+    assert results
+    assert rows_of(model.sql(None)) not in results

@@ -148,6 +148,8 @@ def other_constant(node: exp.Expr) -> exp.Expr | None:
         return None
     if isinstance(node, exp.Boolean):
         return exp.Boolean(this=not node.this)
+    if not node.is_string and is_quantile(node):
+        return exp.Literal.number(Decimal(node.name) / 2 or Decimal("0.5"))
     if not node.is_string:
         return exp.Literal.number(Decimal(node.name) + 1)
     if isinstance(parent, exp.Interval):
@@ -157,6 +159,12 @@ def other_constant(node: exp.Expr) -> exp.Expr | None:
         return exp.Literal.string(day.isoformat() + node.name[10:])
     is_data = isinstance(parent, exp.Predicate | exp.If | exp.Case | exp.Coalesce | exp.Nullif | exp.Alias)
     return exp.Literal.string(f"?{node.name}") if is_data else None
+
+
+def is_quantile(node: exp.Expr) -> bool:
+    """Whether it is the share that a percentile takes, which must stay between 0 and 1."""
+    call = node.parent.parent if isinstance(node.parent, exp.Array) else node.parent
+    return isinstance(call, exp.PercentileCont | exp.PercentileDisc | exp.Quantile) and Decimal(node.name) <= 1
 
 
 def is_syntax(node: exp.Expr) -> bool:
