@@ -9,6 +9,7 @@ import dex.cli
 from dex import Dex, DexError
 from dex.base.yaml_lists import edit_list
 from dex.mcp.tools import tools_of
+from tests.review.test_base import commit, git
 from tests.support.projects import summary
 
 REASON = "It's \"known\": {{ 1 / 0 }} {% if %} {# x # y\n- second line, ünï \\ 'z'"
@@ -123,6 +124,29 @@ def test_only_a_run_that_could_have_found_it_calls_an_acceptance_stale(flawed):
     flawed.dex.apply(flawed.dex.accept(prune=True, only=["verify"]).data["plan_id"])
     assert len(entries(flawed)) == count - 1
     assert stale["id"] not in {one["id"] for one in entries(flawed)}
+
+
+def test_a_new_baseline_makes_accepted_drift_stale_through_both_doors(flawed):
+    accept_all(flawed, only=["check"])
+    [dropped] = [one["id"] for one in entries(flawed) if one["id"].startswith("column_dropped")]
+    by_hand = "    accepted:\n      - {id: table_added-00000000, reason: By hand.}\n"
+    flawed.edit("dbt_project.yml", "    accepted:\n", by_hand)
+    flawed.dex.snapshot()
+    for report in (flawed.dex.check(), flawed.operation("dex_check")):
+        assert {one["id"] for one in report.data["stale_acceptances"]} >= {dropped, "table_added-00000000"}
+    assert flawed.dex.check(axes=["volume"]).data["stale_acceptances"] == []
+
+
+def test_a_review_calls_no_acceptance_stale(flawed):
+    accept_all(flawed, only=["verify"])
+    flawed.write(".gitignore", "*.duckdb\ntarget/\nlogs/\ndbt_packages/\n")
+    git(flawed.root, "init", "-b", "main")
+    commit(flawed.root, {})
+    flawed.write("models/loose.sql", "select 2 as id")
+    report = flawed.dex.review(base="main")
+    assert report.data["verdict"] == "data_changes"
+    assert "stale_acceptances" not in report.data
+    assert not [one for one in report.warnings if "stale" in one]
 
 
 @pytest.mark.parametrize(

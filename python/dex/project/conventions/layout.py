@@ -73,10 +73,9 @@ class Layout:
         if sum(name.startswith(tuple(usual)) for name in inside) >= least:
             return [prefix for prefix in usual if any(name.startswith(prefix) for name in inside)]
         starts = Counter(name[: end + 1] for name in inside for end, letter in enumerate(name) if letter == "_")
-        for start in sorted(starts, key=lambda one: (len(one), one)):
+        common = [start for start, count in starts.items() if count >= max(least, LEAST_MODELS_FOR_A_PREFIX)]
+        for start in sorted(common, key=len):
             strays = sum(name.startswith(start) for name in outside)
-            is_common = starts[start] >= max(least, LEAST_MODELS_FOR_A_PREFIX)
-            is_its_own = strays <= MOST_STRAYS * starts[start]
-            if is_common and is_its_own:
+            if strays <= MOST_STRAYS * starts[start]:
                 return [start]
         return []
