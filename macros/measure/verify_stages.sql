@@ -42,7 +42,7 @@
       {% set measurable = joins | rejectattr('unmeasured') | list %}
       {% do survey.model_joins.extend(joins) %}
       {% for join in measurable %}
-        {% do probes.append(dex.model_join_probe(survey, join)) %}
+        {% do probes.append(dex.model_join_probe(survey, join, join, join.rows)) %}
       {% endfor %}
       {% do probes.extend(dex.fed_column_probes(survey, node, measurable)) %}
     {% endif %}
@@ -62,14 +62,15 @@
 {% endmacro %}
 
 
-{# A node's joins in the order of its SQL. `label` is a join's key in `survey.suppressed`, and `rows` its counts. #}
+{# A node's joins in the order of its SQL. `label` is a join's key in `survey.suppressed`, and `rows` its counts.
+   `misses` and `repeats` are the counts of a closer look, where one is taken. #}
 {% macro joins_in(survey, node, name, analysis) %}
   {% set joins = [] %}
   {% set unmeasured = dex.why_joins_go_unmeasured(survey, node) %}
   {% for join in (analysis.joins + analysis.other_joins) | sort(attribute='number') %}
     {% set label = 'join ' ~ join.number ~ ' of ' ~ name ~ (' (to ' ~ join.names[0] ~ ')' if join.names else '') %}
     {% set reason = unmeasured or join.get('unmeasured') %}
-    {% do joins.append(dict(join, node=node.id, label=label, rows={}, unmeasured=reason)) %}
+    {% do joins.append(dict(join, node=node.id, label=label, rows={}, misses={}, repeats={}, unmeasured=reason)) %}
   {% endfor %}
   {{ return(joins) }}
 {% endmacro %}
@@ -83,17 +84,59 @@
     {{ return('It was not measured, because ' ~ node.name ~ ' was not read.') }}
   {% elif node.raw.config.materialized == 'incremental' %}
     {{ return('The model is incremental, so a run joins only some of its rows.') }}
+  {% elif node.raw.config.materialized == 'table_function' and node.raw.config.parameters %}
+    {{ return('The model takes parameters, so it has no rows of its own.') }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}
 
 
-{% macro model_join_probe(survey, join) %}
+{# The probe that puts the `counts` of a `query` of the join's into a dict. #}
+{% macro model_join_probe(survey, join, query, into) %}
   {% set fields = [] %}
-  {% for name in join.counts %}
-    {% do fields.append([join.rows, name, 'count', 'n_' ~ name]) %}
+  {% for name in query.counts %}
+    {% do fields.append([into, name, 'count', 'n_' ~ name]) %}
   {% endfor %}
-  {{ return(dict(dex.probe(survey, [], fields, '(' ~ join.sql ~ ') as t'), label=join.label)) }}
+  {{ return(dict(dex.probe(survey, [], fields, '(' ~ query.sql ~ ') as t'), label=join.label)) }}
+{% endmacro %}
+
+
+{# Only a join that misses or repeats rows is asked why. #}
+{% macro list_closer_looks(survey) %}
+  {% set probes = [] %}
+  {% for join in survey.model_joins if join.rows.before and join.shape == 'match' %}
+    {% do dex.name_join(survey, join) %}
+    {% set needs = {'misses': dex.has_misses_to_judge(join), 'repeats': dex.has_repeats_to_judge(survey, join)} %}
+    {% for name, query in join.closer_looks.items() if needs[name] %}
+      {% do join.setdefault('looks', []).append(name) %}
+      {% do probes.append(dex.model_join_probe(survey, join, query, join[name])) %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(probes) }}
+{% endmacro %}
+
+
+{% macro looks_are_complete(join) %}
+  {% for name in join.get('looks', []) if not join[name] %}
+    {{ return(false) }}
+  {% endfor %}
+  {{ return(true) }}
+{% endmacro %}
+
+
+{# The row counts of the sources and seeds under a model that is empty, or that joins to nothing. #}
+{% macro list_empty_inputs(survey) %}
+  {% set inputs, probes = {}, [] %}
+  {% for id in dex.starved_models(survey) %}
+    {% for parent in survey.nodes[id].parents if survey.nodes[parent].kind in ['source', 'seed'] %}
+      {% do inputs.setdefault(survey.nodes[parent].identifier) %}
+    {% endfor %}
+  {% endfor %}
+  {% for identifier in inputs if dex.can_join(survey, {'child': identifier, 'parent': identifier}) %}
+    {% set relation = survey.relations[identifier] %}
+    {% do probes.extend(dex.statistics_probes(survey, relation, [])) if relation.rows is not number %}
+  {% endfor %}
+  {{ return(probes) }}
 {% endmacro %}
 
 
@@ -102,7 +145,7 @@
   {% set relation = survey.relations.get(node.identifier) %}
   {% set fed = {} %}
   {% for join in joins if relation and join.shape == 'match' and join.kind != 'inner' %}
-    {% for name in join.feeds if dex.find_column(relation, name) %}
+    {% for name in join.fills if dex.find_column(relation, name) %}
       {% do fed.update({name: [dex.find_column(relation, name), ['nulls']]}) %}
     {% endfor %}
   {% endfor %}

@@ -87,7 +87,8 @@
     'row_fanout': {'here': ['grain_broken'], 'below': ['grain_broken', 'row_fanout', 'aggregate_inflated']},
     'grain_broken': {'here': tested, 'below': ['grain_broken', 'row_fanout', 'aggregate_inflated']},
     'join_orphans': {'here': tested + ['join_orphans'], 'below': ['join_orphans']},
-    'fully_null_column': {'here': tested, 'below': ['fully_null_column']},
+    'one_to_many': {'here': [], 'below': ['one_to_many']},
+    'fully_null_column': {'here': tested + ['fully_null_column'], 'below': ['fully_null_column']},
   } %}
   {% for code in spreading %}
     {% do explains.setdefault(code, {'here': [], 'below': [code]}) %}
@@ -114,6 +115,10 @@
   {% set narrow_effects = ['test_failed', 'node_warned', 'fully_null_column', 'join_zero_overlap', 'row_loss'] %}
   {# Columns that go together, such as a store and its region, change together. #}
   {% if cause.symptom == effect.symptom == 'segment_changed' %}
+    {{ return(false) }}
+  {% endif %}
+  {# `depends_on` knows better how two joins of a model are tied. #}
+  {% if cause.join and effect.join %}
     {{ return(false) }}
   {% endif %}
   {{ return(cause.symptom in narrow_causes or effect.symptom in narrow_effects) }}

@@ -16,7 +16,7 @@
       {% do placed.setdefault(place, []).append(finding) %}
     {% endfor %}
   {% endfor %}
-  {{ return(groups) }}
+  {{ return(dex.merge_same_faults(groups)) }}
 {% endmacro %}
 
 
@@ -61,7 +61,8 @@
   {% set causes = dex.possible_causes(finding, placed, explains) %}
   {% for cause in causes if dex.may_coincide(cause, finding) and dex.is_large_enough(cause, finding) %}
     {% set is_here = cause.node == finding.node %}
-    {% if is_here or not dex.is_about_values(survey, cause) or dex.column_explains(survey, cause, finding) %}
+    {% set by_column = not is_here and not cause.join and dex.is_about_values(survey, cause) %}
+    {% if dex.depends_on(survey, cause, finding) and (not by_column or dex.column_explains(survey, cause, finding)) %}
       {% set other_symptom = cause.symptom != finding.symptom %}
       {% set other_column = not dex.share_a_column(cause, finding) %}
       {% set is_edit = cause.symptom == 'model_changed' %}
@@ -89,8 +90,8 @@
     {% endfor %}
   {% endfor %}
   {% for id in finding.beside if id in placed %}
-    {% for cause in placed[id] if finding.symptom in explains[cause.symptom].below and not cause.parent %}
-      {% do causes.append(cause) %}
+    {% for cause in placed[id] if finding.symptom in explains[cause.symptom].below %}
+      {% do causes.append(cause) if cause.join or not cause.parent %}
     {% endfor %}
   {% endfor %}
   {{ return(causes) }}

@@ -11,7 +11,8 @@
       },
       'join_zero_overlap': {
         'example': 'No key on one side is on the other',
-        'severity': 'High: the key or its format is wrong',
+        'severity': 'High: the key or its format is wrong. Lower if it rests on a row or two, or if a left join '
+          ~ 'seeks one or two values, or filtered rows',
         'advice': 'Compare the two columns.',
       },
       'join_orphans': {
@@ -44,6 +45,7 @@
   {% for join in survey.joins.values() if join.orphans %}
     {% set code = 'join_orphans' if join.joined else 'join_zero_overlap' %}
     {% set severity = 'low' if join.warn_only else dex.orphan_severity(survey, join.child, join.orphans / join.rows) %}
+    {% set severity = 'medium' if severity == 'high' and dex.is_thin(join.orphans) else severity %}
     {% set data = {
       'to_dataset': join.parent,
       'to_columns': join.parent_columns,

@@ -17,9 +17,21 @@
   {% set found = [] %}
   {% for identifier, node in survey.owners.items() if node.kind != 'source' and identifier not in survey.relations %}
     {% set detail = 'The ' ~ node.kind ~ ' ' ~ node.name ~ ' has no relation in the warehouse.' %}
-    {% do found.append(dex.finding('no_relation', 'high', identifier, detail, {'node': node.id}, subject=node.id)) %}
+    {% if dex.builds_a_relation(node) %}
+      {% do found.append(dex.finding('no_relation', 'high', identifier, detail, {'node': node.id}, subject=node.id)) %}
+    {% elif dex.in_scope(survey, node.id) %}
+      {% set why = 'Its materialization, ' ~ node.raw.config.materialized ~ ', has left no relation to read.' %}
+      {% do survey.suppressed.setdefault('rows of ' ~ node.name, why) %}
+    {% endif %}
   {% endfor %}
   {{ return(found) }}
+{% endmacro %}
+
+
+{# A materialization that is not dbt's own may make a function, a file or nothing at all. #}
+{% macro builds_a_relation(node) %}
+  {% set known = ['table', 'view', 'incremental', 'materialized_view', 'dynamic_table', 'streaming_table'] %}
+  {{ return(node.kind != 'model' or node.raw.config.materialized in known) }}
 {% endmacro %}
 
 
@@ -61,7 +73,7 @@
     {{ return('failed') }}
   {% elif status == 'skipped' %}
     {{ return('was skipped') }}
-  {% elif node.identifier and node.identifier not in survey.relations %}
+  {% elif node.identifier and node.identifier not in survey.relations and dex.builds_a_relation(node) %}
     {{ return('has no relation') }}
   {% endif %}
   {{ return(none) }}

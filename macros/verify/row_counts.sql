@@ -1,11 +1,11 @@
 {% macro row_counts_rule() %}
   {{ return({
     'axis': 'verify',
-    'judges': ['row_count_findings'],
+    'judges': ['row_count_findings', 'empty_inputs'],
     'findings': {
       'no_rows': {
-        'example': 'A model is empty',
-        'severity': 'Medium',
+        'example': 'A model is empty, or a source that several models need',
+        'severity': 'Medium. Low for a source that is only left-joined',
         'advice': 'Check its filters and inputs.',
       },
     },
@@ -31,12 +31,41 @@
 {% endmacro %}
 
 
+{# The ids of the models in scope that have no rows, or a join to no rows, and do not allow it. #}
+{% macro starved_models(survey) %}
+  {% set ids = [] %}
+  {% for identifier, node in survey.owners.items() if node.kind == 'model' and dex.in_scope(survey, node.id) %}
+    {% do ids.append(node.id) if survey.relations.get(identifier, {}).rows == 0 and not node.meta.allow_empty %}
+  {% endfor %}
+  {% for join in survey.model_joins if join.rows.before and join.rows.others == 0 %}
+    {% do dex.name_join(survey, join) %}
+    {% do ids.append(join.node) if not dex.is_allowed(survey, join, 'allow_row_loss') %}
+  {% endfor %}
+  {{ return(ids | unique | list) }}
+{% endmacro %}
+
+
+{# An empty source or seed is the one cause of what its readers lack. With one reader, that reader's finding does. #}
+{% macro empty_inputs(survey) %}
+  {% set found, starved = [], dex.starved_models(survey) %}
+  {% for identifier, node in survey.owners.items() if node.kind in ['source', 'seed'] and starved %}
+    {% set readers = node.children | select('in', starved) | list %}
+    {% if readers | length > 1 and survey.relations.get(identifier, {}).rows == 0 and not node.meta.allow_empty %}
+      {% set detail = 'The ' ~ node.kind ~ ' ' ~ node.name ~ ' has no rows.' %}
+      {# It is as severe as the worst of its effects. #}
+      {% do found.append(dex.finding('no_rows', 'low', identifier, detail, {'row_count': 0}, subject=readers[0])) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
 {# A table lags a source that is still loading, so a small gap is only worth knowing. #}
 {% macro unlike_its_parent(survey, node, rows, parent_rows) %}
   {% set settings = node.settings %}
   {% set change = rows / parent_rows - 1 if parent_rows else none %}
   {% if change is none or -change >= settings.rows_fall_high or change + 1 >= settings.fanout_high %}
-    {% set severity = 'high' %}
+    {% set severity = 'medium' if dex.is_thin((rows - parent_rows) | abs) else 'high' %}
   {% elif change | abs >= settings.rows_fall_medium %}
     {% set severity = 'medium' %}
   {% else %}

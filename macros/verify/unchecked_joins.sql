@@ -1,5 +1,5 @@
 {# Why a join of `survey.model_joins` is listed as not checked; none when it was measured and wholly judged.
-   The rules in joins.sql ask the same macros before they stay silent, so nothing is declined without a word. #}
+   The rules for joins ask the same macros before they stay silent, so nothing is declined without a word. #}
 {% macro why_join_is_unchecked(survey, join) %}
   {% if join.rows.before is not number %}
     {{ return(join.unmeasured or 'It was not measured.') }}
@@ -10,6 +10,9 @@
   {% elif 'matched' not in join.rows %}
     {{ return('It expands rows that a function or a lateral join made, and dex cannot tell those rows apart.') }}
   {% endif %}
+  {% if not dex.looks_are_complete(join) %}
+    {{ return('It was not measured in full.') }}
+  {% endif %}
   {% set reasons = [] %}
   {% for doubt in ['unjudged_overlap', 'unjudged_loss', 'unjudged_repeats', 'unjudged_aggregates'] %}
     {% do reasons.append(dex[doubt](survey, join)) %}
@@ -18,8 +21,11 @@
 {% endmacro %}
 
 
-{# A cross join to a single row changes no row count. #}
+{# A cross join to a single row changes no row count, and one that reads no data, as in a date spine, harms none. #}
 {% macro unjudged_product(survey, join) %}
+  {% if join.kept_generated and join.other_generated %}
+    {{ return(none) }}
+  {% endif %}
   {% set before, others = join.rows.before, join.rows.others %}
   {% set repeats = before > 1 and others > 1 and not dex.is_allowed(survey, join, 'allow_fanout') %}
   {% set empties = before > 0 and others == 0 and not dex.is_allowed(survey, join, 'allow_row_loss') %}
@@ -33,7 +39,7 @@
 
 
 {% macro unjudged_overlap(survey, join) %}
-  {% set matches_nothing = join.rows.keyed and join.rows.others and not join.rows.matched %}
+  {% set matches_nothing = join.shape == 'match' and dex.has_zero_overlap(join) %}
   {% if matches_nothing and join.seeks_unmatched and not dex.is_allowed(survey, join, 'allow_row_loss') %}
     {{ return('It matches nothing, but a filter reads the joined side, and may be looking for unmatched rows.') }}
   {% endif %}
@@ -43,7 +49,7 @@
 
 {% macro unjudged_loss(survey, join) %}
   {% set why = dex.why_loss_is_unjudged(join) %}
-  {% set drops = join.kind == 'inner' and join.rows.matched < join.rows.before %}
+  {% set drops = join.kind == 'inner' and dex.rows_not_lost(join) < join.rows.before %}
   {% if why and drops and not dex.is_allowed(survey, join, 'allow_row_loss') %}
     {% set kept = dex.counted(join.rows.matched) ~ ' of ' ~ dex.counted(join.rows.before, 'row') %}
     {{ return('It keeps ' ~ kept ~ ', but ' ~ why ~ '.') }}

@@ -16,6 +16,7 @@ from dex.base.transaction import locked
 from dex.dbt_bridge.commands import invoke, project_flags
 from dex.dbt_bridge.compat.connections import connection_set_aside, refuse_to_open
 from dex.dbt_bridge.compat.macro_calls import MacroCaller
+from dex.dbt_bridge.compat.moment import parsing_as_a_build
 from dex.dbt_bridge.compat.parsing import is_about_the_profile, serve_project
 from dex.dbt_bridge.compat.templates import load_compiled_macros
 from dex.dbt_bridge.failures import (
@@ -242,7 +243,8 @@ class Session:
 
     def _parse(self, flags: list[str], folder: Path | None = None) -> Graph:
         self.progress("Parsing the project")
-        result = invoke(["parse", *flags])
+        with parsing_as_a_build():
+            result = invoke(["parse", *flags])
         if result.success:
             manifest: Graph = result.result
             return manifest

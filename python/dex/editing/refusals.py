@@ -54,7 +54,7 @@ def broken_models(change: Comparison) -> Iterator[str]:
             continue
         if failure and failure.in_project and not missing_macros(change, node):
             yield f"{path_of(node)}: {node.name} does not compile. {failure.message}"
-        elif (name := analysis.get("missing")) and not warehouse_accepts(change, id):
+        elif (name := analysis.get("missing")) and not warehouse_columns(change, id, change.after.sql[id]):
             yield bad_read(change, path_of(node), f"the model {node.name}", name, NOT_AN_INPUT)
 
 
@@ -79,8 +79,11 @@ def unknown_materialization(change: Comparison, node: Node) -> Iterator[str]:
 
 
 def broken_contract(change: Comparison, node: Node, columns: list[str]) -> Iterator[str]:
-    differing = {unquoted(name).lower() for name in node.columns} ^ {name.lower() for name in columns}
-    if node.config.contract.enforced and differing:
+    promised = {unquoted(name).lower() for name in node.columns}
+    if not node.config.contract.enforced or promised == {name.lower() for name in columns}:
+        return
+    columns = warehouse_columns(change, node.unique_id, change.after.sql[node.unique_id]) or columns
+    if differing := promised ^ {name.lower() for name in columns}:
         name = min(differing)
         yield f"{change.draft.place(path_of(node), name)}: {node.name} and its enforced contract disagree on `{name}`."
 
@@ -88,17 +91,17 @@ def broken_contract(change: Comparison, node: Node, columns: list[str]) -> Itera
 def broken_increment(change: Comparison, node: Node) -> Iterator[str]:
     if node.config.materialized != "incremental" or not change.is_built(node):
         return
-    if name := missing_column(change, change.lineage.compiler.compile_increment(node)):
+    if name := missing_column(change, node.unique_id, change.lineage.compiler.compile_increment(node)):
         yield bad_read(change, path_of(node), f"an incremental run of {node.name}", name, NOT_AN_INPUT)
 
 
-def missing_column(change: Comparison, sql: str | NotCompiled) -> str | None:
+def missing_column(change: Comparison, id: str, sql: str | NotCompiled) -> str | None:
     if isinstance(sql, NotCompiled):
         return None
     try:
         resolve(sql, change.lineage.dialect, change.after.catalog)
     except MissingColumn as missing:
-        return missing.node.name
+        return None if warehouse_columns(change, id, sql) else missing.node.name
     except Unknown:
         pass
     return None
@@ -134,12 +137,14 @@ def is_retyped(change: Comparison, relation: PlannedRelation) -> bool:
     return any(old[name]["family"] != new[name]["family"] for name in old.keys() & new.keys())
 
 
-def warehouse_accepts(change: Comparison, id: str) -> bool:
-    """The engine has the last word on names that dex cannot resolve."""
+def warehouse_columns(change: Comparison, id: str, sql: str) -> list[str]:
+    """The columns of a node's SQL, or none if the engine rejects it. It has the last word where dex sees a fault."""
+    if not change.has_warehouse:
+        return []
     try:
-        return change.has_warehouse and bool(describe(change.session, change.planned_sql(id)))
+        return [name for name, _ in describe(change.session, change.on_planned_parents(id, sql))]
     except (DexError, Unknown):
-        return False
+        return []
 
 
 def orphaned_tests(change: Comparison) -> Iterator[str]:
@@ -164,7 +169,7 @@ def broken_data_tests(change: Comparison, lost: LostColumns) -> Iterator[str]:
         gone = {name for parent in test.depends_on_nodes for name in lost.get(parent, ())}
         earlier = change.before.manifest.nodes.get(id)
         is_new = not earlier or earlier.raw_code != test.raw_code
-        name = missing_column(change, change.lineage.sql(test)) if gone or is_new else None
+        name = missing_column(change, id, change.lineage.sql(test)) if gone or is_new else None
         if name and name.lower() in gone:
             yield bad_read(change, path_of(test), f"the test {test.name}", name)
         # A column that the YAML lists and the model lacks gets a warning instead.

@@ -97,10 +97,14 @@ class Comparison:
 
     def planned_sql(self, id: str) -> str:
         """A model's new SQL. In place of each parent that is unbuilt or would change, it reads that parent's SQL."""
+        return self.on_planned_parents(id, self.after.sql[id])
+
+    def on_planned_parents(self, id: str, sql: str) -> str:
+        """The same for any SQL of a node, such as a test's or an incremental run's."""
         if problem := self.header_problem(id):
             raise Unknown(problem)
         selects = {relation_key(parent): self.planned_sql(parent.unique_id) for parent in self._inlined_parents(id)}
-        return reading_instead(self.after.sql[id], self.lineage.dialect, selects)
+        return reading_instead(sql, self.lineage.dialect, selects)
 
     def earlier_sql(self, id: str) -> str:
         """A model's old SQL, on the same stored rows as `planned_sql`, so that a stale table cannot part the two."""

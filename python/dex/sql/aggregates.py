@@ -1,14 +1,14 @@
 """The aggregates that a join can inflate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from dex.sql.joins import Join, source_fields, spelt_at, stands_alone
 from dex.sql.resolve import QUERIES, aggregates_in
-from dex.sql.rows import conjuncts, folds, is_recursive, steps
-from dex.sql.tree import Field, Query, Tree, upstream
+from dex.sql.rows import conjuncts, folds, is_recursive, pivots_of, steps
+from dex.sql.tree import Field, Query, Source, Tree, named, upstream
 
 ADDITIVE = (exp.Sum, exp.Avg, exp.Count)
 # Repeated rows leave these as they are, or they are a window's way to pick a row.
@@ -23,9 +23,9 @@ IMMUNE_TO_REPEATS = (
 class Exposure:
     """An aggregate whose values all come from one `side` of a join, 'kept' or 'other'.
 
-    `conditions` pick the joined rows that it counts, and `groups` split them; both are spelt as at the join.
-    It is not `measured` where repeats may be the join's purpose, or cannot be counted. It is `additive` when it is
-    a plain sum, average or count, which repeats are sure to make wrong.
+    `conditions` pick the joined rows that it counts, `groups` split them, and `value` is what it reads; all are
+    spelt as at the join. It is not `measured` where repeats may be the join's purpose, or cannot be counted.
+    It is `additive` when it is a plain sum, average or count, which repeats are sure to make wrong.
     """
 
     join: Join
@@ -35,6 +35,7 @@ class Exposure:
     inputs: list[str]
     conditions: list[exp.Expr]
     groups: list[exp.Expr]
+    value: exp.Expr | None
     measured: bool
     additive: bool
 
@@ -44,6 +45,34 @@ def exposed_aggregates(tree: Tree, joins: list[Join]) -> Iterator[Exposure]:
         for output in step.query.fields:
             for call in sensitive_calls(output.expression):
                 yield from exposures_of(tree, joins, step.query, output, call)
+        for source in step.query.sources:
+            for pivot in pivots_of(source)[:1]:
+                yield from exposures_in_pivot(tree, joins, source, pivot)
+
+
+def exposures_in_pivot(tree: Tree, joins: list[Join], source: Source, pivot: exp.Expr) -> Iterator[Exposure]:
+    """A pivot is read as the GROUP BY that it stands for, with a group for each cell."""
+    if not (turned := source.pivoted):
+        return
+    # `pivot t on key using sum(x)` has its keys in `expressions`, and `t pivot (sum(x) for key in …)` its aggregates.
+    is_statement = pivot is source.node
+    aggregates = (pivot.args.get("using") or []) if is_statement else pivot.expressions
+    heads = pivot.expressions if is_statement else pivot.args.get("fields") or []
+    keys = [one.this if isinstance(one, exp.In) else one for one in heads]
+    if group := pivot.args.get("group"):
+        keys += group.expressions
+    else:
+        used = {column.name.lower() for one in [*aggregates, *keys] for column in one.find_all(exp.Column)}
+        keys += [exp.column(one.name) for one in turned.fields if one.name.lower() not in used]
+
+    select = exp.Select(
+        expressions=[one.copy() for one in aggregates], group=exp.Group(expressions=[one.copy() for one in keys])
+    )
+    names = {id(column): named(turned.fields, column.name) for column in select.find_all(exp.Column)}
+    within = replace(tree, bindings=tree.bindings | names)
+    for item in select.expressions:
+        for call in sensitive_calls(item):
+            yield from exposures_of(within, joins, Query(select, sources=[turned]), Field(item.alias), call)
 
 
 def exposures_of(tree: Tree, joins: list[Join], query: Query, output: Field, call: exp.Expr) -> Iterator[Exposure]:
@@ -69,6 +98,7 @@ def exposures_of(tree: Tree, joins: list[Join], query: Query, output: Field, cal
                 inputs=[one.name for one in values],
                 conditions=conditions,
                 groups=[spelt for one in group_keys(tree, query, call) if (spelt := spelt_at(tree, join, one))],
+                value=value,
                 measured=can_measure(tree, join, value),
                 additive=isinstance(call, ADDITIVE) and is_plain,
             )
@@ -126,8 +156,9 @@ def sensitive_calls(expression: exp.Expr | None) -> list[exp.Expr]:
 
 
 def counts_for_something(call: exp.Expr, value: exp.Expr) -> exp.Expr:
-    """The rows that a conditional sum turns to zero are not in it."""
-    if isinstance(call, exp.Sum) and value.find(exp.If):
+    """The rows that a conditional sum, or `coalesce(…, 0)`, turns to zero are not in it."""
+    defaults = [one for coalesce in value.find_all(exp.Coalesce) for one in coalesce.expressions]
+    if isinstance(call, exp.Sum) and (value.find(exp.If) or exp.Literal.number(0) in defaults):
         return exp.NEQ(this=exp.paren(value), expression=exp.Literal.number(0))
     return exp.Not(this=exp.Is(this=exp.paren(value), expression=exp.Null()))
 

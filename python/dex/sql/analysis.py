@@ -8,7 +8,8 @@ from dex.sql import rows
 from dex.sql.aggregates import Exposure, exposed_aggregates
 from dex.sql.carried import carried
 from dex.sql.join_census import WrittenJoin, names_of, written_joins
-from dex.sql.join_counts import counts_sql
+from dex.sql.join_counts import Counts, counts_sql, misses_sql, repeats_sql
+from dex.sql.join_keys import has_only_some_keys, is_by_period, is_generated, is_on_own_id, telling_columns
 from dex.sql.joins import Join
 from dex.sql.tree import Field, Origin, Tree, Unknown, copies, origins, upstream
 
@@ -23,6 +24,7 @@ class Analysis(TypedDict, total=False):
     carries: dict[str, list[Origin]]  # of those, the ones whose values can be read back from it
     copies: dict[str, Origin]  # the outputs that are one stored column, unchanged
     controls: list[Origin]  # stored columns that decide which rows there are
+    sifts: list[Origin]  # of those, the ones that can remove every row
     reads: list[Origin]  # stored columns that the SQL names
     driving_parent: str | None
     filters: list[str]
@@ -43,13 +45,14 @@ def analyse(tree: Tree, built_columns: list[str] | None) -> Analysis:
         outputs = [Field(name, tree.root.guess(name)) for name in built_columns]
     written = written_joins(tree)
     exposures = list(exposed_aggregates(tree, [one.parts for one in written if one.parts]))
-    joins = [describe(tree, one, outputs, exposures) for one in written]
+    joins = [describe(tree, one, outputs, exposures) | dependencies(one, written) for one in written]
     named = [copies(one)[-1] for fields in tree.bindings.values() for one in fields]
     return {
         "columns": {one.name: origins([one]) for one in outputs},
         "carries": {one.name: sorted(carried(tree, [one])) for one in outputs},
         "copies": {one.name: origin for one in outputs if (origin := copies(one)[-1].origin)},
         "controls": origins(one for query in tree.root.walk() for one in query.controls),
+        "sifts": origins(rows.sifting_fields(tree)),
         "reads": sorted({one.origin for one in named if one.origin}),
         "driving_parent": rows.driving_relation(tree.root),
         "filters": rows.filters(tree),
@@ -67,7 +70,7 @@ def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposur
     step, theirs = join.step, set(join.other.fields)
     exposures = [one for one in all_exposures if one.join is join and one.measured]
     unmeasured = [one for one in all_exposures if one.join is join and not one.measured]
-    counts, sql = counts_sql(tree, join, exposures)
+    nulled = null_without(join, outputs)
     filtered_later = any(theirs & set(rows.filter_fields(tree, query)) for query in step.later)
     return {
         "number": written.number,
@@ -87,22 +90,74 @@ def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposur
         ),
         "filtered_later": filtered_later,
         "by_range": join.by_range,
+        "by_period": is_by_period(join),
+        "on_own_id": is_on_own_id(join),
+        "key": [{"kept": key_part(tree, one.ours), "other": key_part(tree, one.theirs)} for one in join.equalities],
+        "kept_origins": origins(one for one in join.key_fields if one.source is not join.other),
+        "other_origins": origins(one for one in join.key_fields if one.source is join.other),
+        "kept_generated": all(is_generated(one) for one in join.kept),
+        "other_generated": is_generated(join.other),
+        "kept_filtered": has_only_some_keys(join),
+        "other_filtered": rows.is_filtered(join.other),
+        "other_whole": rows.is_whole(join.other) and not join.other_filters,
         "may_be_meant": picks_extremes(tree, join) or has_twin_branch(join),
         "seeks_unmatched": join.kind != "inner" and (filtered_later or any(one.find(exp.Is) for one in join.after)),
         "feeds": [one.name for one in outputs if theirs & set(upstream([one]))],
+        "fills": [one.name for one in outputs if one in nulled],
         "aggregates": [
             {
                 "sql": tree.text(one.aggregate),
                 "side": one.side,
                 "additive": one.additive,
+                "is_count": isinstance(one.aggregate, exp.Count),
                 "inputs": one.inputs,
                 "column": next((out.name for out in outputs if one.output in upstream([out])), None),
             }
             for one in exposures
         ],
         "unmeasured_aggregates": [{"sql": tree.text(one.aggregate), "side": one.side} for one in unmeasured],
-        "counts": counts,
-        "sql": sql,
+        "closer_looks": closer_looks(tree, join, outputs),
+        **counts_sql(tree, join, exposures),
+    }
+
+
+def null_without(join: Join, outputs: list[Field]) -> set[Field]:
+    """The fields that are null when the join finds no match. One that chooses a value needs all its inputs null."""
+    nulled = set(join.other.fields)
+    waiting = [one for one in reversed(upstream(outputs)) if one.inputs]
+    while found := [one for one in waiting if one not in nulled and passes_null_on(one, nulled)]:
+        nulled.update(found)
+    return nulled
+
+
+def passes_null_on(one: Field, nulled: set[Field]) -> bool:
+    chooses = not one.expression or one.expression.find(exp.Coalesce, exp.Case, exp.If)
+    return (all if chooses else any)(earlier in nulled for earlier in one.inputs)
+
+
+def key_part(tree: Tree, value: exp.Expr) -> dict[str, str]:
+    return {"sql": tree.text(value), "name": ", ".join(column.name for column in value.find_all(exp.Column))}
+
+
+def closer_looks(tree: Tree, join: Join, outputs: list[Field]) -> dict[str, Counts]:
+    if join.shape != "match":
+        return {}
+    looks = {"repeats": repeats_sql(tree, join, telling_columns(join, set(upstream(outputs))))}
+    if join.equalities:
+        looks["misses"] = misses_sql(tree, join)
+    return {name: look for name, look in looks.items() if look["counts"]}
+
+
+def dependencies(written: WrittenJoin, all_joins: list[WrittenJoin]) -> dict[str, list[int]]:
+    """The numbers of the joins that bring this one's key, and of those that make the rows of its other side."""
+    if not (join := written.parts):
+        return {}
+    key = set(upstream(join.key_fields))
+    inside = set(join.other.query.walk()) if join.other.query else set()
+    others = {one.number: one.parts for one in all_joins if one.parts and one is not written}
+    return {
+        "key_from": [number for number, one in others.items() if key & set(one.other.fields)],
+        "other_from": [number for number, one in others.items() if one.step.query in inside],
     }
 
 

@@ -1,6 +1,6 @@
 """Each join of a model, taken apart so that it can be measured on its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from sqlglot import exp
@@ -12,6 +12,15 @@ Shape = Literal["match", "cross", "unnest", "series", "lateral"]
 """How a join pairs rows: on a condition, each with each, or each with what it gives a function or a subquery."""
 
 SERIES = (exp.GenerateSeries, exp.GenerateDateArray, exp.GenerateTimestampArray)
+
+
+@dataclass(frozen=True)
+class Equality:
+    """A join's `condition` that equates a value of the kept side, `ours`, with one of the other side."""
+
+    condition: exp.Expr
+    ours: exp.Expr
+    theirs: exp.Expr
 
 
 @dataclass(eq=False)
@@ -34,6 +43,9 @@ class Join:
     keys: list[exp.Expr]
     by_range: bool
     shape: Shape = "match"
+    equalities: list[Equality] = field(default_factory=list)
+    null_safe: list[exp.Expr] = field(default_factory=list)  # the parts of the key that match nulls too
+    key_fields: list[Field] = field(default_factory=list)  # what the equalities read, on either side
 
     @property
     def is_as_of(self) -> bool:
@@ -57,11 +69,15 @@ def take_apart(tree: Tree, step: Step, position: int) -> Join:
 
     for left, right in other.using:
         join.on.append(exp.EQ(this=reference(left), expression=reference(right)))
-        join.keys.append(reference(right if join.other is not other else left))
+        own_key, other_key = (left, right) if join.other is other else (right, left)
+        join.keys.append(reference(own_key))
+        join.equalities.append(Equality(join.on[-1], reference(own_key), reference(other_key)))
+        join.key_fields += [left, right]
     if join.is_as_of and other.using:
         # The last column of an as-of join's USING is its inequality.
         join.on[-1] = exp.GTE(this=join.on[-1].this, expression=join.on[-1].expression)
         join.keys.pop()
+        join.equalities.pop()
         join.by_range = True
     implicit = not node.args.get("on") and not other.using
     on, where = conjuncts(node.args.get("on")), conjuncts(query.node.args.get("where"))
@@ -84,6 +100,12 @@ def take_apart(tree: Tree, step: Step, position: int) -> Join:
             halves = [condition.this, condition.expression] if isinstance(condition, exp.EQ) else []
             own = [half for half in halves if sides_of(tree, query, half) <= ours]
             join.keys += [without_aliases(tree, query, half) for half in own]
+            opposite = [half for half in halves if sides_of(tree, query, half) == theirs]
+            if own and opposite:
+                join.equalities.append(Equality(spelt, join.keys[-1], without_aliases(tree, query, opposite[0])))
+                join.key_fields += source_fields(query, tree.reads(condition))
+            elif isinstance(condition, exp.NullSafeEQ):
+                join.null_safe.append(spelt)
             join.by_range |= not own and not isinstance(condition, exp.NullSafeEQ)
     join.shape = shape_of(tree, join)
     return join

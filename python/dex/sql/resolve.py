@@ -199,7 +199,7 @@ class Resolver:
                 within = Scope(Query(inner, sources=[source]), scope.ctes, scope.outer, list(source.fields))
                 parts = [part for part in inner.iter_expressions() if part.arg_key not in ("this", "with_")]
                 arguments = [one for part in parts for one in self.bind(part, within)]
-            return Source(alias or source.alias, node, arguments=arguments, open=True)
+            return Source(alias or source.alias, node, arguments=arguments, open=True, pivoted=source)
         for position, label in enumerate(node.alias_column_names):
             if position < len(source.fields):
                 source.fields[position].name = label
@@ -208,6 +208,8 @@ class Resolver:
             else:
                 source.add(label, source.arguments)
                 source.open = False
+        if counter := counter_of(inner):
+            source.add(counter, source.arguments)
         return source
 
     def add_item(self, item: exp.Expr, scope: Scope) -> None:
@@ -306,6 +308,14 @@ class Resolver:
 
 def is_table(node: exp.Expr) -> bool:
     return isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
+
+
+def counter_of(node: exp.Expr) -> str | None:
+    """The column that WITH ORDINALITY or WITH OFFSET adds. sqlglot takes its name out of the alias's list."""
+    offset = node.args.get("offset") if isinstance(node, exp.Unnest) else None
+    if isinstance(offset, exp.Expr):
+        return offset.name
+    return "ordinality" if offset else None
 
 
 def first_of_group(node: exp.Expr) -> exp.Expr | None:

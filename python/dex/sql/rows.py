@@ -97,7 +97,8 @@ def folds(tree: Tree, query: Query) -> bool:
 def shows_repeats(tree: Tree, step: Step) -> bool:
     """Whether repeats among a query's rows reach the result. A CTE may be folded on one road and not on another."""
     if not step.on_spine:
-        return not any(folds(tree, query) for query in (step.query, *step.later))
+        road = (step.query, *step.later)
+        return not any(folds(tree, query) or any(pivots_one_of(road, one) for one in query.sources) for query in road)
     queue = [tree.root]
     for query in queue:
         if not folds(tree, query):
@@ -105,6 +106,16 @@ def shows_repeats(tree: Tree, step: Step) -> bool:
                 return True
             queue += [inner for inner in driving_queries(query) if inner not in queue]
     return False
+
+
+def pivots_of(source: Source) -> list[exp.Expr]:
+    """The PIVOTs that aggregate a source's rows."""
+    clauses = [source.node] if isinstance(source.node, exp.Pivot) else source.node.args.get("pivots") or []
+    return [one for one in clauses if not one.args.get("unpivot")]
+
+
+def pivots_one_of(queries: tuple[Query, ...], source: Source) -> bool:
+    return bool(source.pivoted and source.pivoted.query in queries and pivots_of(source))
 
 
 def is_recursive(query: Query) -> bool:
@@ -118,6 +129,27 @@ def is_whole(source: Source) -> bool:
     query = source.query
     shaped = any(query.node.args.get(clause) for clause in ("where", "distinct", "qualify", "limit"))
     return len(query.sources) == 1 and not shaped and not is_grouped(query) and is_whole(query.sources[0])
+
+
+def is_filtered(source: Source) -> bool:
+    """Whether a WHERE or a HAVING has chosen a source's rows."""
+    queue = [source.query] if source.query else []
+    for query in queue:
+        queue += [inner for inner in driving_queries(query) if inner not in queue]
+    return any(query.node.args.get(clause) for query in queue for clause in ("where", "having"))
+
+
+def sifting_fields(tree: Tree) -> list[Field]:
+    """The fields that can leave the result with no rows: those of filters and inner joins, but not of left joins."""
+    conditions: list[exp.Expr | None] = []
+    keys: list[Field] = []
+    for step in (step for step in steps(tree) if step.on_spine):
+        conditions += [step.query.node.args.get(clause) for clause in ("where", "having", "qualify")]
+        for source in step.query.sources:
+            if source.join and not source.join.side:
+                conditions.append(source.join.args.get("on"))
+                keys += [one for pair in source.using for one in pair]
+    return keys + [one for condition in conditions if condition for one in tree.reads(condition)]
 
 
 def filters(tree: Tree) -> list[str]:

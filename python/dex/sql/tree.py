@@ -52,6 +52,7 @@ class Source:
     open: bool = False
     fields: list[Field] = field(default_factory=list)
     using: list[tuple[Field, Field]] = field(default_factory=list)
+    pivoted: "Source | None" = None  # what a PIVOT or UNPIVOT turns
     in_group: bool = False  # one of `b` and `c` in `a join (b join c on …) on …`
 
     def add(self, name: str, inputs: list[Field], stored_as: str | None = None) -> Field:

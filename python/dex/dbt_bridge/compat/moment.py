@@ -2,11 +2,15 @@
 
 import datetime
 import uuid
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
+import dbt.flags
 from dbt.context.base import get_context_modules
 from dbt.flags import get_flag_obj
+
+from dex.dbt_bridge.compat.patching import replaced
 
 
 @dataclass(frozen=True)
@@ -16,16 +20,25 @@ class Moment:
 
     def context(self) -> dict[str, Any]:
         """The Jinja variables of a `dbt build` that takes no time. dbt passes them to macros and ephemeral models."""
-        flags = get_flag_obj()
-        flags.WHICH = "build"
         modules = get_context_modules()
         modules["datetime"] |= stopped_clocks(self.started_at)
         return {
             "run_started_at": self.started_at,
             "invocation_id": self.invocation_id,
-            "flags": flags,
+            "flags": flags_of_a_build(),
             "modules": modules,
         }
+
+
+def flags_of_a_build() -> Any:
+    flags = get_flag_obj()
+    flags.WHICH = "build"
+    return flags
+
+
+def parsing_as_a_build() -> AbstractContextManager[None]:
+    """Lets a parse see the `ref`s and the config that stand under `{% if flags.WHICH == 'build' %}`."""
+    return replaced(dbt.flags, "get_flag_obj", flags_of_a_build)
 
 
 def stopped_clocks(moment: datetime.datetime) -> dict[str, type]:
