@@ -279,7 +279,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder).resolve() / "project"
-        shutil.copytree(arguments.project, root, ignore=shutil.ignore_patterns(".git"))
+        shutil.copytree(arguments.project, root, ignore=shutil.ignore_patterns(".git", ".dex"))
         file = (root / arguments.database).resolve() if arguments.database else find_database(root)
         if not file.is_relative_to(root):
             parser.error("The database must be inside the project, so that only its copy is changed.")

@@ -140,3 +140,24 @@
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}
+
+
+{# `count(*)` belongs to neither side, and is taken to count the kept rows where the join is on the other's own id. #}
+{% macro inflated_row_count(survey, join) %}
+  {% set extra = dex.extra_rows(join) %}
+  {% set may_be_meant = join.by_range or join.filtered_later or dex.is_allowed(survey, join, 'allow_fanout') %}
+  {% if not join.row_count or not join.on_own_id or extra <= 0 or may_be_meant %}
+    {{ return([]) }}
+  {% endif %}
+  {% set before = join.rows.pairs - extra if join.kind == 'inner' else join.rows.before %}
+  {% set after = before + extra %}
+  {% set detail = 'COUNT(*) counts rows ' ~ dex.times(after / before) ~ ' over. ' ~ join.words
+    ~ ' finds that id more than once, and turns ' ~ dex.counted(before, 'row') ~ ' into ' ~ dex.counted(after) ~ '.' %}
+  {% set data = {
+    'aggregate': 'COUNT(*)',
+    'rows_before': before,
+    'rows_after': after,
+    'factor': (after / before) | round(4),
+  } %}
+  {{ return([dex.join_finding(survey, join, 'aggregate_inflated', 'medium', detail, data, column=join.row_count)]) }}
+{% endmacro %}

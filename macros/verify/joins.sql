@@ -55,7 +55,9 @@
 {# Only a join that matches rows on a condition is expected to keep their number. #}
 {% macro join_rules(join) %}
   {% if join.shape == 'match' %}
-    {{ return(['unmatched_rows', 'lost_rows', 'repeated_rows', 'inflated_aggregates', 'null_columns']) }}
+    {{ return([
+      'unmatched_rows', 'lost_rows', 'repeated_rows', 'inflated_aggregates', 'inflated_row_count', 'null_columns',
+    ]) }}
   {% endif %}
   {{ return(['inflated_aggregates']) }}
 {% endmacro %}

@@ -119,6 +119,10 @@ CASES = {
         "select o.id, v.address from {orders} o join {versions} v on v.id = o.customer_id where o.id <= 80",
         {("row_fanout", "high")},
     ),
+    "counted_over_two_versions": (
+        "select count(*) as n from {orders} o join {versions} v on v.id = o.customer_id where o.id <= 80",
+        {("aggregate_inflated", "medium")},
+    ),
     "over_a_spine": (
         "select r.id, d.n from {refunds} r join generate_series(1, 20) as d (n) on d.n >= r.id",
         {("row_fanout", "low")},

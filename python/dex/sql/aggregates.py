@@ -104,6 +104,17 @@ def exposures_of(tree: Tree, joins: list[Join], query: Query, output: Field, cal
             )
 
 
+def row_count_of(tree: Tree, join: Join) -> Field | None:
+    """The `count(*)` that counts a join's rows, if the first query to fold them has one."""
+    query = next((one for one in (join.step.query, *join.step.later) if folds(tree, one)), None)
+    for output in query.fields if query else ():
+        for call in aggregates_in(output.expression):
+            is_filtered = isinstance(call.parent, exp.Filter)
+            if isinstance(call, exp.Count) and isinstance(call.this, exp.Star | exp.Literal) and not is_filtered:
+                return output
+    return None
+
+
 def passes_a_window(tree: Tree, argument: exp.Expr, queries: list[Query]) -> bool:
     """A value that a window divided in one of the `queries`, as in an allocation, may be right to add up."""
     read = set(upstream(values_of(tree, argument)))

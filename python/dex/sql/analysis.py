@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 from sqlglot import exp
 
 from dex.sql import rows
-from dex.sql.aggregates import Exposure, exposed_aggregates
+from dex.sql.aggregates import Exposure, exposed_aggregates, row_count_of
 from dex.sql.carried import carried
 from dex.sql.join_census import WrittenJoin, names_of, written_joins
 from dex.sql.join_counts import Counts, counts_sql, misses_sql, repeats_sql
@@ -70,6 +70,7 @@ def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposur
     step, theirs = join.step, set(join.other.fields)
     exposures = [one for one in all_exposures if one.join is join and one.measured]
     unmeasured = [one for one in all_exposures if one.join is join and not one.measured]
+    row_count = row_count_of(tree, join)
     nulled = null_without(join, outputs)
     filtered_later = any(theirs & set(rows.filter_fields(tree, query)) for query in step.later)
     return {
@@ -115,6 +116,7 @@ def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposur
             }
             for one in exposures
         ],
+        "row_count": next((one.name for one in outputs if row_count in upstream([one])), None) if row_count else None,
         "unmeasured_aggregates": [{"sql": tree.text(one.aggregate), "side": one.side} for one in unmeasured],
         "closer_looks": closer_looks(tree, join, outputs),
         **counts_sql(tree, join, exposures),
