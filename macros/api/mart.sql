@@ -87,6 +87,50 @@
 {% endmacro %}
 
 
+{# The probe that fills `counts` for some columns of a relation: its `rows`, their distinct values (`groups`), and the
+   same two without the rows where any of the columns is null. #}
+{% macro key_counts_probe(survey, relation, names, counts) %}
+  {% set columns = dex.columns_sql(relation, names) %}
+  {% set is_keyed = 'case when ' ~ columns | join(' is null or ') ~ ' is null then 0 else 1 end' if columns else '1' %}
+  {% set group_by = ' group by ' ~ columns | join(', ') if columns else '' %}
+  {% set groups = '(select count(*) as n, ' ~ is_keyed ~ ' as is_keyed from ' ~ relation.sql ~ group_by ~ ') as t' %}
+  {{ return(dex.probe(survey, [relation], [
+    [counts, 'rows', 'count', 'sum(n)'],
+    [counts, 'groups', 'count', 'count(*)'],
+    [counts, 'keyed_rows', 'count', 'sum(n * is_keyed)'],
+    [counts, 'keyed_groups', 'count', 'sum(is_keyed)'],
+  ], groups)) }}
+{% endmacro %}
+
+
+{# The probe that fills `counts` with the child's rows that have a key, and those whose key the parent has. #}
+{% macro match_counts_probe(survey, child, names, parent, parent_names, counts) %}
+  {% set ours, theirs = dex.columns_sql(child, names), dex.columns_sql(parent, parent_names) %}
+  {% set our_items, their_items, equalities = [], [], [] %}
+  {% for column in ours %}
+    {% do our_items.append(column ~ ' as k' ~ loop.index) %}
+    {% do their_items.append(theirs[loop.index0] ~ ' as k' ~ loop.index) %}
+    {% do equalities.append('c.k' ~ loop.index ~ ' = p.k' ~ loop.index) %}
+  {% endfor %}
+  {% set has_key = ours | join(' is not null and ') ~ ' is not null' %}
+  {% set children = '(select ' ~ our_items | join(', ') ~ ' from ' ~ child.sql ~ ' where ' ~ has_key ~ ') as c' %}
+  {% set parents = '(select distinct 1 as found, ' ~ their_items | join(', ') ~ ' from ' ~ parent.sql ~ ') as p' %}
+  {{ return(dex.probe(survey, [child, parent], [
+    [counts, 'keyed_rows', 'count', 'count(*)'],
+    [counts, 'matched_rows', 'count', 'sum(p.found)'],
+  ], children ~ ' left join ' ~ parents ~ ' on ' ~ equalities | join(' and '))) }}
+{% endmacro %}
+
+
+{% macro columns_sql(relation, names) %}
+  {% set columns = [] %}
+  {% for name in names %}
+    {% do columns.append(dex.probed_column(relation, name).sql) %}
+  {% endfor %}
+  {{ return(columns) }}
+{% endmacro %}
+
+
 {# What lies below the models that a mart plan changes. #}
 {% macro mart_reach(survey, ids) %}
   {{ return(dex.reach_of_nodes(survey, ids)) }}

@@ -59,7 +59,7 @@ class Envelope:
 
     @classmethod
     def of_error(cls, error: DexError) -> Self:
-        return cls(status="error", errors=[str(error)], reason=error.reason)
+        return cls(status="error", data=error.data, errors=[str(error)], reason=error.reason)
 
     @property
     def findings(self) -> list[Finding]:

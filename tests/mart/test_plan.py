@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from dex import DexError
+from dex import Dex, DexError
 from tests.mart.conftest import addition, assert_same_rows, delivered, request
 
 
@@ -86,6 +86,7 @@ def test_a_raw_column_joins_its_staging_model(trader):
     )
 
 
+@pytest.mark.exhaustive
 def test_a_raw_table_is_staged_and_joined_only_along_a_verified_relationship(trader):
     asked = request("complaints", ["store_name", "topic"], tickets="count(ticket_id)")
     with pytest.raises(DexError, match="no declared or verified relationship"):
@@ -118,15 +119,119 @@ def test_the_most_refined_model_that_has_every_row_is_read(trader):
     assert tables("receiver_id.country", n="count(order_id)")["receiver_id.country"] == "stg_people"
 
 
-def test_a_request_s_text_stays_text(trader):
-    asked = request("labels", ["label"], label="status || ' {{ 1 }} it''s SUM'", n="count(order_id)")
-    delivered(trader, asked | {"description": "{% raw"})
-    assert trader.sql("select min(label) from analytics.labels") == [("open {{ 1 }} it's SUM",)]
+def test_filters_ratios_and_time_grains_give_what_plain_sql_does(any_trader):
+    sums = {"a": "sum(coalesce(total - tip, 7))", "b": "sum(case when total - tip > 0 then 1 else 0 end)"}
+    asked = request(
+        "quarters",
+        ["ordered_at__quarter", "country"],
+        {"name": "paid_share", "expr": "paid / placed"},
+        {"name": "paid", "expr": "count(order_id)", "filter": "status = 'paid'"},
+        {"name": "sent_to", "expr": "count(distinct country)", "via": "receiver_id", "where": "total > 390"},
+        {"name": "first_week", "expr": "min(ordered_at)", "time_grain": "week"},
+        "max(status || ' {{ 1 }} it''s SUM') as label",
+        placed="count(order_id)",
+        per_refund="count(order_id) filter (where tip = 1) / count(refund_id)",
+        **sums,
+    )
+    filters = ["store_name <> 'store 2' or store_name is null", "placed > 2"]
+    delivered(any_trader, asked | {"filters": filters, "via": "buyer_id", "description": "{% raw"})
+    assert_same_rows(
+        any_trader,
+        """select ordered_at__quarter, country, cast(1000 * paid_share as integer), sent_to, first_week, label,
+            cast(1000 * per_refund as integer), a, b from analytics.quarters""",
+        f"""select date_trunc('quarter', ordered_at), buyer.country,
+            cast(1000.0 * count(*) filter (where o.status = 'paid') / count(*) as integer),
+            count(distinct receiver.country) filter (where total > 390), date_trunc('week', min(ordered_at)),
+            max(o.status) || ' {{{{ 1 }}}} it''s SUM',
+            cast(1000.0 * count(*) filter (where tip = 1) / nullif(count(r.id), 0) as integer), {", ".join(sums.values())}
+        from raw.orders as o left join raw.refunds as r on r.order_id = o.id
+        join raw.people as buyer on buyer.id = buyer_id join raw.people as receiver on receiver.id = receiver_id
+        where store_id is distinct from 2 group by 1, 2 having count(*) > 2""",
+    )
+
+
+UNTESTED = {
+    "regions": "select id as region_id, 'region ' || id as region from {{ source('raw', 'stores') }} where id < 3",
+    "depots": "select id as depot_id, 1 + id % 3 as region_id from {{ source('raw', 'people') }}",
+    "labels": "select order_id as parcel, status as label from {{ source('raw', 'refunds') }}",
+    "parcels": "select id as parcel_id, buyer_id + 0 as sent_from, 2 * total as weight from {{ source('raw', 'orders') }}",
+    "labelled": """
+        select parcels.parcel_id, parcels.sent_from, parcels.weight as net, parcels.weight / 2 as half, labels.label
+        from {{ ref('parcels') }} as parcels
+        left join {{ ref('labels') }} as labels on labels.parcel = parcels.parcel_id
+        left join {{ ref('depots') }} as depots on depots.depot_id = parcels.sent_from
+    """,
+}
+BY_REGION = request("loads", ["region"], load="sum(net)", halves="sum(half)") | {"filter": "label is null"}
+
+
+def with_untested_models(project):
+    for name, sql in UNTESTED.items():
+        project.write(f"models/marts/{name}.sql", sql)
+    return project
+
+
+def test_with_no_declared_key_joins_are_inferred_counted_and_tested(trader):
+    with_untested_models(trader)
+    may = "may count a value more than once, since labelled joins labels, and no `unique` test covers labels.parcel"
+    with pytest.raises(DexError, match=may):
+        trader.dex.mart_plan(request("a", ["label"], n="sum(net)"))
+
+    trader.dbt("run", "--select", *UNTESTED)
+    data = trader.dex.mart_plan(BY_REGION).data
+    assert data["joins"] == [
+        {"on": "labelled.sent_from = depots.depot_id", "basis": "project_sql"},
+        {"on": "depots.region_id = regions.region_id", "basis": "names"},
+    ]
+    trader.dex.apply()
+    trader.dbt("build", "--select", "loads")
+    assert_same_rows(
+        trader,
+        "select region, load from analytics.loads",
+        """select 'region ' || nullif(1 + buyer_id % 3, 3), sum(2 * total) from raw.orders
+        where id not in (select order_id from raw.refunds) group by 1""",
+    )
+
+    trader.sql("insert into raw.refunds (id, order_id) values (11, 3)")
+    results = trader.dbt("test", "--select", "loads", succeeds=False).result
+    assert [one.node.name for one in results if one.status == "fail"] == ["loads_needs_labelled_parcel_id_unique"]
+    with pytest.raises(DexError, match=r"would count a value more than once.* has 40 values in 41 rows"):
+        trader.dex.mart_plan(request("a", ["label"], n="sum(net)"))
+
+
+@pytest.mark.exhaustive
+def test_counts_pass_the_cost_gate_and_a_rescaled_repeat_is_told(any_trader):
+    trader = with_untested_models(any_trader)
+    trader.dbt("run", "--select", *UNTESTED)
+    if "postgres" in (trader.root / "profiles.yml").read_text():
+        with pytest.raises(DexError, match=r"Exact counts could settle it.*--confirm"):
+            Dex(trader.root).mart_plan(BY_REGION)
+    allowed = Dex(trader.root, confirm=True, budget=600, no_session_ceiling=True)
+    stated = BY_REGION | {"via": "depots.region_id = regions.region_id"}
+    assert [one["basis"] for one in allowed.mart_plan(stated).data["joins"]] == ["project_sql", "request"]
+    trader.sql("insert into raw.refunds (id, order_id) values (11, 3)")
+    warnings = allowed.mart_plan(request("a", ["region"], n="sum(half)")).warnings
+    assert any("`half` would count a value more than once" in one for one in warnings)
+
+
+def test_an_ambiguous_path_is_a_choice_in_the_envelope(trader):
+    text = json.dumps(request("a", ["country"], n="sum(total)"))
+    envelope = json.loads(trader.cli("mart", "plan", "--request-file", "-", stdin=text).stdout)
+    assert "buyer_id.country, receiver_id.country" in envelope["errors"][0]
+    [choice] = envelope["data"]["choices"]
+    assert [(one["write"], one["via"]) for one in choice["options"]] == [
+        ("buyer_id.country", "buyer_id"),
+        ("receiver_id.country", "receiver_id"),
+    ]
 
 
 REFUSED = [
     (request("a", ["status"], n="count(refund_id)"), "`status` is ambiguous.*stg_orders.status, stg_refunds.status"),
-    (request("a", ["country"], n="sum(total)"), "buyer_id.country, receiver_id.country"),
+    (request("a", ["store_id"]) | {"filtre": "x"}, "no key `filtre`. The nearest is `filter`"),
+    (request("a", [{"name": "d", "granularity": "day"}]), "The nearest is `time_grain`"),
+    (request("a", [{"name": "d", "time_grain": "fortnight"}]), "is not one of minute"),
+    (request("a", ["store_id"]) | {"via": "a = b"}, "is not a join"),
+    (addition("orders", "status") | {"filter": "total > 0"}, "`add_to` keeps a model's rows"),
     (request("a", ["quantity"], n="sum(total)"), "would count a value more than once"),
     (request("a", ["quantity"], n="count(order_id)"), "would count a value more than once"),
     (request("a", ["store_id"], "ordered_at", n="sum(total)"), "`ordered_at` can differ within one row"),
@@ -174,13 +279,7 @@ def test_a_model_beside_another_has_exactly_its_rows(trader):
     )
 
 
-def test_a_request_s_own_handling_of_nulls_stands(trader):
-    sums = {"a": "sum(coalesce(total - tip, 7))", "b": "sum(case when total - tip > 0 then 1 else 0 end)"}
-    delivered(trader, request("gaps", ["store_id"], **sums))
-    by_hand = f"select store_id, {', '.join(sums.values())} from raw.orders group by 1"
-    assert_same_rows(trader, "select store_id, a, b from analytics.gaps", by_hand)
-
-
+@pytest.mark.exhaustive
 def test_a_distinct_count_crosses_a_join_and_a_table_s_own_parent_is_another_role(trader):
     trader.edit("models/staging/stg_stores.sql", "select ", "select 1 as hub_id, ")
     trader.dbt("run")

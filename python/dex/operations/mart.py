@@ -31,6 +31,16 @@ class SourceProbe(TypedDict):
     watermark: str | None
 
 
+class Counts(TypedDict, total=False):
+    """Empty until its probe has run. What is `keyed` has no null in the counted columns."""
+
+    rows: int
+    groups: int
+    keyed_rows: int
+    keyed_groups: int
+    matched_rows: int
+
+
 class Reach(TypedDict):
     downstream_models: list[str]
     metrics: list[str]
@@ -64,6 +74,32 @@ def incremental_config(
 ) -> dict[str, object]:
     """The config of a model that updates rows by `key`, or else replaces each `period` that it loads."""
     return dict(session.call("incremental_config", key=key, period=period, family=family))
+
+
+def key_counts_probe(session: Session, survey: Survey, relation: Relation, names: list[str], counts: Counts) -> Probe:
+    probe: Probe = session.call("key_counts_probe", survey=survey, relation=relation, names=names, counts=counts)
+    return probe
+
+
+def match_counts_probe(
+    session: Session,
+    survey: Survey,
+    child: Relation,
+    names: list[str],
+    parent: Relation,
+    parent_names: list[str],
+    counts: Counts,
+) -> Probe:
+    probe: Probe = session.call(
+        "match_counts_probe",
+        survey=survey,
+        child=child,
+        names=names,
+        parent=parent,
+        parent_names=parent_names,
+        counts=counts,
+    )
+    return probe
 
 
 def mart_reach(session: Session, survey: Survey, ids: list[str]) -> Reach:

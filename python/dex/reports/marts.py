@@ -14,9 +14,18 @@ RADIUS = {
     "metrics": "Metrics",
     "exposures": "Exposures",
 }
+BASES = {
+    "declared": "declared",
+    "request": "as requested",
+    "project_sql": "as the project joins them",
+    "names": "by their names",
+}
 
 
 def mart_report(data: Json) -> Lines:
+    if "choices" in data:
+        yield from choices_report(data["choices"])
+        return
     is_gap = data["decision"] == "hard_gap"
     yield Text.assemble((data["decision"], "bold red" if is_gap else "bold green"), f": {data['reason']}")
     if is_gap:
@@ -27,11 +36,18 @@ def mart_report(data: Json) -> Lines:
         yield Text("No plan was stored.")
         return
     yield table(["Field", "Found in"], [(one["name"], f"{one['table']}.{one['column']}") for one in data["fields"]])
+    yield from section("Joins", [f"{one['on']} ({BASES[one['basis']]})" for one in data["joins"]])
     radius = data["blast_radius"]
     yield from section(
         "Blast radius", [f"{label}: {listed(radius[key], 6)}" for key, label in RADIUS.items() if radius[key]]
     )
     yield from plan_report(data | {"declarations": {}})
+
+
+def choices_report(choices: list[Json]) -> Lines:
+    for choice in choices:
+        rows = [(one["write"], ", then ".join(one["joins"]) or "none") for one in choice["options"]]
+        yield table([f"For {choice['field']}, write", "Joins"], rows)
 
 
 def probe_report(data: Json) -> Lines:

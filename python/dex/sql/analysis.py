@@ -11,6 +11,7 @@ from dex.sql.join_census import WrittenJoin, names_of, written_joins
 from dex.sql.join_counts import Counts, counts_sql, misses_sql, repeats_sql
 from dex.sql.join_keys import has_only_some_keys, is_by_period, is_generated, is_on_own_id, telling_columns
 from dex.sql.joins import Join
+from dex.sql.row_flow import RowFlow, row_flow
 from dex.sql.tree import Field, Origin, Tree, Unknown, copies, origins, upstream
 
 
@@ -29,6 +30,7 @@ class Analysis(TypedDict, total=False):
     driving_parent: str | None
     filters: list[str]
     grain: list[str] | None
+    row_flow: RowFlow
     joins: list[dict[str, Any]]  # the measurable joins that match rows on a condition
     other_joins: list[dict[str, Any]]  # every other join in the SQL
 
@@ -57,6 +59,7 @@ def analyse(tree: Tree, built_columns: list[str] | None) -> Analysis:
         "driving_parent": rows.driving_relation(tree.root),
         "filters": rows.filters(tree),
         "grain": rows.grain(tree),
+        "row_flow": row_flow(tree),
         "joins": [one for one in joins if one.get("shape") == "match"],
         "other_joins": [one for one in joins if one.get("shape") != "match"],
     }

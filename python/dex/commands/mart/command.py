@@ -7,13 +7,19 @@ from functools import cached_property
 from sqlglot import exp
 
 from dex.base.location import Project
-from dex.commands.mart.currency import require_currency
+from dex.commands.mart.cautions import cautions
+from dex.commands.mart.claim_tests import claim_tests
+from dex.commands.mart.claims import Evidence
 from dex.commands.mart.declaring import declare, meaning
-from dex.commands.mart.design import Design, Designer
-from dex.commands.mart.expressions import Mention, mentions, read_expressions
+from dex.commands.mart.design import Design
+from dex.commands.mart.expressions import Mention
+from dex.commands.mart.formulas import Formulas
 from dex.commands.mart.in_place import InPlace, NotSupplied, refuse_a_rebuild
-from dex.commands.mart.paths import Finder
+from dex.commands.mart.names import Names
+from dex.commands.mart.repeats import Repeats
 from dex.commands.mart.request import Feed, Request, Wanted
+from dex.commands.mart.settling import Settler
+from dex.commands.mart.shape import Shape, fields_of
 from dex.commands.mart.sources import stage
 from dex.commands.mart.sql import AUDIT, Writer
 from dex.commands.mart.tables import Catalogue, Table
@@ -46,10 +52,13 @@ class Planner:
     def __init__(self, session: Session, request: Request, attribute: bool) -> None:
         self.session, self.request, self.attribute = session, request, attribute
         self.dialect, self.draft = session.warehouse.dialect, Draft(session.project.root)
-        self.expressions = read_expressions(request.outputs, self.dialect)
         session.connect()
         self.survey = open_profile(session, job_options(session.project, (), (), scan=True))["surveys"][0]
         self.catalogue = Catalogue(session, self.survey)
+        self.names = Names(self.catalogue, "marts")
+        self.formulas = Formulas(request, self.dialect, self.names.is_field)
+        self.joins: list[dict[str, str]] = []
+        self.warnings: list[str] = []
         self.fields: dict[tuple[str, str], dict[str, str]] = {}
         self.stated: list[Declaration] = []
         self.added: dict[str, list[Node]] = {}
@@ -68,24 +77,24 @@ class Planner:
                 return self._in_place(node)
             except NotSupplied as cause:
                 why_not = f"{node.name} cannot take the columns ({cause}), so they go in a new model with its rows. "
-        everything = Finder(self.catalogue, "marts")
-        wanted = dict.fromkeys(one for whole in self.expressions.values() for one in mentions(whole))
-        if missing := [one for one in wanted if not everything.holders(one)]:
-            return self._hard_gap(everything, missing)
+        wanted = fields_of([*self.formulas.columns.values(), *self.formulas.conditions])
+        if missing := [one for one in wanted if not self.names.holders(one)]:
+            return self._hard_gap(missing)
         anchor = None
         if request.add_to:
             request, anchor = self._beside(node), self.catalogue.by_key[relation_key(node)]
-            self.expressions = read_expressions(request.outputs, self.dialect)
+            self.formulas = Formulas(request, self.dialect, self.names.is_field)
         return self._new_model(request, anchor, why_not)
 
-    def _hard_gap(self, finder: Finder, missing: list[Mention]) -> Envelope:
+    def _hard_gap(self, missing: list[Mention]) -> Envelope:
         envelope = empty_envelope(self.session)
         envelope.data = {
             "decision": "hard_gap",
             "reason": f"No model and no raw table has {' or '.join(f'`{one}`' for one in missing)}.",
             "fields": [],
+            "joins": [],
             "missing_fields": [
-                {"name": str(one), "nearest": self._measures(one) + finder.nearest(one)} for one in missing
+                {"name": str(one), "nearest": self._measures(one) + self.names.nearest(one)} for one in missing
             ],
             "blast_radius": None,
             "plan_id": None,
@@ -118,10 +127,12 @@ class Planner:
             InPlace(self.reading, self.catalogue, node),
             [one for one in self.request.columns if one.name not in grain],
         )
-        self.additions = [item for one in wanted for item in model.additions(one.name, self.expressions[one.name])]
+        self.additions = [item for one in wanted for item in model.additions(one.name, self.formulas.columns[one.name])]
         self.added = {one.name: [node] for one in wanted}
         self.stated.append(
-            Declaration(model=node.name, columns={one.name: meaning(one, self.expressions[one.name]) for one in wanted})
+            Declaration(
+                model=node.name, columns={one.name: meaning(one, self.formulas.columns[one.name]) for one in wanted}
+            )
         )
         for mention, place in model.found.items():
             self._note(mention, place, "model")
@@ -146,25 +157,22 @@ class Planner:
     def _new_model(self, request: Request, anchor: Table | None, why_not: str) -> Envelope:
         name, layers = request.name or "", self.session.project.config.conventions.layers
         layer = request.layer or ("intermediate" if by_name(layers, name) == "intermediate" else "marts")
-        key, finder = f"{name}_key", Finder(self.catalogue, layer)
+        key, names = f"{name}_key", Names(self.catalogue, layer)
+        shape = Shape([one.name for one in request.grain], self.formulas.columns, self.formulas.conditions)
         self._require_free(name, "Give it as `add_to`, or pick another name.")
-        for taken in self.expressions.keys() & {key, *(AUDIT if request.audit else ())}:
+        for taken in self.formulas.columns.keys() & {key, *(AUDIT if request.audit else ())}:
             raise DexError("request", f"dex adds the column `{taken}` itself. Pick another name.")
-        for one in (one for whole in self.expressions.values() for one in mentions(whole) if not finder.holders(one)):
+        for one in (one for one in shape.fields if not names.holders(one)):
             raise DexError("guard", f"Only a mart has `{one}`, and an intermediate model may not read one.")
-        design = Designer(finder, [one.name for one in request.grain], self.expressions).design(anchor)
-        require_currencies(finder, design)
+        evidence = Evidence(self.session, self.survey)
+        settler = Settler(names, evidence, request, shape)
+        design = settler.design(anchor, self.attribute)
+        repeats = Repeats(settler.relationships.identities, evidence)
+        self.warnings += cautions(design, repeats, [one for one in request.via if "=" not in one])
+        self.joins = [{"on": str(hop), "basis": hop.basis.name.lower()} for hop in design.hops]
         created = self._stage_what_is_lacking(design)
+        self._write_model(request, self._folder(layer), key, design, evidence)
 
-        cast = None if has_dbt_utils(self.session.manifest) else self.survey["dialect"]["text"]
-        self.draft.files[f"{self._folder(layer)}/{name}.sql"] = Writer(
-            design, self.dialect, key, cast, request.audit
-        ).model()
-        self.stated.append(declaration := declare(request, name, key, design, self.dialect))
-        columns = [{"name": one} | ({"data_tests": ["unique"]} if one == key else {}) for one in declaration.columns]
-        self.draft.append(
-            f"{self._folder(layer)}/{name}.yml", ["models"], {"name": name, "description": "", "columns": columns}
-        )
         facts = " and ".join(one.table.name for one in design.facts)
         raws = sorted({str(one.raw) for fact in design.facts for _, place in fact.places for one in place.needs})
         if raws:
@@ -176,6 +184,18 @@ class Planner:
         if len(design.facts) > 1:
             reason += f" {facts} are each brought to the grain before they meet."
         return self._review(decision, why_not + reason, f"Add {name}", [*created, name])
+
+    def _write_model(self, request: Request, folder: str, key: str, design: Design, evidence: Evidence) -> None:
+        declaration = declare(request, key, design, evidence, self.dialect)
+        self.stated.append(declaration)
+        name = declaration.model
+        cast = None if has_dbt_utils(self.session.manifest) else self.survey["dialect"]["text"]
+        self.draft.files[f"{folder}/{name}.sql"] = Writer(design, self.dialect, key, cast, request.audit).model()
+        columns = [{"name": one} | ({"data_tests": ["unique"]} if one == key else {}) for one in declaration.columns]
+        self.draft.append(f"{folder}/{name}.yml", ["models"], {"name": name, "description": "", "columns": columns})
+        tests_folder = resource_folders(self.draft.root, "test")[0]
+        for test, sql in claim_tests(name, design.claims, self.dialect).items():
+            self.draft.files[f"{tests_folder}/{test}.sql"] = sql
 
     def _stage_what_is_lacking(self, design: Design) -> list[str]:
         places = [one for fact in design.facts for one in fact.places]
@@ -241,27 +261,17 @@ class Planner:
         reach = mart_reach(self.session, self.survey, list(changed))
         envelope = propose(self.session, self.draft, intent, MayChangeRows(self.stated, self.attribute))
         staged = {one["source"].lower() for one in self.sources}
-        envelope.warnings += [
+        envelope.warnings += self.warnings + [
             f"`sources.{name}` was not used: the plan adds no staging model for it."
             for name in self.request.sources
             if name.rpartition(".")[2].lower() not in staged
         ]
         radius = {"created": created, "changed": sorted(changed.values()), "gain_columns": starred, **reach}
-        found = {"fields": list(self.fields.values()), "missing_fields": [], "sources": self.sources}
+        found = {
+            "fields": list(self.fields.values()),
+            "joins": self.joins,
+            "missing_fields": [],
+            "sources": self.sources,
+        }
         envelope.data = {"decision": decision, "reason": reason, "blast_radius": radius} | found | envelope.data
         return envelope
-
-
-def require_currencies(finder: Finder, design: Design) -> None:
-    for fact in (one for one in design.facts if not one.is_at_grain):
-        grain = [one.column.name for one in fact.shared.values()]
-        # An order's currency is also that of its items.
-        above = [
-            one.column.table
-            for name in ("currency", "currency_code")
-            for one in finder.reachable(fact.table, Mention(name))
-            if len(one.path) == 1
-        ]
-        for measure, places in fact.own.items():
-            tables = [fact.table, *(one.column.table for one in places.values()), *above]
-            require_currency(measure, (str(one) for table in tables for one in table.columns.values()), grain)

@@ -1,4 +1,4 @@
-"""Reading a requested column's SQL, and writing it back over qualified columns."""
+"""What an expression reads and aggregates, and writing it back over qualified columns."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,15 +6,14 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from dex.commands.mart.request import Wanted
 from dex.editing.draft import as_text
-from dex.errors import DexError
 from dex.sql.names import is_plain
-from dex.sql.parsing import one_expression
 from dex.sql.resolve import aggregates_in
 from dex.warehouses import warehouse_speaking
 
 NUMBERS = ("integer", "decimal", "float")
+# The argument of a column's node that holds the `via` of the requested column that it is in.
+VIA = "via"
 
 
 @dataclass(frozen=True)
@@ -23,42 +22,15 @@ class Mention:
 
     name: str
     qualifier: str = ""
+    via: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, column: exp.Column) -> "Mention":
-        return cls(column.name.lower(), column.table.lower())
+        via = column.args.get(VIA)
+        return cls(column.name.lower(), column.table.lower(), tuple(via.split(",")) if via else ())
 
     def __str__(self) -> str:
         return f"{self.qualifier}.{self.name}".removeprefix(".")
-
-
-def read_expressions(wanted: list[Wanted], dialect: str) -> dict[str, exp.Expr]:
-    """Outside an aggregate, a name may be another requested column's, and then stands for its SQL."""
-    found: dict[str, exp.Expr] = {}
-
-    def spelt_out(node: exp.Expr) -> exp.Expr:
-        if isinstance(node, exp.Column) and not node.table and not node.find_ancestor(exp.AggFunc, exp.Filter):
-            other = found.get(node.name.lower())
-            if other and not isinstance(other, exp.Column):
-                return exp.paren(other) if isinstance(other, exp.Binary) and node.parent else other.copy()
-        return node
-
-    for one in wanted:
-        found[one.name] = read_expression(one, dialect).transform(spelt_out)
-    return found
-
-
-def read_expression(wanted: Wanted, dialect: str) -> exp.Expr:
-    text = wanted.expr or wanted.name
-    if not (found := one_expression(text, dialect)):
-        raise DexError("request", f"`{wanted.name}` must be one SQL expression, with no alias, subquery or Jinja.")
-    if found.find(exp.Window):
-        raise DexError("request", f"`{wanted.name}` has a window function. Write that model with `dex transform plan`.")
-    if any(one.find_ancestor(exp.AggFunc) for one in aggregates_in(found)):
-        raise DexError("request", f"`{wanted.name}` has an aggregate inside another, which takes two models.")
-    if any(not isinstance(one.parent, exp.Count) for one in found.find_all(exp.Star)):
-        raise DexError("request", f"`{wanted.name}` has a `*`. Name each column.")
-    return found
 
 
 def mentions(expression: exp.Expr) -> list[Mention]:
@@ -119,21 +91,36 @@ def terms(node: exp.Expr | None) -> Iterator[list[Mention]]:
 
 
 def null_safe(expression: exp.Expr, is_amount: Callable[[exp.Column], bool]) -> exp.Expr:
-    """A missing amount counts as 0 in arithmetic, and dividing by 0 gives null."""
+    """A missing amount counts as 0 in arithmetic, and dividing by 0 gives null. It is written for any warehouse."""
     root = exp.paren(expression)
-    for node in list(root.find_all(exp.Add, exp.Sub, exp.Mul, exp.Div)):
-        sides, above = (node.this, node.expression), node.find_ancestor(exp.AggFunc)
-        if node.find_ancestor(exp.Coalesce, exp.Nullif, exp.Predicate):
-            continue  # The request has its own plans for a null.
-        if isinstance(node, exp.Div):
-            if not isinstance(node.expression.unnest(), exp.Literal | exp.Nullif):
-                node.set("expression", exp.Nullif(this=node.expression.unnest(), expression=exp.Literal.number(0)))
+    for arithmetic in list(root.find_all(exp.Add, exp.Sub, exp.Mul)):
+        has_own_plans_for_null = arithmetic.find_ancestor(exp.Coalesce, exp.Nullif, exp.Predicate)
+        above = arithmetic.find_ancestor(exp.AggFunc)
         # A 0 in place of a null would move an average or a minimum.
-        elif (not above or isinstance(above, exp.Sum)) and all(map(is_amount, node.find_all(exp.Column))):
-            for key, side in zip(("this", "expression"), sides, strict=True):
-                if isinstance(side, exp.Column):
-                    node.set(key, or_zero(side))
+        if has_own_plans_for_null or (above and not isinstance(above, exp.Sum)):
+            continue
+        if all(map(is_amount, arithmetic.find_all(exp.Column))):
+            for key in ("this", "expression"):
+                if isinstance(side := arithmetic.args[key], exp.Column):
+                    arithmetic.set(key, or_zero(side))
+    for node in list(root.find_all(exp.Div)):
+        if not isinstance(node.expression.unnest(), exp.Literal | exp.Nullif):
+            node.set("expression", exp.Nullif(this=node.expression.unnest(), expression=exp.Literal.number(0)))
+    for measure in list(root.find_all(exp.Filter)):
+        filter_as_case(measure)
     return root.unnest() if not isinstance(expression, exp.Paren) else root.this
+
+
+def filter_as_case(measure: exp.Filter) -> None:
+    """Few warehouses have FILTER. The plain aggregates skip nulls, so a CASE does the same."""
+    function = measure.this
+    if not isinstance(function, exp.Count | exp.Sum | exp.Avg | exp.Min | exp.Max) or function.expressions:
+        return
+    values = function.this.expressions if isinstance(function.this, exp.Distinct) else [function.this]
+    if len(values) == 1 and values[0]:
+        value = exp.Literal.number(1) if isinstance(values[0], exp.Star) else values[0].copy()
+        values[0].replace(exp.Case(ifs=[exp.If(this=measure.expression.this, true=value)]))
+        measure.replace(function)
 
 
 def or_zero(value: exp.Expr) -> exp.Expr:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from sqlglot import exp
 
+from dex.commands.mart.choices import Ambiguous, written_as
 from dex.commands.mart.currency import require_currency
 from dex.commands.mart.expressions import (
     NUMBERS,
@@ -18,7 +19,6 @@ from dex.commands.mart.expressions import (
     terms,
     written,
 )
-from dex.commands.mart.paths import Ambiguous
 from dex.commands.mart.tables import Catalogue, Column
 from dex.dbt_bridge.nodes import Node
 from dex.editing.compiled_project import CompiledProject
@@ -108,7 +108,7 @@ class InPlace:
         sources = filter(is_named, offered_sources(query))
         found = [one for source in sources for one in named(source.fields, mention.name)]
         if len(set(map(meaning, found))) > 1:
-            raise Ambiguous(mention, (f"{one.source.alias}.{one.name}" for one in found if one.source))
+            raise Ambiguous(str(mention), (written_as(f"{one.source.alias}.{one.name}") for one in found if one.source))
         return found[0] if found else None
 
     def _stored(self, one: Field) -> Column | None:
@@ -126,7 +126,7 @@ class InPlace:
         first = driving_source(query)
         for term in terms(measure) if minds_repeats(measure) else ():
             stored = [self._stored(fields[one]) for one in term if fields[one].source is first]
-            is_once = any(not one or one.is_measure or not one.is_repeated for one in stored)
+            is_once = any(not one or one.is_measure or not one.may_repeat for one in stored)
             if not (is_once and self._joins_to_one(query)):
                 raise NotSupplied(f"its joins may repeat {term[0]}, which would inflate the total")
         group = query.node.args.get("group")

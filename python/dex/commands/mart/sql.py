@@ -7,7 +7,7 @@ from textwrap import indent
 
 from sqlglot import exp
 
-from dex.commands.mart.design import Design, Fact
+from dex.commands.mart.design import Design
 from dex.commands.mart.expressions import (
     NUMBERS,
     Mention,
@@ -20,6 +20,7 @@ from dex.commands.mart.expressions import (
     qualified,
     written,
 )
+from dex.commands.mart.facts import Fact
 from dex.commands.mart.paths import Path, Place
 
 AUDIT = {"built_at": "{{ dbt.current_timestamp() }}", "dbt_invocation_id": "'{{ invocation_id }}'"}
@@ -43,6 +44,14 @@ def config_call(settings: Mapping[str, object]) -> str:
     return f"{{{{ config(\n{arguments}) }}}}\n\n" if settings else ""
 
 
+def where(conditions: list[str]) -> list[str]:
+    return ["where " + "\n    and ".join(conditions)] if conditions else []
+
+
+def as_conjunct(condition: exp.Expr) -> exp.Expr:
+    return exp.paren(condition) if isinstance(condition, exp.Connector) else condition
+
+
 def aliased(sql: str, name: str) -> str:
     return sql if sql.rpartition(".")[2] == name and sql.replace(".", "_").isidentifier() else f"{sql} as {name}"
 
@@ -56,15 +65,15 @@ class Writer:
         self.key = key
         self.as_text = as_text
         self.audit = audit
-        self.dimensions = design.grain | design.attributes
-        self.names = {one: name for name, one in reversed(design.measured.items()) if one in measures_in(one)}
+        self.dimensions = design.shape.grain | design.shape.attributes
+        self.names = {one: name for name, one in reversed(design.shape.measured.items()) if one in measures_in(one)}
         if design.anchor:
             self.names.setdefault(design.anchor, "rows_in_model")
         for measure in (one for fact in design.facts for one in fact.own if one not in self.names):
             name = "_".join(
                 [function_of(measure).key, *(one.name for one in mentions(measure)[:1] if one.name.isidentifier())]
             )
-            taken = {*self.names.values(), *self.dimensions, *design.measured}
+            taken = {*self.names.values(), *self.dimensions, *design.shape.measured}
             numbered = (f"{name}_{number}" for number in count(2))
             self.names[measure] = next(one for one in chain([name], numbered) if one not in taken)
 
@@ -78,8 +87,9 @@ class Writer:
             steps["stacked"] = "\n\nunion all\n\n".join(self._stacked(n, names) for n in range(len(facts)))
             steps[TOTALS] = self._merged()
         ctes = "".join(f"{name} as (\n\n{indent(sql, '    ')}\n\n),\n\n" for name, sql in steps.items())
-        kept = [f"where {TOTALS}.{self.names[anchor]} > 0"] if (anchor := self.design.anchor) else []
-        last = select(list(self._outputs()), f"from {TOTALS}", *kept)
+        kept = [f"{TOTALS}.{self.names[anchor]} > 0"] if (anchor := self.design.anchor) else []
+        kept += [self._over_totals(as_conjunct(one)) for one in self.design.shape.having]
+        last = select(list(self._outputs()), f"from {TOTALS}", *where(kept))
         return f"with\n\n{ctes.rstrip().removesuffix(',')}\n\n{last}\n"
 
     def _fact(self, fact: Fact) -> str:
@@ -98,18 +108,20 @@ class Writer:
                     f"left join {{{{ {hop.table.reference} }}}} as {self._table(aliases[path])}\n    on {on}"
                 )
 
-        def item(name: str, expression: exp.Expr, places: dict[Mention, Place]) -> str:
+        def text(expression: exp.Expr, places: dict[Mention, Place]) -> str:
             def placed(node: exp.Expr) -> exp.Expr:
                 place = places[Mention.of(node)] if isinstance(node, exp.Column) else None
                 return qualified(aliases[place.path], place.column.name, self.dialect) if place else node
 
             safe = null_safe(expression, lambda one: places[Mention.of(one)].column.family in NUMBERS)
-            return aliased(written(safe.transform(placed), self.dialect), name)
+            return written(safe.transform(placed), self.dialect)
 
-        items = [item(name, one, fact.shared) for name, one in self.dimensions.items()]
+        items = [aliased(text(one, fact.shared), name) for name, one in self.dimensions.items()]
+        items += [aliased(text(one, places), self.names[one]) for one, places in fact.own.items()]
+        clauses += where([text(as_conjunct(one), fact.shared) for one in self.design.shape.where])
         if fact.own or not fact.is_at_grain:
             clauses.append(self._group_by())
-        return select(items + [item(self.names[one], one, places) for one, places in fact.own.items()], *clauses)
+        return select(items, *clauses)
 
     def _stacked(self, number: int, steps: list[str]) -> str:
         """Stacking needs no join, so a row that only one table has, or whose grain has a null, is kept."""
@@ -143,7 +155,11 @@ class Writer:
 
     def _outputs(self) -> Iterator[str]:
         yield f"{self._surrogate_key()} as {self.key}"
-        yield from (f"{TOTALS}.{name}" for name in self.dimensions if name not in self.design.hidden)
+        yield from (f"{TOTALS}.{name}" for name in self.dimensions if name not in self.design.shape.hidden)
+        yield from (aliased(self._over_totals(whole), name) for name, whole in self.design.shape.measured.items())
+        yield from (f"{sql} as {name}" for name, sql in AUDIT.items() if self.audit)
+
+    def _over_totals(self, formula: exp.Expr) -> str:
         known = {one: name for name, one in self.dimensions.items()} | self.names
 
         def at_grain(node: exp.Expr) -> exp.Expr:
@@ -153,12 +169,10 @@ class Writer:
                 return or_zero(column) if is_bare_sum else column
             return node
 
-        for name, whole in self.design.measured.items():
-            yield aliased(written(null_safe(whole.transform(at_grain), lambda _: False), self.dialect), name)
-        yield from (f"{sql} as {name}" for name, sql in AUDIT.items() if self.audit)
+        return written(null_safe(formula.transform(at_grain), lambda _: False), self.dialect)
 
     def _surrogate_key(self) -> str:
-        columns = [f"{TOTALS}.{name}" for name in self.design.grain]
+        columns = [f"{TOTALS}.{name}" for name in self.design.shape.grain]
         if not self.as_text:
             return f"{{{{ dbt_utils.generate_surrogate_key({columns!r}) }}}}"
         parts = [json.dumps(f"coalesce({self.as_text.lower() % one}, '_null_')") for one in columns]

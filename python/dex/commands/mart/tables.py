@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from dex.base.cache import read_cache
 from dex.commands.mart.evidence import read_evidence
@@ -13,21 +14,48 @@ from dex.project.conventions.layers import layer_of
 from dex.project.graph import reference, relation_key
 from dex.project.lineage import Lineage, catalog_of
 from dex.sql.analysis import Analysis
+from dex.sql.row_flow import Link, RowFlow
 from dex.sql.tree import Origin
 
 
 @dataclass(eq=False)
 class Column:
-    """`root` is the earliest column that it is a copy of. With a `raw` column, staging has yet to select it."""
+    """`original` is the column that it is a copy of, and `root` the earliest such."""
 
     table: "Table"
     name: str
     family: str | None
     root: Origin
-    is_repeated: bool = False
-    is_measure: bool = False
-    rolls_up: frozenset[Origin] = frozenset()
-    raw: "Column | None" = None
+    original: "Column | None" = None
+    is_joined: bool = False  # its model takes it from a joined table
+    may_repeat_original: bool = False
+    is_measure: bool = False  # in the semantic layer
+    rolls_up: frozenset[Origin] = frozenset()  # the roots of what it aggregates
+    unscaled: "Column | None" = None  # if it only rounds or converts a column, what it would be as a plain copy
+    raw: "Column | None" = None  # the raw column, while staging has yet to select it
+
+    @property
+    def lineage(self) -> list["Column"]:
+        """Itself, and the columns that it is a copy of."""
+        return [self, *self.original.lineage] if self.original else [self]
+
+    @property
+    def may_repeat(self) -> bool:
+        return any(one.may_repeat_original for one in self.lineage)
+
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether it describes a joined table's rows, and so has only those that matched."""
+        return any(one.is_joined for one in self.lineage)
+
+    @cached_property
+    def role(self) -> Origin:
+        """Its root, except that two copies in one model, such as a home and an away team, are told apart."""
+        if not self.original:
+            return self.root
+        inherited = self.original.role
+        twins = [one for one in self.table.columns.values() if one.original and one.original.role == inherited]
+        return (self.table.name, self.name) if self.is_joined and len(twins) > 1 else inherited
 
     def __str__(self) -> str:
         return f"{(self.raw or self).table.name}.{(self.raw or self).name}"
@@ -46,6 +74,21 @@ class Table:
     narrowings: int = 0
     depth: int = 0
     raw: "Table | None" = None
+    parent: "Table | None" = None  # whose rows drive it
+    upstream: set["Table"] = field(default_factory=set, repr=False)
+    flow: RowFlow | None = None
+    open_joins: list[Link] = field(default_factory=list)  # those that nothing proves to match one row at most
+    staged_by: "Table | None" = None  # for a base model, the staging model that cleans it
+
+    @property
+    def repeats_no_row(self) -> bool:
+        """Whether each of its rows is another row of its driving parent."""
+        return bool(self.flow and not (self.open_joins or self.flow["merges_rows"] or self.flow["splits_rows"]))
+
+    @property
+    def is_unrefined(self) -> bool:
+        """Whether it is a raw table that nothing stages yet, or a base model."""
+        return not self.node or bool(self.staged_by)
 
     @property
     def reference(self) -> str:
@@ -53,8 +96,8 @@ class Table:
 
     @property
     def stored(self) -> Relation:
-        """A raw table's entry in the warehouse's catalog."""
-        assert self.relation, f"{self.name} is not a raw table"
+        """Its entry in the warehouse's catalog."""
+        assert self.relation, f"{self.name} is not in the warehouse"
         return self.relation
 
     def add_key(self, names: list[str] | None) -> None:
@@ -71,6 +114,7 @@ class Catalogue:
         self.session, self.survey = session, survey
         self.by_key: dict[str, Table] = {}
         self.unread: dict[str, str] = {}
+        self.foreign_keys: list[tuple[Column, Column]] = []
         self._refers: dict[Origin, Origin] = {}
         self._cache, self._declared = read_cache(session.project.root), defaultdict(list)
         for grain in survey["declared"]["grains"]:
@@ -82,8 +126,8 @@ class Catalogue:
         for id, analysis in models.items():
             self._add_model(session.manifest.nodes[id], analysis)
         self._add_relationships()
-        for id, analysis in models.items():
-            self._mark_repeats(self.by_key[self._key_of(id)], analysis)
+        for id in models:
+            self._mark_repeats(self.by_key[self._key_of(id)])
         for one in survey["definitions"].values():
             if one["kind"] in ("measure", "metric") and (table := self.by_key.get(self._key_of(one.get("model")))):
                 for column in filter(None, (table.columns.get(name.lower()) for name in one["columns"])):
@@ -141,44 +185,60 @@ class Catalogue:
     def _add_model(self, node: Node, analysis: Analysis) -> None:
         key = relation_key(node)
         identifier = self.survey["nodes"][node.unique_id]["identifier"] or ""
-        table = Table(node.name, layer_of(self.session.project.config.conventions.layers, node), node)
+        layer = layer_of(self.session.project.config.conventions.layers, node)
+        table = Table(node.name, layer, node, self.survey["relations"].get(identifier), depth=1)
         if "unknown" in analysis:
             self.unread[node.name] = analysis["unknown"]
-        self._add_columns(table, key, analysis, self.survey["relations"].get(identifier))
-
-        parent = self.by_key.get(analysis.get("driving_parent") or "")
-        has_inner_join = any(join["kind"] == "inner" and join["on_spine"] for join in analysis.get("joins", []))
-        table.narrowings = 1 if analysis.get("filters") or has_inner_join else 0
-        table.depth = 1
+        parent = table.parent = self.by_key.get(analysis.get("driving_parent") or "")
+        if flow := analysis.get("row_flow"):
+            table.flow = flow
+            table.open_joins = [one for one in flow["links"] if one["on_spine"] and not self._is_to_one(one)]
+            table.narrowings = int(flow["may_drop_rows"])
         if parent:
             table.narrowings += parent.narrowings
             table.depth += parent.depth
+        self._add_columns(table, key, analysis)
+        for above in filter(None, (self.by_key.get(self._key_of(id)) for id in node.depends_on.nodes)):
+            table.upstream |= {above, *above.upstream}
 
         profiled_key = self._cache.datasets.get(identifier, {}).get("grain")
         for names in [*self._declared[key], analysis.get("grain"), profiled_key]:
             table.add_key(names)
-        if parent and keeps_rows(analysis):
-            copies = {one.root: name for name, one in table.columns.items()}
+        if parent and table.repeats_no_row:
+            copies = {one.original: name for name, one in table.columns.items() if not one.is_joined}
             for columns in parent.keys:
-                table.add_key([copies.get(one.root, "") for one in columns])
-        if parent and parent.layer == "raw" and table.layer == "staging" and len(set(node.depends_on.nodes)) == 1:
-            table.raw = parent
+                table.add_key([copies.get(one, "") for one in columns])
+        if parent and layer == "staging" and len(set(node.depends_on.nodes)) == 1:
+            if parent.layer == "raw":
+                table.raw = parent
+            elif parent.layer == "staging" and is_pass_through(parent):
+                parent.staged_by = table
         self.by_key[key] = table
 
-    def _add_columns(self, table: Table, key: str, analysis: Analysis, relation: Relation | None) -> None:
-        built = relation["columns"] if relation else {}
+    def _is_to_one(self, link: Link) -> bool:
+        joined = self.by_key.get(link["subset_of"] or "")
+        matched = {self.column_at(theirs) for _, theirs in link["pairs"]}
+        return link["is_to_one"] or bool(joined and any(matched.issuperset(key) for key in joined.keys))
+
+    def _add_columns(self, table: Table, key: str, analysis: Analysis) -> None:
+        built = table.relation["columns"] if table.relation else {}
         families = {name.lower(): column["family"] for name, column in built.items()}
+        joined = table.flow["joined_outputs"] if table.flow else []
         for name in analysis.get("columns") or built:
             column = Column(table, name, families.get(name.lower()), (key, name.lower()))
-            if original := self._stored(analysis.get("copies", {}).get(name)):
+            inputs = list(filter(None, map(self.column_at, analysis.get("columns", {}).get(name, []))))
+            if original := self.column_at(analysis.get("copies", {}).get(name)):
                 column.family = column.family or original.family
                 column.root = original.root
+                column.original = original
+                column.is_joined = name in joined
             elif analysis.get("grain") is not None:
-                inputs = map(self._stored, analysis["columns"][name])
-                column.rolls_up = frozenset(one.root for one in inputs if one)
+                column.rolls_up = frozenset(one.root for one in inputs)
+            elif table.flow and (source := self.column_at(table.flow["rescaled"].get(name))):
+                column.unscaled = Column(table, name, source.family, source.root, source, is_joined=name in joined)
             table.columns[name.lower()] = column
 
-    def _stored(self, origin: Origin | None) -> Column | None:
+    def column_at(self, origin: Origin | None) -> Column | None:
         table = self.by_key.get(origin[0]) if origin else None
         return table.columns.get(origin[1]) if table and origin else None
 
@@ -194,26 +254,28 @@ class Catalogue:
         for child, names, parent, parent_names in edges:
             for pair in zip(names, parent_names, strict=False):
                 ours, theirs = (
-                    self._stored((key, str(name).strip('"`').lower()))
+                    self.column_at((key, str(name).strip('"`').lower()))
                     for key, name in zip((child, parent), pair, strict=True)
                 )
                 if ours and theirs and ours.root != theirs.root:
                     self._refers.setdefault(ours.root, theirs.root)
+                    if len(names) == 1:
+                        self.foreign_keys.append((ours, theirs))
 
-    def _mark_repeats(self, table: Table, analysis: Analysis) -> None:
-        """A copy is repeated unless its table has one row, at most, for each row of the table that it is from."""
+    def _mark_repeats(self, table: Table) -> None:
+        """A copy may repeat unless its table has one row, at most, for each row of the table that it is from."""
         keys = [set(map(self.field_of, key)) for key in table.keys]
-        for name, origin in analysis.get("copies", {}).items():
-            if original := self._stored(origin):
-                above, drives = original.table, origin[0] == analysis["driving_parent"]
-                roots = {one.root for one in above.columns.values()}
-                is_one_to_one = any(set(map(self.field_of, key)) in keys for key in above.keys) or (
-                    drives
-                    and analysis["grain"] is None
-                    and (not analysis["joins"] or any({one.root for one in key} <= roots for key in table.keys))
-                )
-                is_cleaned = drives and above.layer == "raw" and not analysis["joins"]
-                table.columns[name.lower()].is_repeated = original.is_repeated or not (is_one_to_one or is_cleaned)
+        merges_rows = bool(table.flow and table.flow["merges_rows"])
+        # A key made of the driving parent's columns shows that no row of the parent is there twice.
+        has_parent_key = any(all(one.original and not one.is_joined for one in key) for key in table.keys)
+        for column in (one.unscaled or one for one in table.columns.values()):
+            if not column.original:
+                continue
+            above = column.original.table
+            shares_a_key = any(set(map(self.field_of, key)) in keys for key in above.keys)
+            is_cleaned = (above.layer == "raw" or above.staged_by is table) and not table.open_joins
+            keeps_rows = table.repeats_no_row or (has_parent_key and not merges_rows) or is_cleaned
+            column.may_repeat_original = not (shares_a_key or (keeps_rows and not column.is_joined))
 
     def _offer_raw_columns(self) -> None:
         raws = [one for one in self.by_key.values() if one.layer == "raw"]
@@ -236,5 +298,7 @@ class Catalogue:
                 table.add_key([names.aliases[one.name] for one in key])
 
 
-def keeps_rows(analysis: Analysis) -> bool:
-    return not analysis["joins"] and analysis["grain"] is None
+def is_pass_through(table: Table) -> bool:
+    """Whether it selects its parent's rows and columns as they are."""
+    is_unchanged = all(one.original and one.original.name == one.name for one in table.columns.values())
+    return is_unchanged and table.repeats_no_row and not table.narrowings
