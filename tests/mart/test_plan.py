@@ -143,18 +143,23 @@ def test_filters_ratios_and_time_grains_give_what_plain_sql_does(any_trader):
             cast(1000.0 * count(*) filter (where o.status = 'paid') / count(*) as integer),
             count(distinct receiver.country) filter (where total > 390), date_trunc('week', min(ordered_at)),
             max(o.status) || ' {{{{ 1 }}}} it''s SUM',
-            cast(1000.0 * count(*) filter (where tip = 1) / nullif(count(r.id), 0) as integer), {", ".join(sums.values())}
+            cast(1000.0 * count(*) filter (where tip = 1) / nullif(count(r.id), 0) as integer),
+            {", ".join(sums.values())}
         from raw.orders as o left join raw.refunds as r on r.order_id = o.id
         join raw.people as buyer on buyer.id = buyer_id join raw.people as receiver on receiver.id = receiver_id
         where store_id is distinct from 2 group by 1, 2 having count(*) > 2""",
     )
 
 
+# Adding 0 makes a key a field of its own, which nothing declared leads to.
 UNTESTED = {
-    "regions": "select id as region_id, 'region ' || id as region from {{ source('raw', 'stores') }} where id < 3",
-    "depots": "select id as depot_id, 1 + id % 3 as region_id from {{ source('raw', 'people') }}",
-    "labels": "select order_id as parcel, status as label from {{ source('raw', 'refunds') }}",
-    "parcels": "select id as parcel_id, buyer_id + 0 as sent_from, 2 * total as weight from {{ source('raw', 'orders') }}",
+    "regions": "select id + 0 as region_id, 'region ' || id as region from {{ source('raw', 'stores') }} where id < 3",
+    "depots": "select id + 0 as depot_id, 1 + id % 3 as region_id from {{ source('raw', 'people') }}",
+    "labels": "select order_id + 0 as parcel, upper(status) as label from {{ source('raw', 'refunds') }}",
+    "parcels": """
+        select id + 0 as parcel_id, buyer_id + 0 as sent_from, total + total as weight
+        from {{ source('raw', 'orders') }}
+    """,
     "labelled": """
         select parcels.parcel_id, parcels.sent_from, parcels.weight as net, parcels.weight / 2 as half, labels.label
         from {{ ref('parcels') }} as parcels

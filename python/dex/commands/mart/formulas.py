@@ -62,8 +62,8 @@ class Formulas:
             name = node.name.lower()
             if not node.table and name in self._wanted and name != wanted.name:
                 is_outside = not is_row_level and not node.find_ancestor(exp.AggFunc, exp.Filter)
-                is_formula = name in earlier and not isinstance(self._column(name), exp.Column)
-                if (is_outside and is_formula) or not self.is_field(name):
+                is_formula = is_outside and name in earlier and not isinstance(self._column(name), exp.Column)
+                if is_formula or not self.is_field(name):
                     return in_place_of(node, self._column(name))
             if wanted.via:
                 node.set(VIA, ",".join(wanted.via))
