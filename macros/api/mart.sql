@@ -90,7 +90,7 @@
 {# The probe that fills `counts` for some columns of a relation: its `rows`, their distinct values (`groups`), and the
    same two without the rows where any of the columns is null. #}
 {% macro key_counts_probe(survey, relation, names, counts) %}
-  {% set columns = dex.columns_sql(relation, names) %}
+  {% set columns = dex.probed_columns_sql(relation, names) %}
   {% set is_keyed = 'case when ' ~ columns | join(' is null or ') ~ ' is null then 0 else 1 end' if columns else '1' %}
   {% set group_by = ' group by ' ~ columns | join(', ') if columns else '' %}
   {% set groups = '(select count(*) as n, ' ~ is_keyed ~ ' as is_keyed from ' ~ relation.sql ~ group_by ~ ') as t' %}
@@ -105,7 +105,8 @@
 
 {# The probe that fills `counts` with the child's rows that have a key, and those whose key the parent has. #}
 {% macro match_counts_probe(survey, child, names, parent, parent_names, counts) %}
-  {% set ours, theirs = dex.columns_sql(child, names), dex.columns_sql(parent, parent_names) %}
+  {% set ours = dex.probed_columns_sql(child, names) %}
+  {% set theirs = dex.probed_columns_sql(parent, parent_names) %}
   {% set our_items, their_items, equalities = [], [], [] %}
   {% for column in ours %}
     {% do our_items.append(column ~ ' as k' ~ loop.index) %}
@@ -119,15 +120,6 @@
     [counts, 'keyed_rows', 'count', 'count(*)'],
     [counts, 'matched_rows', 'count', 'sum(p.found)'],
   ], children ~ ' left join ' ~ parents ~ ' on ' ~ equalities | join(' and '))) }}
-{% endmacro %}
-
-
-{% macro columns_sql(relation, names) %}
-  {% set columns = [] %}
-  {% for name in names %}
-    {% do columns.append(dex.probed_column(relation, name).sql) %}
-  {% endfor %}
-  {{ return(columns) }}
 {% endmacro %}
 
 

@@ -48,3 +48,13 @@
   ] %}
   {{ return(dex.probe(survey, [relation], fields, relation.sql)) }}
 {% endmacro %}
+
+
+{# The SQL for each of these columns. #}
+{% macro probed_columns_sql(relation, names) %}
+  {% set columns = [] %}
+  {% for name in names %}
+    {% do columns.append(dex.probed_column(relation, name).sql) %}
+  {% endfor %}
+  {{ return(columns) }}
+{% endmacro %}
