@@ -33,8 +33,12 @@
   {# dbt renders a hook from YAML only when it runs. #}
   {% if not key.endswith('-hook') %}
     {% for setting in [raw.get('unrendered_config', {}).get(key), dex.property_config(raw, key, value)] %}
-      {% set text = tojson(setting, sort_keys=true) %}
-      {% do sources.append(text) if '{{' in text or '{%' in text %}
+      {# In a list, dbt 1.12 puts what it rendered after what was written. #}
+      {% set is_list = setting is sequence and setting is not string and setting is not mapping %}
+      {% for item in (setting if is_list else [setting]) %}
+        {% set text = tojson(item, sort_keys=true) %}
+        {% do sources.append(text) if '{{' in text or '{%' in text %}
+      {% endfor %}
     {% endfor %}
   {% endif %}
   {{ return(sources) }}
