@@ -7,8 +7,10 @@ sample is drawn from every column of every model of the project's own that has a
 and the model is built with all below it and all else that changed. It is broken if a node fails that passed before, if
 a column other than the renamed one changes its name or place, or if any value differs.
 
-So that two builds can agree, `random()` is a constant in the copy. Columns that still differ between two builds of the
-untouched project are left out of the comparison, and counted. With the same `--work`, a run goes on where it stopped.
+So that two builds can agree, the copy runs on one thread, and `random()` is a constant there. Columns that still differ
+between two builds of the untouched project are left out of the comparison, and counted.
+
+With the same `--work`, a run goes on where it stopped.
 """
 
 import argparse
@@ -26,6 +28,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import yaml
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
@@ -34,6 +37,7 @@ from dex.base.location import Options, find_project
 from dex.operations.session import open_session
 
 FIXED_RANDOM = "create or replace macro random() as 0.42::double"
+ONE_THREAD = {"threads": 1}
 FAILED = ("error", "fail", "skipped", "runtime error")
 SUFFIX = "_renamed"
 
@@ -79,6 +83,7 @@ class Copy:
             shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(source, self.root, ignore=shutil.ignore_patterns(".git", ".dex", "logs"))
         self.database = self._own_database()
+        self._use_one_thread()
         with self.connect() as connection:
             connection.execute(FIXED_RANDOM)
         first = self.dbt("run", "--full-refresh")
@@ -110,6 +115,14 @@ class Copy:
             raise SystemExit("The profile must name a DuckDB file inside the project, by a relative path.")
         return file
 
+    def _use_one_thread(self) -> None:
+        """With more, DuckDB settles ties in a window differently from one build to the next."""
+        file = self.root / "profiles.yml"
+        profiles = yaml.safe_load(file.read_text())
+        for output in (output for profile in profiles.values() for output in profile.get("outputs", {}).values()):
+            output["settings"] = (output.get("settings") or {}) | ONE_THREAD
+        file.write_text(yaml.safe_dump(profiles))
+
     def put_back(self) -> None:
         """Copies back the files that differ from the saved ones."""
         for saved in (one for one in self.saved.rglob("*") if one.is_file()):
@@ -120,7 +133,7 @@ class Copy:
             log.unlink()
 
     def connect(self) -> duckdb.DuckDBPyConnection:
-        return duckdb.connect(self.database)
+        return duckdb.connect(self.database, config={**ONE_THREAD})
 
     def dbt(self, *arguments: str) -> list[Any]:
         places = ["--project-dir", str(self.root), "--profiles-dir", str(self.root), "--target-path", "target"]

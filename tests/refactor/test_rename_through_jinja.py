@@ -16,6 +16,7 @@ MACROS = """
         {{- ',' if not loop.last }}
       {%- endfor %}
     {% endmacro %}
+    {% macro doubled() %}amount * 2{% endmacro %}
     {% macro total_of(model) %}select sum(t.amount) as total from {{ ref(model) }} t{% endmacro %}
 """
 LARGEST = """\
@@ -56,6 +57,13 @@ READERS = {
         f" [{{'name': 'amount'}}, {{'name': 'id'}}]) }}}} from {PAY}",
         "{'name': 'net', 'alias': 'amount'}",
     ),
+    "every_column": (
+        "select {% for one in adapter.get_columns_in_relation(ref('pay')) %}max({{ one.name }}) as {{ one.name }},"
+        f" {{% endfor %}} 1 as one from {PAY}",
+        f"1 as one from {PAY}",
+    ),
+    "below_every_column": ("select amount + 1 as more from {{ ref('every_column') }}", "net + 1"),
+    "unreadable": (f"select * like 'tw%' from (select {{{{ doubled() }}}} as twice from {PAY})", BACK),
     "queried": (LARGEST, "select max(net) from"),
     "switched_off": (f"{{{{ config(enabled=false) }}}} select amount from {PAY}", BACK),
 }
@@ -79,6 +87,7 @@ HOMES = {
         ") as before_rename\norder by net DESC",
     ),
     "unnamed": (f"select cast(count(*) as int), max(id) from {RAW}", "CAST(count_star() AS INTEGER)", "int) as net,"),
+    "renamed_before": (f"select * rename (id as k) from {RAW}", "amount", "* rename (id as k, amount as net)"),
     "dotted": (f'select id as "No." from {RAW}', "No.", 'id as "net"'),
 }
 VERSIONS = """\
@@ -155,7 +164,7 @@ def test_each_reader_follows_or_aliases_the_name_back(sandbox):
     columns, rows = contents(project)
     report = rename(project, "pay.amount")
     assert {name: text(project, name) for name, (_, held) in READERS.items() if held not in text(project, name)} == {}
-    assert contents(project) == (with_name(columns, ("pay", "plain"), "amount"), rows)
+    assert contents(project) == (with_name(columns, ("pay", "plain", "every_column"), "amount"), rows)
     assert "looped aliases the column back to `amount`. models/looped.sql:1: this also makes `rolling_amount`." in (
         report.warnings
     )
@@ -171,6 +180,10 @@ def test_a_column_that_cannot_be_edited_is_aliased_at_the_edge(sandbox):
     }
     project = built(sandbox("homes"), models)
     project.write("models/schema.yml", VERSIONS)
+    project.write(
+        "models/in_python.py",
+        'def model(dbt, con):\n    return dbt.source("raw", "payments").limit(5)  # All of them.\n',
+    )
     columns, rows = contents(project)
     uses = project.dex.references(["staged.amount"]).data["targets"][0]["files"]
     assert [one["path"] for one in uses] == ["models/staged.sql"]
@@ -179,7 +192,8 @@ def test_a_column_that_cannot_be_edited_is_aliased_at_the_edge(sandbox):
         assert held in text(project, name)
         columns = with_name(columns, [name], column)
     rename(project, "paid.v2.amount")
-    assert contents(project) == (with_name(columns, ("paid_v2", "of_second"), "amount"), rows)
+    rename(project, "in_python.amount")
+    assert contents(project) == (with_name(columns, ("paid_v2", "of_second", "in_python"), "amount"), rows)
     nodes = project.dbt("parse").result.nodes
     described = {
         version: {name: one.description for name, one in nodes[f"model.homes.paid.{version}"].columns.items()}

@@ -28,6 +28,12 @@ class Wrap:
         found = re.fullmatch(f"{opening}(.*){closing}", code, re.DOTALL)
         return found[1] if found else None
 
+    def inner_python(self, code: str) -> str | None:
+        """A Python model as it was. There `opening` stands for its `return`, and `closing` is the new one."""
+        if code.count(self.opening) != 1 or code.count(self.closing) != 1:
+            return None
+        return code.replace(self.opening, "return").replace(self.closing, "").strip()
+
 
 @dataclass(frozen=True)
 class ReadBack:

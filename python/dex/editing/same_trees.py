@@ -125,6 +125,9 @@ class Shaper:
 
     def _unwrapped(self, statement: Statement, wrap: Wrap) -> list[str]:
         """Inside the outer SELECT, the model must be what it was, and still give the column its old name."""
+        if statement.node.language == "python":
+            code = statement.node.raw_code
+            return [str(wrap.inner_python(code)) if self.is_after else code.strip()]
         sql = wrap.inner(statement.sql) if self.is_after else without_comments(statement.sql)
         if sql is None:
             return ["the outer SELECT is not around all of it"]

@@ -235,12 +235,15 @@ class Resolver:
 
     def add_star(self, node: exp.Expr, scope: Scope) -> None:
         star = star_of(node)
-        fields, open_sources = scope.star(node)
         replaced = {one.alias.lower(): one.this for one in star.args.get("replace") or []}
         renamed = {one.this.name.lower(): one.alias for one in star.args.get("rename") or []}
-        for mentioned in [*(star.args.get("except_") or []), *(one.this for one in star.args.get("rename") or [])]:
-            self.bind(mentioned, scope)
-        if open_sources and (replaced or renamed):
+        for renaming in star.args.get("rename") or []:
+            self.bind(renaming.this, scope)
+        # Binding a renamed column has made it one of the known fields of its open source.
+        fields, open_sources = scope.star(node)
+        for excluded in star.args.get("except_") or []:
+            self.bind(excluded, scope)
+        if open_sources and (replaced or (renamed and len(scope.query.sources) > 1)):
             raise Unknown("it replaces or renames columns whose names dex cannot list")
         for one in without_excluded(fields, node):
             value = replaced.get(one.name.lower())

@@ -41,6 +41,8 @@ class Warehouse:
     """Whether it has `* rename (a as b)`."""
     python_projection: str | None = None
     """The call that takes a select list, as the string %s, on what `dbt.ref` gives a Python model."""
+    python_query: str | None = None
+    """The call on a Python model's session that runs the string %s, in which a local variable can be a table."""
     statement_chain: str | None = None
     """An operator that joins whole statements, as a semicolon does."""
     safe_functions = ""

@@ -59,6 +59,7 @@ class DuckDB(Warehouse):
     views_bind_in_own_schema = True
     renames_in_star = True
     python_projection = ".project(%s)"
+    python_query = ".sql(%s)"
     safe_functions = SAFE_FUNCTIONS
     metricflow = ("DuckDB", "duckdb_renderer")
 

@@ -13,6 +13,7 @@ from dex.commands.refactor import rename_guards as guards
 from dex.commands.refactor.column_versions import Inherited, by_version
 from dex.commands.refactor.column_yaml import yaml_sites
 from dex.commands.refactor.columns import (
+    add_followers,
     definitions_in,
     passes_it_on,
     sites_in,
@@ -141,12 +142,14 @@ class Try:
         if is_home and not self._inherits_it(node):
             self._visit_home(node)
             return
+        add_followers(project, trace, node)
         is_carrier = passes_it_on(project, trace, node)
         if is_carrier:
             trace.carriers[node.unique_id] = node
         sites = self._sites(node, is_home=False)
         obstacles = [site for site in sites if site.doubt]
         obstacles += [*self._shared_macros(sites, node), *(self._must_keep_name(node) if is_carrier else ())]
+        obstacles = obstacles or list(self._unproven(node))
         may_stop = not is_home and path_of(node) not in self.route.given_paths
         if is_home:
             trace.named_at_edge.add(node.unique_id)
@@ -155,6 +158,18 @@ class Try:
             return
         trace.carriers.pop(node.unique_id, None)
         self._stop_at(node, obstacles)
+
+    def _unproven(self, node: Node) -> Iterator[Site]:
+        """Code that dex cannot read may put the name together. An alias rules that out, where one can be written."""
+        trouble = next((one.trouble for one in self.project.statements(node) if one.trouble), None)
+        if trouble is None or self.project.file_of(node).package:
+            return
+        try:
+            stop_at(self.project, node, self._carriers_read_by(node), self.trace.word, self.new)
+        except NoAlias:
+            self.warnings.append(f"{node.name} does not spell `{self.trace.word}`, but dex cannot read it: {trouble}.")
+            return
+        yield Site(self.project.file_of(node), (0, 0), "mention", doubt=f"dex cannot read it, because {trouble}")
 
     def _inherits_it(self, node: Node) -> bool:
         """Whether one version of the model passes the column on from another."""
@@ -188,7 +203,9 @@ class Try:
             trace.sites += [impossible.site, *(obstacles if node.language == "sql" else ())]
             return
         # Inside, the name changes only where the model reads its own relation.
-        reads_itself = bool(words("this", node.raw_code)) and node.config.materialized == "incremental"
+        reads_itself = (
+            node.language == "sql" and bool(words("this", node.raw_code)) and node.config.materialized == "incremental"
+        )
         trace.sites += [*edge.sites, *(self._sites(node, is_home=True) if reads_itself else ())]
         self.warnings += edge.warnings
         if edge.wrap:

@@ -22,7 +22,7 @@ from dex.editing.source_map import Mentions, SourceMap, code_span, mentions_of, 
 from dex.errors import DexError
 from dex.project.graph import downstream, path_of
 from dex.sql.select_lists import Span
-from dex.sql.tree import Field
+from dex.sql.tree import Field, named
 
 WORD = re.compile(r"\w+")
 LONGEST_NAME = 255
@@ -81,6 +81,23 @@ def outputs_of(statement: Statement, word: str) -> list[Field]:
 def passes_it_on(project: CompiledProject, trace: Trace, node: Node) -> bool:
     outputs = [one for statement in project.statements(node) for one in outputs_of(statement, trace.word)]
     return node.resource_type in ("model", "snapshot") and any(map(trace.carries, outputs))
+
+
+def add_followers(project: CompiledProject, trace: Trace, node: Node) -> None:
+    """Finds each `max(amount) as amount` that a loop over a parent's columns writes."""
+    if not asks_for_columns(project.manifest, node) or list_entries(project, node, trace.word):
+        return
+    own_macros = [one for one in macros_of(project.manifest, node) if one.package_name == node.package_name]
+    if any(words(trace.word, one.macro_sql) for one in own_macros):
+        return
+    for statement in project.statements(node):
+        fields = [one for query in statement.tree.root.walk() for one in query.fields] if statement.tree else []
+        aliases = {one: one.item.args["alias"] for one in named(fields, trace.word) if isinstance(one.item, exp.Alias)}
+        spelt = mentions_of(project, statement, trace.word).sources if aliases else {}
+        waiting = [one for one, name in aliases.items() if Mention(name, "definition").start not in spelt]
+        while ready := [one for one in waiting if any(map(trace.carries, one.inputs))]:
+            trace.followers += ready
+            waiting = [one for one in waiting if one not in ready]
 
 
 def definitions_in(
@@ -189,6 +206,9 @@ def uncompiled_sites(
     trouble = next((one.trouble for one in statements if one.trouble), None)
     hides_outputs = any(one.trouble for one in statements if one.query_number is None)
     spans = [span for span in spellings(file, trace.word, code_span(file, node.raw_code)) if span not in compiled]
+    unread = next((one for one in statements if one.trouble and words(trace.word, without_comments(one.sql))), None)
+    if unread and not spans:
+        yield Site(file, (0, 0), "mention", doubt=f"a macro names it, and dex cannot read {node.name}, as {trouble}")
     for span in spans:
         in_text = any(start <= span[0] < end for start, end in file.passages[0].template.text)
         if trouble:

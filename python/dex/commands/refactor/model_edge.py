@@ -1,12 +1,15 @@
 """Renaming a column as it leaves its model, where the item that defines it cannot be edited."""
 
+import ast
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count
 
 from sqlglot import exp
 
 from dex.commands.refactor.name_uses import without_fields
-from dex.commands.refactor.renaming_lists import NoAlias, renaming_list, spelling
+from dex.commands.refactor.renaming_lists import NoAlias, python_string, renaming_list, spelling
 from dex.dbt_bridge.nodes import Node
 from dex.editing.aliases import Wrap
 from dex.editing.compiled_project import CompiledProject, Statement, unaliased_expression
@@ -35,25 +38,23 @@ class Edge:
 def edge_of(project: CompiledProject, node: Node, old: str, new: str, must_wrap: bool) -> Edge:
     """The smallest edit: an alias on an expression that has none, a `rename` on the last star, or an outer SELECT."""
     file = project.file_of(node)
-    if node.language != "sql":
-        raise NoAlias(Site(file, (0, 0), "definition", doubt=f"{node.name} is a Python model, which names it in code"))
     if project.columns(node) is None:
         doubt = f"dex cannot list the columns of {node.name}. Build it first"
         raise NoAlias(Site(file, (0, 0), "definition", doubt=doubt))
+    if node.language == "python":
+        return wrapped_python(project, node, old, new)
     statements = project.statements(node)
     if not must_wrap:
-        if end := same_end([end_of_expression(project, one, old) for one in statements]):
-            return Edge([Site(file, end, "definition", " as {}", owned=True)])
-        if end := same_end([end_of_star(project, one, old, new) for one in statements]):
-            renaming = f" rename ({without_fields(spelling(project, node, old))} as {{}})"
-            return Edge([Site(file, end, "definition", renaming, owned=True)])
+        for edit in (alias_on_expression, renaming_on_star):
+            # An incremental model's two statements must agree on it.
+            sites = {edit(project, one, old, new) for one in statements}
+            if len(sites) == 1 and (site := sites.pop()):
+                return Edge([site])
     return wrapped(project, node, old, new)
 
 
-def same_end(ends: list[int | None]) -> Span | None:
-    """An incremental model's two statements must agree on the place."""
-    end = ends[0]
-    return (end, end) if end is not None and len(set(ends)) == 1 else None
+def definition_at(project: CompiledProject, statement: Statement, span: Span, becomes: str) -> Site:
+    return Site(project.file_of(statement.node), span, "definition", becomes, owned=True)
 
 
 def last_output(statement: Statement, name: str) -> tuple[Query, Field] | None:
@@ -62,8 +63,8 @@ def last_output(statement: Statement, name: str) -> tuple[Query, Field] | None:
     return (root, outputs[0]) if root and len(outputs) == 1 else None
 
 
-def end_of_expression(project: CompiledProject, statement: Statement, old: str) -> int | None:
-    """Where the file's item ends, if the column is an expression with no alias."""
+def alias_on_expression(project: CompiledProject, statement: Statement, old: str, new: str) -> Site | None:
+    """For a column that is an expression with no alias, where the file spells its end."""
     last = last_output(statement, old)
     computed = unaliased_expression(last[1]) if last else None
     if not computed or not computed.item:
@@ -73,7 +74,9 @@ def end_of_expression(project: CompiledProject, statement: Statement, old: str) 
         return None
     _, end = item_span(statement.sql, outside_brackets(statement.sql, min(starts)))
     place = SourceMap.of(project, statement).between(end - 1, end)
-    return place.span[1] if isinstance(place, Written) and not place.in_loop else None
+    if not isinstance(place, Written) or place.in_loop:
+        return None
+    return definition_at(project, statement, (place.span[1], place.span[1]), f" as {new}")
 
 
 def outside_brackets(sql: str, position: int) -> int:
@@ -84,30 +87,51 @@ def outside_brackets(sql: str, position: int) -> int:
     return position
 
 
-def end_of_star(project: CompiledProject, statement: Statement, old: str, new: str) -> int | None:
-    """Where the file has the last SELECT's plain `*` that gives the column, if the warehouse can rename there."""
+def renaming_on_star(project: CompiledProject, statement: Statement, old: str, new: str) -> Site | None:
+    """A `rename` on the `*` that gives the column, or a change to the one that it has."""
+    star = last_star(project, statement, old, new)
+    if star is None:
+        return None
+    item = f"{without_fields(spelling(project, statement.node, old))} as {{}}"
+    renamings = star.args.get("rename") or []
+    if not any(star.args.values()):
+        span = always_written(project, statement, star)
+        return span and definition_at(project, statement, (span[1], span[1]), f" rename ({item})")
+    if earlier := [one for one in renamings if one.alias.lower() == old.lower()]:
+        span = always_written(project, statement, earlier[0].args["alias"])
+        return span and definition_at(project, statement, span, "{}")
+    span = always_written(project, statement, renamings[-1].args["alias"]) if renamings else None
+    if span and project.file_of(statement.node).text[span[1] :].lstrip().startswith(")"):
+        return definition_at(project, statement, (span[1], span[1]), f", {item}")
+    return None
+
+
+def always_written(project: CompiledProject, statement: Statement, node: exp.Expr) -> Span | None:
+    """Where the file spells a name or a star, unless that is in a branch or a loop."""
+    if "start" not in node.meta:
+        return None
+    place = SourceMap.of(project, statement).between(node.meta["start"], node.meta["end"] + 1)
+    if not isinstance(place, Written) or is_in_a_block(project.file_of(statement.node).text, place.span[0]):
+        return None
+    return place.span
+
+
+def last_star(project: CompiledProject, statement: Statement, old: str, new: str) -> exp.Star | None:
+    """The last SELECT's `*` that gives the column, if the warehouse can rename there and no clause would notice."""
     last = last_output(statement, old)
     if not last or not project.session.warehouse.renames_in_star:
         return None
     root, output = last
     select, source = root.node, output.inputs[0].source if output.inputs else None
-    if output.listed or root.open or not source:
+    if output.listed or output.expression is not None or root.open or not source:
         return None
-    bare_names = [
-        one.name.lower() for one in select.find_all(exp.Column) if one.parent_select is select and not one.table
-    ]
-    if old.lower() in bare_names or new in bare_names:
-        return None
-    stars = [
-        one for one in select.expressions if one.is_star and one.text("table").lower() in ("", source.alias.lower())
-    ]
-    star = stars[0].find(exp.Star) if len(stars) == 1 else None
-    if star is None or any(star.args.values()) or "start" not in star.meta:
-        return None
-    place = SourceMap.of(project, statement).between(star.meta["start"], star.meta["start"] + 1)
-    if not isinstance(place, Written) or is_in_a_block(project.file_of(statement.node).text, place.span[0]):
-        return None
-    return place.span[1]
+    for column in select.find_all(exp.Column):
+        is_bare = column.parent_select is select and not column.table and not column.find_ancestor(exp.Star)
+        if is_bare and column.name.lower() in (old.lower(), new):
+            return None
+    stars = [one for one in select.expressions if one.is_star]
+    own = [one for one in stars if one.text("table").lower() in ("", source.alias.lower())]
+    return own[0].find(exp.Star) if len(own) == 1 else None
 
 
 def wrapped(project: CompiledProject, node: Node, old: str, new: str) -> Edge:
@@ -137,6 +161,39 @@ def wrapped(project: CompiledProject, node: Node, old: str, new: str) -> Edge:
         Site(file, (end, end), "outer_select", without_fields(blank_line + wrap.closing), owned=True),
     ]
     return Edge(sites, wrap, warnings)
+
+
+def wrapped_python(project: CompiledProject, node: Node, old: str, new: str) -> Edge:
+    """What the model returned goes into a variable, and it returns a SELECT from that."""
+    file, query = project.file_of(node), project.session.warehouse.python_query
+    # dbt has checked that there is such a function, with two arguments and one `return` at its end.
+    body = ast.parse(file.text.replace("\ufeff", "", 1)).body
+    model = next(one for one in body if isinstance(one, ast.FunctionDef) and one.name == "model")
+    last = model.body[-1]
+    lines = re.findall(r"[^\n]*\n?", file.text)
+    line_start = sum(map(len, lines[: last.lineno - 1]))
+    indent = re.match(r"[ \t]+(?=return\b)", lines[last.lineno - 1])
+    if not query or not indent or node.config.materialized == "incremental":
+        doubt = f"{node.name} is a Python model, and dex cannot rename a column of what this one returns"
+        raise NoAlias(Site(file, (line_start, line_start), "definition", doubt=doubt))
+
+    variable = next(name for name in variable_names() if name not in file.text)
+    items = renaming_list(project, node, old, f"{spelling(project, node, old)} as {new}")
+    call = model.args.args[1].arg + query % python_string(f"select {items} from {variable}")
+    line_break = "\r\n" if "\r\n" in file.text else "\n"
+    wrap = Wrap(f"{variable} =", f"{line_break}{indent[0]}return {call}")
+    start = line_start + indent.end()
+    end = len("".join(lines[: last.end_lineno]).rstrip())
+    sites = [
+        Site(file, (start, start + len("return")), "definition", wrap.opening, owned=True),
+        Site(file, (end, end), "outer_select", without_fields(wrap.closing), owned=True),
+    ]
+    return Edge(sites, wrap)
+
+
+def variable_names() -> Iterator[str]:
+    yield SUBQUERY_ALIAS
+    yield from (f"{SUBQUERY_ALIAS}_{number}" for number in count(2))
 
 
 def outer_order(project: CompiledProject, statement: Statement, old: str, new: str) -> str | None:

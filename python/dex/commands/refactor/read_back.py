@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from dex.commands.refactor.name_uses import without_fields
-from dex.commands.refactor.renaming_lists import NoAlias, renaming_list, spelling
+from dex.commands.refactor.renaming_lists import NoAlias, python_string, renaming_list, spelling
 from dex.dbt_bridge.nodes import Macro, Node
 from dex.editing.aliases import LONE_STAR, QUERY_END, ReadBack, without_comments
 from dex.editing.compiled_project import CompiledProject, refers_to, sql_of
 from dex.editing.draft import as_text
 from dex.editing.files import File, Site
 from dex.editing.macro_calls import macros_of
-from dex.editing.source_map import SourceMap, code_span
+from dex.editing.source_map import SourceMap, code_span, spellings
 from dex.editing.templates import Call, pieces_of
 from dex.sql.names import RESERVED, sql_name
 from dex.sql.select_lists import Span
@@ -27,6 +27,10 @@ NOT_AN_ALIAS = ("positional", "minus", "cluster", "distribute", "sort", "prewher
 # These go with a stored table, and not with a subquery.
 TABLE_CLAUSES = (".", "tablesample", "sample", "at", "before", "for", "final")
 WHOLE_REF = re.compile(r"\{\{-?\s*ref\s*\([^{}]*\)\s*-?\}\}")
+CATALOG_QUERY = re.compile(
+    r"(?i)\b(?:information_schema\W+columns|duckdb_columns|pragma_table_info|show\s+columns|describe\s"
+    r"|get_columns_in_query|get_column_schema_from_query|(?<=\.)column_names\b)"
+)
 # Enough text before a tag to hold the start of its query.
 LOOK_BEHIND = 400
 
@@ -51,6 +55,7 @@ class Stop:
 
 def stop_at(project: CompiledProject, node: Node, carriers: list[Node], old: str, new: str) -> Stop:
     """The edits that give the node each of these relations as it was."""
+    require_no_catalog_query(project, node)
     stop = Stop()
     for carrier in carriers:
         read_back = read_back_of(project, carrier, old, new)
@@ -63,13 +68,23 @@ def stop_at(project: CompiledProject, node: Node, carriers: list[Node], old: str
     return stop
 
 
+def require_no_catalog_query(project: CompiledProject, node: Node) -> None:
+    """Jinja that looks columns up with SQL of its own would find the new name, and the check would not see that."""
+    packages = [node.package_name, *project.files.packages]
+    macros = [one for one in macros_of(project.manifest, node) if one.package_name in packages]
+    places = [(project.file_of(node), node.raw_code), *((project.file_of(one), one.macro_sql) for one in macros)]
+    for file, code in places:
+        if found := CATALOG_QUERY.search(without_comments(file.text), *code_span(file, code)):
+            doubt = f"{node.name} looks up columns in the warehouse here, so the name cannot be aliased back"
+            raise NoAlias(Site(file, found.span(), FORM, doubt=doubt))
+
+
 def read_back_of(project: CompiledProject, carrier: Node, old: str, new: str) -> ReadBack:
     items = renaming_list(project, carrier, old, f"{new} as {spelling(project, carrier, old)}")
     projection = project.session.warehouse.python_projection
-    literal = repr(items) if '"' in items else f'"{items}"'
     name = sql_of(carrier) if carrier.is_ephemeral_model else carrier.identifier
     alias = sql_name(name.lower(), project.dialect)
-    python_call = projection % literal if projection else None
+    python_call = projection % python_string(items) if projection else None
     return ReadBack(carrier.name, sql_of(carrier), name, alias, items, python_call)
 
 
@@ -100,7 +115,7 @@ def tags_of(project: CompiledProject, node: Node, carrier: Node, read_back: Read
             if piece and piece.span not in plain_spans:
                 tags.append(Tag(file, piece.span, varies=piece.in_loop))
             elif not piece:
-                in_macros = list(macro_tags(project, node, carrier))
+                in_macros = likely_tags(project, node, carrier)
                 if not in_macros:
                     doubt = f"Jinja writes the read of {carrier.name} here, so the name cannot be aliased back"
                     raise NoAlias(Site(file, source_map.line_start(start), FORM, doubt=doubt))
@@ -130,6 +145,15 @@ def ref_tags(file: File, within: Span) -> Iterator[tuple[Span, Call]]:
         is_in_sql = within[0] <= start < within[1] and text[start] == "{" and not text[:start].endswith("'")
         if is_in_sql and WHOLE_REF.fullmatch(file.text, start, end):
             yield piece.span, next(call for call in calls if start <= call.start < end)
+
+
+def likely_tags(project: CompiledProject, node: Node, carrier: Node) -> list[tuple[Macro, Tag]]:
+    """A computed `ref` is edited only if no plain one explains the read, or the node passes the carrier's name."""
+    tags = list(macro_tags(project, node, carrier))
+    plain = [(macro, tag) for macro, tag in tags if not tag.varies]
+    file = project.file_of(node)
+    is_passed = bool(spellings(file, carrier.name, code_span(file, node.raw_code)))
+    return plain if plain and not is_passed else tags
 
 
 def macro_tags(project: CompiledProject, node: Node, carrier: Node) -> Iterator[tuple[Macro, Tag]]:

@@ -30,6 +30,10 @@ def spelling(project: CompiledProject, node: Node, column: str) -> str:
     return sql_name(column.lower() if is_one_word else column, project.dialect)
 
 
+def python_string(text: str) -> str:
+    return f'"{text}"' if '"' not in text and "\\" not in text else repr(text)
+
+
 def renaming_list(project: CompiledProject, node: Node, column: str, item: str) -> str:
     """Every column of the node in its place, with `item`, an `a as b`, in that of this one."""
     if project.session.warehouse.renames_in_star:

@@ -16,6 +16,7 @@ class Trace:
 
     `definitions` has the field that defines it in each of the target's statements that have one.
     A node that is `named_at_edge` has none: it keeps the name inside, and gives the column out under another.
+    `followers` are the aliases that Jinja copies from the warehouse's list of columns, and so change with it.
     `outside` has the sites that dbt's graph does not show, each with the carrier that it reads.
     """
 
@@ -26,6 +27,7 @@ class Trace:
     sites: list[Site] = field(default_factory=list)
     definitions: list[tuple[Statement, Field]] = field(default_factory=list)
     named_at_edge: set[str] = field(default_factory=set)
+    followers: list[Field] = field(default_factory=list)
     outside: list[tuple[Site, Node]] = field(default_factory=list)
 
     def carries(self, one: Field) -> bool:
@@ -33,7 +35,7 @@ class Trace:
         seen = []
         while one.name.lower() == self.word.lower() and one not in seen:
             seen.append(one)
-            if any(one is defined for _, defined in self.definitions):
+            if one in self.followers or any(one is defined for _, defined in self.definitions):
                 return True
             if one.source and one.source.node.alias_column_names:
                 return False
