@@ -6,17 +6,18 @@ from dex.commands.maintain.demo import TEMPLATE
 from tests.support.projects import REPOSITORY
 from tests.support.sweep import sweep
 
-# A source whose name is computed, and one whose name is part of a path.
+# A source whose name is computed, one whose name is part of a path, and columns that a snapshot in YAML stores.
 AWKWARD = {
     *("raw", "raw.names", "raw.extremes", "raw.people", "raw.wide", "raw.empty"),
     "files.rates",
+    *("aliased.order_id", "aliased.from", "aliased.Order Date"),
 }
 
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("name", "folder", "count", "expected"),
-    [("plant_shop", TEMPLATE, 36, set()), ("awkward", REPOSITORY / "integration_tests/awkward", 15, AWKWARD)],
+    [("plant_shop", TEMPLATE, 36, set()), ("awkward", REPOSITORY / "integration_tests/awkward", 12, AWKWARD)],
 )
 def test_no_rename_breaks_the_build_or_changes_a_row(sandbox, name, folder, count, expected):
     project = sandbox(name).copy(folder)

@@ -12,6 +12,7 @@ from dex.editing.compiled_project import CompiledProject, refers_to, sql_of
 from dex.editing.draft import as_text
 from dex.editing.files import File, Site
 from dex.editing.macro_calls import macros_of
+from dex.editing.paths import YAML
 from dex.editing.source_map import SourceMap, code_span, spellings
 from dex.editing.templates import Call, pieces_of
 from dex.sql.names import RESERVED, sql_name
@@ -55,6 +56,10 @@ class Stop:
 
 def stop_at(project: CompiledProject, node: Node, carriers: list[Node], old: str, new: str) -> Stop:
     """The edits that give the node each of these relations as it was."""
+    if (file := project.file_of(node)).path.endswith(YAML):
+        raise NoAlias(
+            Site(file, (0, 0), FORM, doubt="YAML defines it, so it has no SQL that could alias the name back")
+        )
     require_no_catalog_query(project, node)
     stop = Stop()
     for carrier in carriers:
