@@ -75,6 +75,7 @@ def own_sql(node: Any) -> str:
 
 
 def forget_compilation(node: Any) -> None:
+    node.compiled = False
     node.extra_ctes_injected = False
     node.extra_ctes = []
 
