@@ -74,6 +74,7 @@ BASE = {
     "epoch": "select 1 as id, cast(1790000000 as float8) as seconds",
     "stuck": STUCK,
     "aliased": "select 2 as id",
+    "spaced": "select 1 as id, 'a b' as label",
     "tests/gone.sql": "select * from {{ ref('untouched') }} where order_id < 0",
     "data/prices.csv": "id\n1\n",
     "by_file": "select * from read_csv('data/prices.csv')",
@@ -136,6 +137,7 @@ BRANCH = {
     "epoch": BASE["epoch"].replace("1790000000", "1790000001"),
     "aliased": "{{ config(alias='other_name') }} select 2 as id",
     "tests/gone.sql": None,
+    "spaced": "select 1 as id, 'a  b' as label",
     "data/prices.csv": "id\n2\n",
     "models/elsewhere/moved.sql": BASE["moved"],
     "widened": f"select order_id, amount, status from {ORDERS}",
@@ -165,7 +167,7 @@ VERDICTS = {
     "additive": "widened star lists_columns added was_broken stuck",
     "data_changes": "filtered by_customer pivoted distinct_split distinct_today by_macro by_late_macro by_var rates"
     " by_seed by_source inlined reads_inlined loses_column removed later_clock fanned mended people"
-    " short_name by_built_name cheapest epoch",
+    " short_name by_built_name cheapest epoch spaced",
     "unknown": "in_python below_python incremental below_incremental rescaled_chance hooked"
     " by_plain_name by_file always_broken",
     "breaks": "needs_column below_broken promised",

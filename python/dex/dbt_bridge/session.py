@@ -17,7 +17,7 @@ from dex.dbt_bridge.commands import invoke, project_flags
 from dex.dbt_bridge.compat.connections import connection_set_aside, refuse_to_open
 from dex.dbt_bridge.compat.macro_calls import MacroCaller
 from dex.dbt_bridge.compat.moment import parsing_as_a_build
-from dex.dbt_bridge.compat.parsing import is_about_the_profile, serve_project
+from dex.dbt_bridge.compat.parsing import is_about_the_profile, noticing_whitespace, serve_project
 from dex.dbt_bridge.compat.templates import load_compiled_macros
 from dex.dbt_bridge.failures import (
     BudgetReached,
@@ -243,7 +243,7 @@ class Session:
 
     def _parse(self, flags: list[str], folder: Path | None = None) -> Graph:
         self.progress("Parsing the project")
-        with parsing_as_a_build():
+        with parsing_as_a_build(), noticing_whitespace():
             result = invoke(["parse", *flags])
         if result.success:
             manifest: Graph = result.result
