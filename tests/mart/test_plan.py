@@ -230,6 +230,63 @@ def test_an_ambiguous_path_is_a_choice_in_the_envelope(trader):
     ]
 
 
+# Every join has the tenant. `desk_moves` is empty, and its key starts with the tenant.
+DESK = {
+    "desk_users": "select 'a' as tenant, id + 0 as user_id, lower(country) as role from {{ source('raw', 'people') }}",
+    "desk_tickets": """
+        select 'a' as tenant, id + 0 as ticket_id, buyer_id + 0 as requester_id, receiver_id + 0 as assignee_id
+        from {{ source('raw', 'orders') }}
+    """,
+    "desk_updates": """
+        select 'a' as tenant, order_id + 0 as ticket_id, quantity + id as minutes from {{ source('raw', 'items') }}
+    """,
+    "desk_links": """
+        select 'a' as tenant, id + 0 as old_ticket_id, order_id + 0 as new_ticket_id, amount + id as effort
+        from {{ source('raw', 'refunds') }}
+    """,
+    "desk_moves": """
+        select tenant, ticket_id, count(*) as moves from {{ ref('desk_updates') }} where minutes < 0 group by 1, 2
+    """,
+    "desk_report": """
+        select count(*) as updates
+        from {{ ref('desk_updates') }} as u
+        left join {{ ref('desk_tickets') }} as t on t.ticket_id = u.ticket_id and t.tenant = u.tenant
+        left join {{ ref('desk_users') }} as r on r.user_id = t.requester_id and r.tenant = t.tenant
+        left join {{ ref('desk_users') }} as a on a.user_id = t.assignee_id and a.tenant = t.tenant
+    """,
+}
+
+
+def test_a_tenant_names_no_path_and_every_option_settles_its_choice(trader):
+    for name, sql in DESK.items():
+        trader.write(f"models/marts/{name}.sql", sql)
+    trader.dbt("run", "--select", *DESK)
+
+    def joins(field, amount="effort", **more):
+        asked = request("a", [field], n=f"sum({amount})") | more
+        return [one["on"] for one in trader.dex.mart_plan(asked).data["joins"]]
+
+    def options(field):
+        with pytest.raises(DexError, match="is ambiguous") as refusal:
+            joins(field)
+        return refusal.value.data["choices"][0]["options"]
+
+    assert joins("requester_id.role", "minutes") == [
+        "desk_updates.ticket_id = desk_tickets.ticket_id and desk_updates.tenant = desk_tickets.tenant",
+        "desk_tickets.requester_id = desk_users.user_id and desk_tickets.tenant = desk_users.tenant",
+    ]
+    with pytest.raises(DexError, match="No `tenant` leads"):
+        joins("tenant.role", "minutes")
+
+    assert [(one["write"], one["via"]) for one in options("role")] == [
+        (f"{ticket}_ticket_id.{user}_id.role", None) for ticket in ("new", "old") for user in ("assignee", "requester")
+    ]
+    new, old = options("requester_id.role")
+    assert (new["write"], old["via"]) == ("new_ticket_id.requester_id.role", "old_ticket_id")
+    assert joins(new["write"]) == new["joins"] != old["joins"]
+    assert joins("requester_id.role", via=old["via"]) == old["joins"]
+
+
 REFUSED = [
     (request("a", ["status"], n="count(refund_id)"), "`status` is ambiguous.*stg_orders.status, stg_refunds.status"),
     (request("a", ["store_id"]) | {"filtre": "x"}, "no key `filtre`. The nearest is `filter`"),

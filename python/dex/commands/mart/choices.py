@@ -23,7 +23,8 @@ class Ambiguous(DexError):
 
     def __init__(self, field: str, options: Iterable[Option], claims: Iterable[Claim] = ()) -> None:
         by_text = {one["write"]: one for one in options}
-        message = f"`{field}` is ambiguous. Write it as one of: {', '.join(sorted(by_text))}."
+        advice = f"Write it as one of: {', '.join(sorted(by_text))}" if by_text else "Give a nearer model as `from`"
+        message = f"`{field}` is ambiguous. {advice}."
         if vias := sorted({one["via"] for one in by_text.values() if one["via"]}):
             message += f" Or give `via`, as one of: {', '.join(vias)}."
         choice = {"field": field, "options": [by_text[text] for text in sorted(by_text)]}

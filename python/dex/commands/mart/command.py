@@ -123,6 +123,9 @@ class Planner:
             )
         if self.request.audit:
             raise DexError("request", "`audit` is for a new model.")
+        for mention in fields_of(list(self.formulas.columns.values())):
+            if mention.leading and self.names.steps_of(mention):
+                raise NotSupplied(f"`{mention}` names its own path")
         model, wanted = (
             InPlace(self.reading, self.catalogue, node),
             [one for one in self.request.columns if one.name not in grain],

@@ -186,7 +186,7 @@ class Designer:
 
     def _holding(self, fields: list[Mention]) -> set[Table]:
         """The tables that have any of them. A field with a role belongs to the tables with that foreign key."""
-        held = (Mention(role) if (role := self.names.role_of(one)) else one for one in fields)
+        held = (Mention(steps[0]) if (steps := self.names.steps_of(one)) else one for one in fields)
         return {column.table for one in held for column in self.names.holders(one)}
 
     def _try(self, measure: exp.Expr, tables: Iterable[Table]) -> tuple[list[Candidate], Failures]:
@@ -216,7 +216,7 @@ class Designer:
         """A repeated value is added up only where the project, or the request, says that it is meant to be."""
         own = {mention: place.column for mention, place in term.items() if not place.path}
         is_meant = any(one.is_measure or mention.qualifier == table.name.lower() for mention, one in own.items())
-        if is_meant or any(map(self.names.role_of, term)):
+        if is_meant or any(map(self.names.steps_of, term)):
             return ()
         proofs = [proof for one in own.values() if (proof := self.repeats.proof_of_once(one)) is not None]
         if proofs:

@@ -23,14 +23,16 @@ class Mention:
     name: str
     qualifier: str = ""
     via: tuple[str, ...] = ()
+    leading: tuple[str, ...] = ()  # what stands before the qualifier, as in `order_id.buyer_id.country`
 
     @classmethod
     def of(cls, column: exp.Column) -> "Mention":
         via = column.args.get(VIA)
-        return cls(column.name.lower(), column.table.lower(), tuple(via.split(",")) if via else ())
+        leading = tuple(one.lower() for one in (column.catalog, column.db) if one)
+        return cls(column.name.lower(), column.table.lower(), tuple(via.split(",")) if via else (), leading)
 
     def __str__(self) -> str:
-        return f"{self.qualifier}.{self.name}".removeprefix(".")
+        return ".".join(filter(None, (*self.leading, self.qualifier, self.name)))
 
 
 def mentions(expression: exp.Expr) -> list[Mention]:

@@ -60,9 +60,8 @@ class Facts:
         self.require_reach(table, mention)
         if place := self.finder.place(table, mention, table in self.named):
             return place
-        raise Unusable(
-            f"No `{mention.qualifier}` leads from {table.name} to `{mention.name}`. {UNRELATED}", Progress.UNREACHABLE
-        )
+        path = ".".join((*mention.leading, mention.qualifier))
+        raise Unusable(f"No `{path}` leads from {table.name} to `{mention.name}`. {UNRELATED}", Progress.UNREACHABLE)
 
     def require_reach(self, table: Table, mention: Mention) -> None:
         if self.finder.own(table, mention) or self.finder.reachable(table, mention):

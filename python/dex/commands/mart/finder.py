@@ -1,6 +1,8 @@
 """Where a field is, as seen from one table: in it, or along joins that cannot repeat its rows."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from dex.commands.mart.choices import Ambiguous, Option, keep_least
 from dex.commands.mart.claims import Evidence
@@ -10,6 +12,11 @@ from dex.commands.mart.paths import Hop, Path, Place, paths_from
 from dex.commands.mart.relationships import Relationships
 from dex.commands.mart.tables import Table
 from dex.sql.tree import Origin
+
+# SQL has room for this many names before a column's.
+MOST_WRITTEN_STEPS = 3
+
+Chain = tuple[Origin, ...]
 
 
 class Finder:
@@ -32,7 +39,7 @@ class Finder:
         return [Place(path, one) for one in self.names.holders(mention) for path in paths.get(one.table, [])]
 
     def own(self, table: Table, mention: Mention) -> list[Place]:
-        if self.names.role_of(mention):
+        if self.names.steps_of(mention):
             return []
         return preferred([Place((), one) for one in self.names.holders(mention) if one.table is table], mention)
 
@@ -43,9 +50,18 @@ class Finder:
         own = list(filter(keep, self.own(start, mention)))
         if own and is_named and not mention.via:
             return own[0]
-        found = list(filter(keep, self.reachable(start, mention)))
-        if role := self.names.role_of(mention):
-            found = [one for one in found if passes(one, role)]
+        found = self._likeliest(start, mention, keep)
+        self.require_one_field(found, mention)
+        if len(rivals := self._rivals(found)) > 1:
+            options = [one for rival in rivals if (one := self._option_for(rival, start, mention, keep))]
+            raise Ambiguous(str(mention), options, (claim for one in found for claim in one.claims))
+        return found[0] if found else None
+
+    def _likeliest(self, start: Table, mention: Mention, keep: Callable[[Place], bool] | None) -> list[Place]:
+        """The places that it may mean, the cheapest first."""
+        own = list(filter(keep, self.own(start, mention)))
+        steps = self.names.steps_of(mention)
+        found = [one for one in filter(keep, self.reachable(start, mention)) if all(passes(one, by) for by in steps)]
         for via in [*mention.via, *([] if own else self._via)]:
             found = [one for one in found if passes(one, via)] or found
 
@@ -59,14 +75,16 @@ class Finder:
         if any(one.is_inferred for one in found):
             found = [one for one in found if not any(self._is_nearer(other, one) for other in found)]
         found.sort(key=lambda one: one.cost)
-        self.require_one_field(found, mention)
-        self._require_one_role(found, mention)
-        return found[0] if found else None
+        if steps and len(self._rivals(found)) > 1:
+            # A path that is written in full comes before a longer one through the same keys.
+            return [one for one in found if [key.name.lower() for key in one.foreign_keys] == steps] or found
+        return found
 
     def require_one_field(self, places: list[Place], mention: Mention) -> None:
         best = {self.field_of(one.column): one for one in reversed(places)}
         if len(best) > 1:
-            options = [option(str(one.column), None, one) for one in best.values()]
+            steps = self.names.steps_of(mention)
+            options = [option(".".join([*steps, str(one.column)]), None, one) for one in best.values()]
             raise Ambiguous(str(mention), options, (claim for one in places for claim in one.claims))
 
     def _hops_from(self, table: Table) -> list[Hop]:
@@ -96,25 +114,45 @@ class Finder:
             seen.append(key)
         return count
 
-    def _require_one_role(self, places: list[Place], mention: Mention) -> None:
+    def _chain(self, place: Place) -> Chain:
+        is_foreign_key = self.field_of(place.column) != place.column.root
+        return (*place.roles, place.column.role) if is_foreign_key else place.roles
+
+    def _rivals(self, places: list[Place]) -> list[Place]:
         """A model may have copied a column from part of the way, so a chain of keys that ends another is the same."""
         if not places or not places[0].foreign_keys:
-            return
-        chains = {}
-        for place in reversed(places):
-            is_foreign_key = self.field_of(place.column) != place.column.root
-            keys = (*place.foreign_keys, place.column) if is_foreign_key else place.foreign_keys
-            chains[tuple(key.role for key in keys)] = (keys, place)
-        whole = [roles for roles in chains if not any(other != roles and ends(other, roles) for other in chains)]
-        if len(whole) > 1:
-            shared = set.intersection(*map(set, whole))
-            options = [
-                option(f"{key.name}.{mention.name}", key.name, place)
-                for keys, place in map(chains.__getitem__, whole)
-                for key in keys
-                if key.role not in shared
-            ]
-            raise Ambiguous(str(mention), options, (claim for one in places for claim in one.claims))
+            return places[:1]
+        best = {self._chain(one): one for one in reversed(places)}
+        return [one for chain, one in best.items() if not any(other != chain and ends(other, chain) for other in best)]
+
+    def _option_for(
+        self, place: Place, start: Table, mention: Mention, keep: Callable[[Place], bool] | None
+    ) -> Option | None:
+        """The shortest way to ask for it. Each is tried first, so that an option never leads to the same question."""
+
+        def settles(trial: Mention) -> bool:
+            found = self._likeliest(start, trial, keep)
+            is_the_field = {self.field_of(one.column) for one in found} == {self.field_of(place.column)}
+            return is_the_field and list(map(self._chain, self._rivals(found))) == [self._chain(place)]
+
+        given = self.names.steps_of(mention)
+        for steps in spellings(place, given):
+            if settles(written := replace(mention, leading=steps[:-1], qualifier=steps[-1])):
+                # A `via` is offered only where it would not take the place of one that was given.
+                added = [] if mention.via or self._via else [one for one in steps if one not in given]
+                via = next((one for one in added if settles(replace(mention, via=(one,)))), None)
+                return option(str(written), via, place)
+        return None
+
+
+def spellings(place: Place, given: list[str]) -> Iterator[tuple[str, ...]]:
+    """The ways to write its path that keep the `given` steps: by keys alone, then with models, the shortest first."""
+    keys = [key.name for key in place.foreign_keys]
+    with_models = [name for hop in place.path for name in (*(key.name for key in hop.key_columns), hop.table.name)]
+    for names, count in itertools.product((keys, with_models), range(1, MOST_WRITTEN_STEPS + 1)):
+        for steps in itertools.combinations(map(str.lower, names), count):
+            if set(given) <= set(steps):
+                yield steps
 
 
 def option(text: str, via: str | None, place: Place) -> Option:
@@ -123,7 +161,7 @@ def option(text: str, via: str | None, place: Place) -> Option:
 
 def passes(place: Place, via: str) -> bool:
     """Whether a join of the path is on this foreign key, or leads to this model."""
-    names = {name for hop in place.path for key in hop.ours for name in (key.name, str(key))}
+    names = {name for hop in place.path for key in hop.key_columns for name in (key.name, str(key))}
     names |= {hop.table.name for hop in place.path}
     return not {via, f"{via}_id"}.isdisjoint(map(str.lower, names))
 
@@ -153,5 +191,5 @@ def is_among(few: list[Origin], many: list[Origin]) -> bool:
     return all(one in remaining for one in few)
 
 
-def ends(chain: tuple[Origin, ...], ending: tuple[Origin, ...]) -> bool:
+def ends(chain: Chain, ending: Chain) -> bool:
     return chain[len(chain) - len(ending) :] == ending

@@ -37,11 +37,21 @@ class Names:
             self._qualifying[mention] = named
         return self._qualifying[mention]
 
-    def role_of(self, mention: Mention) -> str | None:
-        """The foreign key that qualifies it, as in `buyer_id.country` or `buyer.country`."""
+    def steps_of(self, mention: Mention) -> list[str]:
+        """The path that is written before it, as in `buyer_id.country`, `buyer.country` or `order_id.buyer.country`."""
+        steps = [self._key_called(one) or one for one in mention.leading]
+        if role := self._role_of(mention):
+            return [*steps, role]
+        # What stands before a model may also be its schema.
+        return steps if self._column_names.intersection(steps) else []
+
+    def _role_of(self, mention: Mention) -> str | None:
         if not mention.qualifier or self.qualifying_tables(mention):
             return None
-        return next((one for one in (mention.qualifier, f"{mention.qualifier}_id") if one in self._column_names), None)
+        return self._key_called(mention.qualifier)
+
+    def _key_called(self, name: str) -> str | None:
+        return next((one for one in (name, f"{name}_id") if one in self._column_names), None)
 
     def holders(self, mention: Mention) -> list[Column]:
         """The columns of that name, and those that are a copy of a raw column of that name."""
@@ -51,7 +61,7 @@ class Names:
 
     def _find_holders(self, mention: Mention) -> list[Column]:
         tables = self.qualifying_tables(mention)
-        if mention.qualifier and not tables and not self.role_of(mention):
+        if mention.qualifier and not tables and not self._role_of(mention):
             return []
         named = [one.columns[mention.name] for one in tables or self._with_raw if mention.name in one.columns]
         found = [one for one in named if one.table.layer != "raw"]

@@ -35,6 +35,12 @@ class Hop:
     basis: Basis = Basis.DECLARED
     is_reverse: bool = False  # it leads from a key to a foreign key, which is seldom unique
     claims: tuple[Claim, ...] = ()
+    scopes: Columns = ()  # the last of `ours`, which many joins share, such as a tenant
+
+    @property
+    def key_columns(self) -> Columns:
+        """Those of `ours` that tell it from other joins."""
+        return tuple(one for one in self.ours if one not in self.scopes)
 
     @property
     def table(self) -> Table:

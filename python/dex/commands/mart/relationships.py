@@ -122,7 +122,17 @@ class Relationships:
         for key in (key for field in columns for key in self._keys.get(field, [])):
             for ours in itertools.product(*(columns.get(field_of(one), []) for one in key)):
                 if ours != key:
-                    yield Hop(ours, key, is_same_rows=has_key(ours))
+                    our_key, their_key = self._scopes_last(ours, key)
+                    yield Hop(our_key, their_key, is_same_rows=has_key(ours), scopes=self._scopes_in(our_key))
+
+    def _scopes_in(self, key: Columns) -> Columns:
+        return tuple(one for one in key if one not in self.identities.unscoped(key))
+
+    def _scopes_last(self, ours: Columns, theirs: Columns) -> tuple[Columns, Columns]:
+        """A join is known by its first column, which a tenant must not be."""
+        scopes = self._scopes_in(ours)
+        pairs = sorted(zip(ours, theirs, strict=True), key=lambda pair: pair[0] in scopes)
+        return tuple(one for one, _ in pairs), tuple(one for _, one in pairs)
 
     def _inferred_hops(self, table: Table) -> Iterator[Hop]:
         for root in dict.fromkeys(one.root for one in table.columns.values()):
@@ -139,6 +149,7 @@ class Relationships:
     def _hop(self, edge: Edge, ours: Columns, theirs: Columns) -> Hop | None:
         if ours == theirs or (edge.basis is Basis.NAMES and not is_comparable(ours[0], theirs[0])):
             return None
+        ours, theirs = self._scopes_last(ours, theirs)
         is_own_key = all(map(self.identities.is_own, ours))
         for name in sorted(self.identities.scopes):
             our_scope, their_scope = ours[0].table.columns.get(name), theirs[0].table.columns.get(name)
@@ -153,7 +164,8 @@ class Relationships:
         if edge.least_share is not None:
             claims.append(Matches(ours, theirs, edge.least_share))
         is_reverse = edge.is_reverse and not has_key(theirs)
-        return Hop(ours, theirs, is_own_key or has_key(ours), edge.basis, is_reverse, tuple(claims))
+        is_same_rows = is_own_key or has_key(ours)
+        return Hop(ours, theirs, is_same_rows, edge.basis, is_reverse, tuple(claims), self._scopes_in(ours))
 
 
 def has_key(columns: Columns) -> bool:

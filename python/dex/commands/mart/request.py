@@ -176,7 +176,7 @@ class Request(Entry):
     @property
     def waypoints(self) -> list[str]:
         """The foreign keys and models that a join should pass, where there is a choice."""
-        return [one for one in self.via if "=" not in one] + [pairs[0][0] for pairs in self.joins]
+        return [one for one in self.via if "=" not in one] + [ours for pairs in self.joins for ours, _ in pairs]
 
     @property
     def outputs(self) -> list[Wanted]:

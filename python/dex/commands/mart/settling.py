@@ -23,7 +23,7 @@ class Settler:
         self.via = request.waypoints
         self.base = self._table(request.base, "from") if request.base else None
         stated = [self._pairs(one) for one in request.joins]
-        roles = {*self.via, *(role for one in shape.fields for role in (names.role_of(one), *one.via) if role)}
+        roles = {*self.via, *(role for one in shape.fields for role in (*names.steps_of(one), *one.via))}
         self.relationships = Relationships(names.catalogue, names.tables, stated, roles)
         self._doubted: list[Claim] = []
 
