@@ -81,7 +81,7 @@
     'no_rows': {'here': [], 'below': ['no_rows', 'row_loss', 'fully_null_column']},
     'join_zero_overlap': {
       'here': unmatched + ['no_rows'],
-      'below': ['join_zero_overlap', 'fully_null_column', 'no_rows'],
+      'below': ['join_zero_overlap', 'fully_null_column', 'no_rows', 'row_loss'],
     },
     'row_loss': {'here': ['no_rows'], 'below': ['no_rows', 'join_orphans']},
     'row_fanout': {'here': ['grain_broken'], 'below': ['grain_broken', 'row_fanout', 'aggregate_inflated']},

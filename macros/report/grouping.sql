@@ -54,8 +54,9 @@
 {% endmacro %}
 
 
-{# The likeliest cause among the findings already `placed`: first one with the same symptom, then one
-   about the same column, then an edit to this model, then one in the data over an edit upstream. #}
+{# The likeliest cause among the findings already `placed`: first the join that leaves a bound null, then one with
+   the same symptom, then one about the same column, then an edit to this model, then one in the data over an edit
+   upstream. #}
 {% macro best_cause(survey, finding, placed, explains) %}
   {% set ranked = [] %}
   {% set causes = dex.possible_causes(finding, placed, explains) %}
@@ -66,8 +67,9 @@
       {% set other_symptom = cause.symptom != finding.symptom %}
       {% set other_column = not dex.share_a_column(cause, finding) %}
       {% set is_edit = cause.symptom == 'model_changed' %}
+      {% set distance = dex.distance_to_bound(cause, finding) %}
       {% do ranked.append([
-        other_symptom, other_column, not (is_edit and is_here), is_edit, cause.group, loop.index, cause,
+        distance, other_symptom, other_column, not (is_edit and is_here), is_edit, cause.group, loop.index, cause,
       ]) %}
     {% endif %}
   {% endfor %}
@@ -83,10 +85,11 @@
     {% endif %}
   {% endfor %}
 
-  {# A join goes wrong through its parent. Upstream of its child, only the same fault explains it. #}
+  {# A join goes wrong through its parent. Upstream of its child, only the same fault explains it, or a null bound. #}
+  {% set through_parent = finding.parent and not dex.has_null_bound(finding) %}
   {% for id in finding.above if id in placed and id != finding.node %}
     {% for cause in placed[id] if finding.symptom in explains[cause.symptom].below %}
-      {% do causes.append(cause) if not finding.parent or cause.symptom in [finding.symptom, 'model_changed'] %}
+      {% do causes.append(cause) if not through_parent or cause.symptom in [finding.symptom, 'model_changed'] %}
     {% endfor %}
   {% endfor %}
   {% for id in finding.beside if id in placed %}

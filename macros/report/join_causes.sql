@@ -9,6 +9,8 @@
     {{ return(dex.follows_in_model(cause.join, effect)) }}
   {% elif cause.join %}
     {{ return(dex.follows_below(survey, cause, effect)) }}
+  {% elif cause.symptom == 'join_zero_overlap' and effect.symptom == 'row_loss' and cause.node != effect.node %}
+    {{ return(false) }}
   {% elif effect.join and cause.symptom in ['join_zero_overlap', 'join_orphans'] %}
     {{ return(dex.reads_any_of(survey, effect, cause.identifier, cause.columns)) }}
   {% endif %}
@@ -34,6 +36,8 @@
   {# An ephemeral model's joins are in the SQL of its readers too. #}
   {% if effect.join and effect.join.identity == join.identity and not survey.nodes[cause.node].identifier %}
     {{ return(true) }}
+  {% elif cause.symptom == 'join_zero_overlap' and effect.symptom == 'row_loss' %}
+    {{ return(dex.feeds_null_bound(survey, cause, effect)) }}
   {% elif cause.symptom in ['row_fanout', 'one_to_many'] %}
     {{ return(not effect.join or dex.is_on_other_side(survey, cause, effect)) }}
   {% elif cause.symptom == effect.symptom and not effect.join %}
@@ -43,6 +47,34 @@
   {% endif %}
   {% set harmed = cause.columns if join.harmed is none else join.harmed %}
   {{ return(dex.reads_any_of(survey, effect, cause.identifier, harmed)) }}
+{% endmacro %}
+
+
+{# Whether the effect's range has an always null bound that is computed from what the cause's outer join brings. #}
+{% macro feeds_null_bound(survey, cause, effect) %}
+  {% if cause.join.is_inner or not dex.has_null_bound(effect) %}
+    {{ return(false) }}
+  {% endif %}
+  {% set above = dex.columns_above(survey, effect.join.null_bounds) %}
+  {# An ephemeral model has no columns of its own: its join brings those of its readers. #}
+  {% for join in survey.model_joins if join.rows.matched == 0 and dex.join_identity(join) == cause.join.identity %}
+    {% set relation = survey.nodes[join.node].identifier | lower %}
+    {% for name in join.feeds if (relation, name | lower) in above %}
+      {{ return(true) }}
+    {% endfor %}
+  {% endfor %}
+  {{ return(false) }}
+{% endmacro %}
+
+
+{% macro has_null_bound(finding) %}
+  {{ return(finding.symptom == 'row_loss' and finding.join and finding.join.null_bounds) }}
+{% endmacro %}
+
+
+{# Sorts the joins that feed a null bound, the last first: mending an earlier one would leave the bound null. #}
+{% macro distance_to_bound(cause, effect) %}
+  {{ return([-(cause.above | length), -cause.join.number] if cause.join and dex.has_null_bound(effect) else [0, 0]) }}
 {% endmacro %}
 
 
@@ -74,7 +106,8 @@
   {% set analysis = survey.get('analyses', {}).get(id, {}) %}
   {% set optional, required = [], [analysis.get('driving_parent')] %}
   {% for join in analysis.get('joins', []) %}
-    {% do (required if join.kind == 'inner' or join.filtered_later else optional).append(join.relation) %}
+    {% set is_optional = join.kind in ['left', 'full'] and not join.filtered_later %}
+    {% do (optional if is_optional else required).append(join.relation) %}
   {% endfor %}
   {% set needed = [] %}
   {% for parent in survey.nodes[id].parents %}

@@ -2,12 +2,10 @@
    nothing. Then each column is an effect of that finding. #}
 {% macro null_columns(survey, join) %}
   {% set relation = survey.relations.get(survey.nodes[join.node].identifier, {}) %}
-  {% set may_miss = join.seeks_unmatched or dex.is_allowed(survey, join, 'allow_row_loss') %}
-  {% set names = [] %}
-  {% for name in join.fills if relation.rows and join.rows.before and join.kind != 'inner' and not may_miss %}
-    {% set column = dex.find_column(relation, name) %}
-    {% do names.append(column.name) if column and column.nulls == relation.rows %}
-  {% endfor %}
+  {% set names = dex.names_left_null(survey, join) %}
+  {% if names and join.rows.matched %}
+    {% set names = names | reject('in', dex.null_on_arrival(survey, join)) | list %}
+  {% endif %}
   {% if not names %}
     {{ return([]) }}
   {% elif not dex.has_zero_overlap(join) %}
@@ -21,6 +19,31 @@
     {% do found.append(dex.join_finding(survey, join, 'fully_null_column', severity, detail, {}, name)) %}
   {% endfor %}
   {{ return(found) }}
+{% endmacro %}
+
+
+{% macro names_left_null(survey, join) %}
+  {% set relation = survey.relations.get(survey.nodes[join.node].identifier, {}) %}
+  {% set may_miss = join.seeks_unmatched or dex.is_allowed(survey, join, 'allow_row_loss') %}
+  {% set names = [] %}
+  {% for name in join.fills if relation.rows and join.rows.before and join.kind != 'inner' and not may_miss %}
+    {% set column = dex.find_column(relation, name) %}
+    {% do names.append(column.name) if column and column.nulls == relation.rows %}
+  {% endfor %}
+  {{ return(names) }}
+{% endmacro %}
+
+
+{# The null columns that a join inside this one's other side already answers for. #}
+{% macro null_on_arrival(survey, join) %}
+  {% set names = [] %}
+  {% for inside in survey.model_joins if inside.node == join.node and inside.number in join.other_from %}
+    {% if inside.shape == 'match' and inside.rows.before %}
+      {% do dex.name_join(survey, inside) %}
+      {% do names.extend(dex.names_left_null(survey, inside)) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(names) }}
 {% endmacro %}
 
 
@@ -54,6 +77,18 @@
     {% endif %}
   {% endfor %}
   {{ return(none) }}
+{% endmacro %}
+
+
+{# The stored columns behind each bound of a join's range that is always null, unless a missing key loses rows too. #}
+{% macro null_bounds(join) %}
+  {% set columns = [] %}
+  {% if dex.is_all_filter(join) or dex.key_counts(join).found == join.rows.before %}
+    {% for origins in join.bound_origins if join.rows.others %}
+      {% do columns.extend(origins) if join.misses['bound_' ~ loop.index0] == 0 %}
+    {% endfor %}
+  {% endif %}
+  {{ return(columns) }}
 {% endmacro %}
 
 

@@ -107,16 +107,23 @@
 {% macro join_facts(join, code) %}
   {{ return({
     'number': join.number,
-    'identity': [join.kind, join.condition, join.kept_origins, join.other_origins],
+    'identity': dex.join_identity(join),
     'parent': join.parent,
     'is_inner': join.kind == 'inner',
     'matches_nothing': join.rows.matched == 0,
     'filtered_later': join.filtered_later,
     'harmed': join.fills if code != 'fully_null_column' else none,
     'key_origins': join.kept_origins + join.other_origins,
+    'null_bounds': dex.null_bounds(join),
     'key_from': join.key_from,
     'other_from': join.other_from,
   }) }}
+{% endmacro %}
+
+
+{# The same for a join of an ephemeral model and for its copy in each reader. #}
+{% macro join_identity(join) %}
+  {{ return([join.kind, join.condition, join.kept_origins, join.other_origins]) }}
 {% endmacro %}
 
 

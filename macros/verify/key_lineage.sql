@@ -43,7 +43,8 @@
 {% endmacro %}
 
 
-{# The `faults` of a join that matches nothing: its pair of source keys, and each of them that no join matches. #}
+{# The `faults` of a join that matches nothing: its pair of source keys, and the one that it looks up if no join matches
+   that. The kept side's key is none: the relations that it fails to match may each be wrong in their own way. #}
 {% macro unmatched_sources(survey, join) %}
   {% set roots, matching = dex.key_roots(survey, join), [] %}
   {% if roots | length < 2 %}
@@ -52,5 +53,6 @@
   {% for other in survey.model_joins if other.rows.matched and dex.key_roots(survey, other) | length == 2 %}
     {% do matching.extend(other.roots) %}
   {% endfor %}
-  {{ return([roots | join(' = ')] + roots | reject('in', matching) | list) }}
+  {% set looked_up = dex.root_columns(survey, join.other_origins) %}
+  {{ return([roots | join(' = ')] + ([] if looked_up in matching else [looked_up])) }}
 {% endmacro %}

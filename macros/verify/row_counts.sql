@@ -5,7 +5,7 @@
     'findings': {
       'no_rows': {
         'example': 'A model is empty, or a source that several models need',
-        'severity': 'Medium. Low for a source that is only left-joined',
+        'severity': 'Medium. Low if it is only left-joined, and is a source or a model that its own filter empties',
         'advice': 'Check its filters and inputs.',
       },
     },
@@ -20,7 +20,7 @@
     {% set rows = survey.relations.get(identifier, {}).rows %}
     {% set parent_rows = survey.relations.get(node.mirrors, {}).rows %}
     {% if rows == 0 and not node.meta.allow_empty %}
-      {% do found.append(dex.finding('no_rows', 'medium', identifier, node.name ~ ' has no rows.', {'row_count': 0})) %}
+      {% do found.append(dex.empty_model(survey, node)) %}
     {% endif %}
     {% if rows is number and parent_rows is number and rows != parent_rows %}
       {% set is_allowed = node.meta.allow_row_loss if rows < parent_rows else node.meta.allow_fanout %}
@@ -28,6 +28,38 @@
     {% endif %}
   {% endfor %}
   {{ return(found) }}
+{% endmacro %}
+
+
+{# A model that picks one kind of row, for others to left-join, is empty wherever that kind does not occur. #}
+{% macro empty_model(survey, node) %}
+  {% set severity, detail = 'medium', node.name ~ ' has no rows.' %}
+  {% if dex.is_emptied_by_filter(survey, node) and dex.is_only_optional(survey, node) %}
+    {% set severity, detail = 'low', detail ~ ' Its filter keeps none, and its readers only left-join it.' %}
+  {% endif %}
+  {{ return(dex.finding('no_rows', severity, node.identifier, detail, {'row_count': 0})) }}
+{% endmacro %}
+
+
+{# Whether an empty model has a filter, and neither its driving parent nor an inner join can be what empties it. #}
+{% macro is_emptied_by_filter(survey, node) %}
+  {% for join in survey.model_joins if join.node == node.id and join.kind not in ['left', 'full'] %}
+    {% if join.unmeasured or (join.rows.before and 0 in [join.rows.matched, join.rows.others]) %}
+      {{ return(false) }}
+    {% endif %}
+  {% endfor %}
+  {% set filters = survey.get('analyses', {}).get(node.id, {}).get('filters') %}
+  {{ return(filters and survey.relations.get(dex.driving_parent(survey, node), {}).get('rows')) }}
+{% endmacro %}
+
+
+{# Whether a node has readers, and each only left-joins it. #}
+{% macro is_only_optional(survey, node) %}
+  {% set readers = node.children | select('in', survey.nodes) | list %}
+  {% for reader in readers if node.id in dex.needed_parents(survey, reader) %}
+    {{ return(false) }}
+  {% endfor %}
+  {{ return(readers | length > 0) }}
 {% endmacro %}
 
 

@@ -22,10 +22,17 @@ MORE_TABLES = {
     "versions": "select 1 + n % 20 as id, 'v' || n as address from generate_series(1, 40) as g (n)",
     "copied": "select order_id, id as line from raw.items union all select order_id, id from raw.items",
     "nothing": "select id, code from raw.customers where id < 0",
+    "orgs": "select n + 1000 as id from generate_series(1, 10) as g (n)",
+    "org_labels": "select n + 1100 as org, n as label from generate_series(1, 10) as g (n)",
+    "members": "select n as id, n + 1200 as org from generate_series(1, 10) as g (n)",
+    "zones": "select n + 1300 as id, 0 as since, 500 as till from generate_series(1, 10) as g (n)",
+    "summers": "select n + 1400 as zone, n as shift from generate_series(1, 10) as g (n)",
     "late": "select id from raw.orders where id > 90",
 }
 IN_A_BUILD = "flags.WHICH in ('run', 'build')"
 TO_ITEMS = "from {orders} o join {items} i on i.order_id = o.id"
+NO_SUCH_KIND = "select order_id, count(*) as n from {items} where amount = 99 group by 1"
+TO_SCHEDULE = "select r.id from {refunds} r join [[ ref('schedule') ]] s on"
 DIGITS = "(select 0 as n union all select 1)"
 
 # name: (SQL, {(code, severity) of each finding that is no effect})
@@ -145,6 +152,48 @@ CASES = {
         {("join_zero_overlap", "high")},
     ),
     "lost_in_pairs": ("select p.id, l.score from {pairs} p left join {lost} l on l.id = p.amount", set()),
+    "labelled_orgs": (
+        "with a as (select o.id, max(l.label) as label from {orgs} o left join {org_labels} l on l.org = o.id"
+        " group by 1) select o.id, a.label from {orgs} o left join a on a.id = o.id",
+        {("join_zero_overlap", "high")},
+    ),
+    "members_of_no_org": (
+        "select m.id, o.label from {members} m left join [[ ref('labelled_orgs') ]] o on o.id = m.org",
+        {("join_zero_overlap", "high")},
+    ),
+    "optional_kind": (NO_SUCH_KIND, {("no_rows", "low")}),
+    "needed_kind": (NO_SUCH_KIND, {("no_rows", "medium")}),
+    "with_kinds": (
+        "select o.id, a.n, b.n as m from {orders} o left join [[ ref('optional_kind') ]] a on a.order_id = o.id"
+        " left join [[ ref('needed_kind') ]] b on b.order_id = o.id",
+        set(),
+    ),
+    "of_a_kind": ("select order_id from [[ ref('needed_kind') ]]", set()),
+    "zone_periods": (
+        "[[ config(materialized='ephemeral') ]] select z.id, z.since + coalesce(s.shift, 0) as since, z.till"
+        " from {zones} z left join {summers} s on s.zone = z.id",
+        {("join_zero_overlap", "high")},
+    ),
+    "zoned": (
+        "[[ config(materialized='ephemeral') ]] select r.id, z.since, z.till"
+        " from {refunds} r left join [[ ref('zone_periods') ]] z on z.id = r.id",
+        {("join_zero_overlap", "high")},
+    ),
+    "schedule": (
+        "select id, case when id > 0 then since end as since, till from [[ ref('zoned') ]]",
+        set(),
+    ),
+    "in_null_period": (f"{TO_SCHEDULE} s.id = r.id and r.amount > cast(s.since as int) and r.amount < s.till", set()),
+    "in_null_range": (f"{TO_SCHEDULE} r.amount between s.since and s.till", set()),
+    "from_null_period": (
+        "select s.id from [[ ref('schedule') ]] s join {refunds} r"
+        " on r.id = s.id and r.amount between s.since and s.till",
+        set(),
+    ),
+    "outside_a_filled_period": (
+        f"{TO_SCHEDULE} s.id = r.id and r.id between coalesce(s.since, 6) and coalesce(s.till, 20)",
+        {("row_loss", "low")},
+    ),
     "nothing_copied": ("select * from {nothing}", set()),
     "nothing_below": ("select id from [[ ref('nothing_copied') ]]", set()),
     "nothing_joined": ("select o.id from {orders} o join {nothing} n on n.id = o.customer_id", set()),
@@ -249,6 +298,15 @@ def test_an_effect_depends_on_its_cause(report):
 
 def test_an_unmatched_source_is_one_finding(report):
     assert ("join_zero_overlap", "lost_in_pairs") in effects(only(found_in(report, "lost_in_orders")))
+
+
+def test_a_null_bound_is_an_effect_of_the_last_join_that_feeds_it(report):
+    losses = {name for code, name in effects(only(found_in(report, "zoned"))) if code == "row_loss"}
+    assert losses == {"in_null_period", "in_null_range", "from_null_period"}
+
+
+def test_a_null_column_is_reported_once(report):
+    assert [one["column"] for one in only(found_in(report, "labelled_orgs"))["effects"]] == ["label"]
 
 
 def test_an_empty_source_is_one_finding(report):

@@ -99,6 +99,7 @@ def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposur
         "key": [{"kept": key_part(tree, one.ours), "other": key_part(tree, one.theirs)} for one in join.equalities],
         "kept_origins": origins(one for one in join.key_fields if one.source is not join.other),
         "other_origins": origins(one for one in join.key_fields if one.source is join.other),
+        "bound_origins": [origins(one.fields) for one in join.bounds],
         "kept_generated": all(is_generated(one) for one in join.kept),
         "other_generated": is_generated(join.other),
         "kept_filtered": has_only_some_keys(join),
@@ -147,9 +148,10 @@ def key_part(tree: Tree, value: exp.Expr) -> dict[str, str]:
 def closer_looks(tree: Tree, join: Join, outputs: list[Field]) -> dict[str, Counts]:
     if join.shape != "match":
         return {}
-    looks = {"repeats": repeats_sql(tree, join, telling_columns(join, set(upstream(outputs))))}
-    if join.equalities:
-        looks["misses"] = misses_sql(tree, join)
+    looks = {
+        "repeats": repeats_sql(tree, join, telling_columns(join, set(upstream(outputs)))),
+        "misses": misses_sql(tree, join),
+    }
     return {name: look for name, look in looks.items() if look["counts"]}
 
 

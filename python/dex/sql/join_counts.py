@@ -59,11 +59,14 @@ def misses_sql(tree: Tree, join: Join) -> Counts:
     other_found     of those rows, the ones whose key the kept side has
     filled_n        kept rows with a value in the nth part of the key
     other_filled_n  the same for the other side
+    bound_n         rows of its own side with a value in the nth bound of the range; all that a join with no key has
 
     Where only some equalities may be the key, the first six again for those, as `core_<name>`, and `core_keyed`.
     """
     counter = JoinCounter(tree, join)
-    counts = counter.overlap(join.equalities) | counter.filled()
+    counts = counter.bounded()
+    if join.equalities:
+        counts |= counter.overlap(join.equalities) | counter.filled()
     if core := core_of(join):
         counts |= {f"core_{name}": sql for name, sql in counter.overlap(core).items()}
         counts["core_keyed"] = rows(counter.kept, counter.own + counter.present([one.ours for one in core]))
@@ -133,6 +136,13 @@ class JoinCounter:
         for number, one in enumerate(self.join.equalities):
             counts[f"filled_{number}"] = rows(self.kept, self.own + self.present([one.ours]))
             counts[f"other_filled_{number}"] = rows(self.other, self.present([one.theirs]))
+        return counts
+
+    def bounded(self) -> dict[str, str]:
+        counts = {}
+        for number, bound in enumerate(self.join.bounds):
+            side, filters = (self.other, self.theirs) if bound.is_theirs else (self.kept, self.own)
+            counts[f"bound_{number}"] = rows(side, filters + self.present([bound.value]))
         return counts
 
     def sizes(self) -> dict[str, str]:

@@ -4,11 +4,10 @@ import re
 
 from sqlglot import exp
 
-from dex.sql.joins import SERIES, Equality, Join
+from dex.sql.joins import INEQUALITIES, SERIES, Equality, Join
 from dex.sql.rows import driving_relation, is_filtered
 from dex.sql.tree import Field, Source, copies
 
-INEQUALITIES = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 ROW_MAKERS = (*SERIES, exp.Values, exp.Generator)
 MEASURE = re.compile(r"(?i)(^|_)(amount|total|price|cost|quantity|qty|revenue|balance|fee|tax|sum|count)s?(_|$)")
 

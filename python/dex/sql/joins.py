@@ -12,6 +12,7 @@ Shape = Literal["match", "cross", "unnest", "series", "lateral"]
 """How a join pairs rows: on a condition, each with each, or each with what it gives a function or a subquery."""
 
 SERIES = (exp.GenerateSeries, exp.GenerateDateArray, exp.GenerateTimestampArray)
+INEQUALITIES = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,15 @@ class Equality:
     condition: exp.Expr
     ours: exp.Expr
     theirs: exp.Expr
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A `value` of one side that a join's range compares. Where it is null, nothing matches."""
+
+    value: exp.Expr
+    is_theirs: bool
+    fields: list[Field]
 
 
 @dataclass(eq=False)
@@ -46,6 +56,7 @@ class Join:
     equalities: list[Equality] = field(default_factory=list)
     null_safe: list[exp.Expr] = field(default_factory=list)  # the parts of the key that match nulls too
     key_fields: list[Field] = field(default_factory=list)  # what the equalities read, on either side
+    bounds: list[Bound] = field(default_factory=list)
 
     @property
     def is_as_of(self) -> bool:
@@ -97,6 +108,7 @@ def take_apart(tree: Tree, step: Step, position: int) -> Join:
             (join.other_filters if in_on else join.after).append(spelt)
         else:
             join.on.append(spelt)
+            join.bounds += bounds_in(tree, join, condition)
             halves = [condition.this, condition.expression] if isinstance(condition, exp.EQ) else []
             own = [half for half in halves if sides_of(tree, query, half) <= ours]
             join.keys += [without_aliases(tree, query, half) for half in own]
@@ -109,6 +121,18 @@ def take_apart(tree: Tree, step: Step, position: int) -> Join:
             join.by_range |= not own and not isinstance(condition, exp.NullSafeEQ)
     join.shape = shape_of(tree, join)
     return join
+
+
+def bounds_in(tree: Tree, join: Join, condition: exp.Expr) -> list[Bound]:
+    if not isinstance(condition, (*INEQUALITIES, exp.NEQ, exp.Between)):
+        return []
+    query, bounds = join.step.query, []
+    for value in condition.iter_expressions():
+        sides = sides_of(tree, query, value)
+        is_theirs = sides == {join.other}
+        if is_theirs or (sides and join.other not in sides):
+            bounds.append(Bound(without_aliases(tree, query, value), is_theirs, tree.reads(value)))
+    return bounds
 
 
 def shape_of(tree: Tree, join: Join) -> Shape:
