@@ -11,10 +11,15 @@
   {% set loads = 'batch|run|invocation|load|version|file|filename' %}
   {% set ever_new = '(^|_)(' ~ [identifiers, periods, loads] | join('|') ~ ')$|(^|_)(dbt|etl)_' %}
   {% set has_labels = column.family in ['text', 'boolean'] and not modules.re.search(ever_new, words) %}
-  {% set coded = '(^|_)(status|state|type|kind|category|tier|code)$' %}
-  {% set has_codes = column.family == 'integer' and modules.re.search(coded, words) is not none %}
+  {% set has_codes = column.family == 'integer' and dex.names_a_code(column.name) %}
   {% set values_repeat = relation.rows - column.nulls >= 2 * column.distinct %}
   {{ return((has_labels or has_codes) and (is_dimension or values_repeat)) }}
+{% endmacro %}
+
+
+{% macro names_a_code(name) %}
+  {% set coded = '(^|_)(status|state|type|kind|category|tier|code)$' %}
+  {{ return(modules.re.search(coded, dex.name_words(name)) is not none) }}
 {% endmacro %}
 
 

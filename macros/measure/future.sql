@@ -30,10 +30,14 @@
 
 {# The field that counts a column's rows in the future. #}
 {% macro future_field(survey, column, into) %}
+  {{ return([into, 'future', 'count', 'count(case when ' ~ dex.is_future_sql(survey, column) ~ ' then 1 end)']) }}
+{% endmacro %}
+
+
+{% macro is_future_sql(survey, column) %}
   {% set time = dex.clock_sql(survey, column).time %}
   {% set horizon = dex.time_literal(survey.dialect, dex.future_horizon(dex.utc_now())) %}
-  {% set is_future = time ~ ' > ' ~ horizon ~ ' and ' ~ dex.no_placeholder_sql(time) %}
-  {{ return([into, 'future', 'count', 'count(case when ' ~ is_future ~ ' then 1 end)']) }}
+  {{ return(time ~ ' > ' ~ horizon ~ ' and ' ~ dex.no_placeholder_sql(time)) }}
 {% endmacro %}
 
 

@@ -45,14 +45,12 @@
 {# Adds a join to the survey and returns its probe: the child rows with a key, those with no parent,
    and the rows that an inner join would give. #}
 {% macro join_probe(survey, join) %}
-  {% set numbers = ['integer', 'decimal', 'float'] %}
   {% set child, parent = survey.relations[join.child], survey.relations[join.parent] %}
   {% set measured = survey.joins.setdefault(join.id, dict(join, rows=none, orphans=none, joined=none)) %}
   {% set keys, groups, conditions, present = [], [], [], [] %}
   {% for own, other in zip(join.columns, join.parent_columns) %}
     {% set left, right = child.columns[own], parent.columns[other] %}
-    {% set is_comparable = left.family == right.family or (left.family in numbers and right.family in numbers) %}
-    {% set cast = '%s' if is_comparable else survey.dialect.text %}
+    {% set cast = dex.key_cast(survey.dialect, left, right) %}
     {% do groups.append(cast % right.sql) %}
     {% do keys.append(cast % right.sql ~ ' as k' ~ loop.index) %}
     {% do conditions.append(cast % ('c.' ~ left.sql) ~ ' = p.k' ~ loop.index) %}
@@ -68,6 +66,14 @@
     [measured, 'orphans', 'count', 'count(*) - count(p.n)'],
     [measured, 'joined', 'count', 'sum(p.n)'],
   ], source)) }}
+{% endmacro %}
+
+
+{# The template that makes two key columns comparable. #}
+{% macro key_cast(dialect, left, right) %}
+  {% set numbers = ['integer', 'decimal', 'float'] %}
+  {% set is_comparable = left.family == right.family or (left.family in numbers and right.family in numbers) %}
+  {{ return('%s' if is_comparable else dialect.text) }}
 {% endmacro %}
 
 

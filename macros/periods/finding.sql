@@ -35,7 +35,8 @@
     column=incident.column, exact=false, symptom=symptom, variant=[incident.kind, data.first],
   ) %}
   {% set span = [dex.period_start(plan, incident.first), dex.period_start(plan, incident.last + 1)] %}
-  {{ return(dict(finding, span=span)) }}
+  {% set series = dict(kind=incident.kind, label=incident.label, rose=incident.rose, is_measure=incident.is_measure) %}
+  {{ return(dict(finding, span=span, incident=series)) }}
 {% endmacro %}
 
 
@@ -60,11 +61,15 @@
 
 {# A series' label, if `show_labels` fetched it and it has no personal shape; else none. #}
 {% macro shown_label(incident) %}
-  {% set label = incident.peak.shown %}
+  {{ return(none if dex.looks_personal(incident.peak.shown) else incident.peak.shown) }}
+{% endmacro %}
+
+
+{% macro looks_personal(label) %}
   {% for _, _, pattern in dex.personal_shapes() if label and modules.re.search(pattern, label) %}
-    {{ return(none) }}
+    {{ return(true) }}
   {% endfor %}
-  {{ return(label) }}
+  {{ return(false) }}
 {% endmacro %}
 
 

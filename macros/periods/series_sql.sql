@@ -81,16 +81,9 @@ labelled as (
         when word is null then 'null' when trim(word) = '' then 'blank'
         when amount = 0 then 'zero' when amount < 0 then 'negative' else ''
       end
-      when kind = 'case' then case
-        when word <> trim(word) then 'padded' when upper(word) = lower(word) then 'without letters'
-        when word = upper(word) then 'in upper case' when word = lower(word) then 'in lower case' else 'in mixed case'
-      end
-      when kind = 'length' then {{ dialect.text % 'length(word)' }}
-      when kind = 'prefix' then case
-        when substr(word, 1, 1) between '0' and '9' then '0'
-        when substr(word, 2, 1) between '0' and '9' then substr(word, 1, 1)
-        else substr(word, 1, 2)
-      end
+      {%- for kind in ['case', 'length', 'prefix'] %}
+      when kind = '{{ kind }}' then {{ dex.shape_label_sql(dialect, kind, 'word') }}
+      {%- endfor %}
       when cell_rows < least_cell then ''
       else coalesce({{ dialect.text % 'amount' }}, word)
     end as label,
@@ -182,3 +175,25 @@ points as (
   {% set places = tables | join(' cross join ') %}
   {{ return('(select ' ~ number ~ ' as n from ' ~ places ~ ' where ' ~ number ~ ' < ' ~ count ~ ')') }}
 {% endmacro %}
+
+
+{# The label of the text `word` in the facet `case`, `length` or `prefix`. #}
+{% macro shape_label_sql(dialect, kind, word) -%}
+  {%- if kind == 'case' -%}
+  case
+    when {{ word }} <> trim({{ word }}) then 'padded'
+    when upper({{ word }}) = lower({{ word }}) then 'without letters'
+    when {{ word }} = upper({{ word }}) then 'in upper case'
+    when {{ word }} = lower({{ word }}) then 'in lower case'
+    else 'in mixed case'
+  end
+  {%- elif kind == 'length' -%}
+  {{ dialect.text % ('length(' ~ word ~ ')') }}
+  {%- else -%}
+  case
+    when substr({{ word }}, 1, 1) between '0' and '9' then '0'
+    when substr({{ word }}, 2, 1) between '0' and '9' then substr({{ word }}, 1, 1)
+    else substr({{ word }}, 1, 2)
+  end
+  {%- endif -%}
+{%- endmacro %}

@@ -4,8 +4,8 @@
    `subject`  what a selector must match, and `node`, the dbt node, when `identifier` does not tell
    `columns`  the columns concerned, `parent` the other side of a join, `also` other relations concerned
    `metrics`  the metrics reached, where the rule knows better than the graph
-   A finding about some periods also has `span`, their start and end. One about a join inside a model has `join`, and
-   may have `faults`: texts that it shares with the same fault in other models. #}
+   A finding about some periods also has `span`, their start and end, and `incident`, which series alarmed. One about a
+   join inside a model has `join`, and may have `faults`: texts that it shares with the same fault in other models. #}
 {% macro finding(
   code, severity, identifier, detail, data, column=none, exact=true,
   symptom=none, variant=none, subject=none, node=none, columns=none, parent=none, also=none, metrics=none

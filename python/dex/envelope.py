@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, Self, TypedDict
+from typing import Any, Literal, NotRequired, Self, TypedDict
 
 from dex.errors import DexError, Reason
 
@@ -40,6 +40,7 @@ class Finding(TypedDict):
     impact_by: Literal["column", "node"]
     impact_unknown: dict[str, str]
     effects: list["Finding"]
+    explanation: NotRequired[Json]
 
 
 @dataclass

@@ -36,13 +36,31 @@ class Maintain(Base):
         axes: Sequence[str] = (),
         scan: bool = True,
         fail_on: Severity | None = None,
+        explain: bool = False,
     ) -> Envelope:
-        """Reports what changed since the baseline, on `axes` or on all five."""
+        """Reports what changed since the baseline, on `axes` or on all five. `explain` adds each fault's cause."""
         from dex.commands.maintain.check import check
 
         return self._run(
-            find_watched, check, names(objects), exclude=names(exclude), axes=names(axes), scan=scan, fail_on=fail_on
+            find_watched,
+            check,
+            names(objects),
+            exclude=names(exclude),
+            axes=names(axes),
+            scan=scan,
+            fail_on=fail_on,
+            explain=explain,
         )
+
+    def explain(self, id: str | None = None, *, base: str | None = None) -> Envelope:
+        """Says when the finding `id` began, which rows have it and where it comes from. With no `id`, the worst.
+
+        `base` says that the finding is a review's, against that ref.
+        """
+        from dex.commands.maintain.explanation.command import explain
+        from dex.commands.review.command import review
+
+        return self._run(find_watched, explain, id, base=base, review=review)
 
     def verify(
         self,

@@ -17,6 +17,7 @@ EXAMPLES = {
     "maintain values": "--exclude daily_visits",
     "maintain semantic": "revenue",
     "maintain verify": "orders+",
+    "maintain explain": "--format text",
     "maintain reconcile": "schema",
     "maintain accept": '--all --reason "Known when the gate began."',
     "explore inventory": "--limit 10",

@@ -4,7 +4,7 @@ import click
 
 from dex.cli.flags import Group
 from dex.cli.output import respond
-from dex.reports import acceptance, drift, planning, verification
+from dex.reports import acceptance, drift, explanation, planning, verification
 
 AXES = {
     "schema": "Check tables, columns, models and tests.",
@@ -47,9 +47,12 @@ def add_check(name: str, axes: list[str], summary: str) -> None:
     @objects
     @exclude
     @no_scan
-    def command(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool) -> None:
+    @click.option("--explain", is_flag=True, help="Add when, where and from where to each high or medium finding.")
+    def command(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool, explain: bool) -> None:
         respond(
-            lambda flags: flags.dex.check(objects, exclude=exclude, axes=axes, scan=not no_scan, fail_on=flags.fail_on),
+            lambda flags: flags.dex.check(
+                objects, exclude=exclude, axes=axes, scan=not no_scan, fail_on=flags.fail_on, explain=explain
+            ),
             drift.check_report,
         )
 
@@ -72,6 +75,17 @@ def verify(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool) ->
         lambda flags: flags.dex.verify(objects, exclude=exclude, scan=not no_scan, fail_on=flags.fail_on),
         verification.verify_report,
     )
+
+
+@maintain.command()
+@click.argument("id", required=False)
+@click.option("--base", metavar="REF", help="Look for the finding in a review against this ref.")
+def explain(id: str | None, base: str | None) -> None:
+    """Say when a finding began, which rows have it, and where it comes from.
+
+    ID is that of a finding of check, verify or review, or of one of its effects. With none, take the worst finding.
+    """
+    respond(lambda flags: flags.dex.explain(id, base=base), explanation.explain_report)
 
 
 @maintain.command()

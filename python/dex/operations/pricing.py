@@ -24,6 +24,8 @@ LEADING_STAGES = {
     "list_row_checks": 2,
     "list_row_counts": 1,
     "list_increment_bounds": 3,
+    "list_onsets": 1,
+    "list_segments": 2,
 }
 PROBES_A_PLAN = 8
 # Large parts of a survey that listing probes only reads.

@@ -185,6 +185,8 @@ class Finding(TypedDict):
     beside: NotRequired[Json]
     reach: NotRequired[Json]
     span: NotRequired[list[datetime]]
+    incident: NotRequired[Json]
+    join: NotRequired[Json]
 
 
 class Baseline(TypedDict, total=False):
@@ -266,6 +268,9 @@ class Survey(TypedDict):
     model_joins: NotRequired[list[Json]]
     increments: NotRequired[dict[str, Increment]]
     forks: NotRequired[dict[str, Json | None]]
+
+    # An explanation's.
+    cases: NotRequired[list[Json]]
 
     # A profile's.
     profiling: NotRequired[bool]

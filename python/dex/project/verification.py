@@ -16,6 +16,11 @@ from dex.project.reach import add_lineage
 
 
 def sweep(session: Session, options: JobOptions, run: RunResults | None) -> Envelope:
+    return surveyed_sweep(session, options, run)[0]
+
+
+def surveyed_sweep(session: Session, options: JobOptions, run: RunResults | None) -> tuple[Envelope, Survey]:
+    """The report, and the survey that it was judged from."""
     session.connect()
     job = open_gated(
         session, "verify", options, lambda allowed: open_verify(session, allowed, run), verify_lines, has_stages
@@ -32,13 +37,13 @@ def sweep(session: Session, options: JobOptions, run: RunResults | None) -> Enve
             # A model may need its parent built in order to compile.
             lacks_a_parent = any(parent in survey["unbuilt"] for parent in node["parents"])
             if failure.in_project and not lacks_a_parent:
-                return does_not_compile(node["name"], failure.message, options["fail_on"])
+                return does_not_compile(node["name"], failure.message, options["fail_on"]), survey
 
     if survey["scans"]:
         add_increments(session, survey)
     run_job(session, job)
     add_lineage(session, survey, collect_findings(session, survey))
-    return judge_job(session, job)
+    return judge_job(session, job), survey
 
 
 def verify_lines(session: Session, job: Job) -> Iterator[Line]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dex.base.location import Project
+from dex.commands.maintain.explanation.explainer import add_explanations
 from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Severity
 from dex.errors import DexError
@@ -15,6 +16,7 @@ from dex.operations.session import open_session
 from dex.operations.survey import Baseline, JobOptions, Survey
 from dex.project.privacy import guard_findings
 from dex.project.reach import add_lineage
+from dex.project.runs import remember, run_of
 from dex.project.semantic_layers.documents import layer_options
 
 
@@ -26,11 +28,16 @@ def check(
     axes: Sequence[str] = (),
     scan: bool = True,
     fail_on: Severity | None = None,
+    explain: bool = False,
 ) -> Envelope:
     options = job_options(project, objects, exclude, scan)
     options |= {"axes": list(axes), "fail_on": fail_on, "any_target": True}
     with open_session(project) as session:
-        envelope, _ = run_check(session, options)
+        envelope, survey = run_check(session, options)
+        run = run_of("check", envelope, survey)
+        remember(session, run)
+        if explain:
+            add_explanations(session, envelope, survey, run)
         return envelope
 
 

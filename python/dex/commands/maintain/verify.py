@@ -12,8 +12,9 @@ from dex.envelope import Envelope, Severity
 from dex.operations.calls import job_options
 from dex.operations.maintain import RunResults
 from dex.operations.session import open_session
-from dex.operations.survey import JobOptions
-from dex.project.verification import does_not_compile, sweep
+from dex.operations.survey import JobOptions, Survey
+from dex.project.runs import remember, run_of
+from dex.project.verification import does_not_compile, surveyed_sweep
 
 
 def verify(
@@ -28,16 +29,22 @@ def verify(
     options["fail_on"] = fail_on
     try:
         with open_session(project) as session:
-            return run_verify(session, options)
+            envelope, survey = surveyed_verify(session, options)
+            remember(session, run_of("verify", envelope, survey))
+            return envelope
     except ParseError as error:
         return does_not_compile(project.root.name, error.cause, fail_on)
 
 
 def run_verify(session: Session, options: JobOptions) -> Envelope:
+    return surveyed_verify(session, options)[0]
+
+
+def surveyed_verify(session: Session, options: JobOptions) -> tuple[Envelope, Survey]:
     results = run_results_path(session.project)
     if not results.is_file():
-        return sweep(session, options, None)
-    return sweep(session, options | JobOptions(edited=edited_since(session, results)), read_run(results))
+        return surveyed_sweep(session, options, None)
+    return surveyed_sweep(session, options | JobOptions(edited=edited_since(session, results)), read_run(results))
 
 
 def run_results_path(project: Project) -> Path:

@@ -26,6 +26,7 @@ from dex.errors import DexError
 from dex.operations.calls import empty_envelope
 from dex.operations.review import Covered, judge_review
 from dex.operations.session import open_session
+from dex.project.runs import remember, review_run
 from dex.project.verification import does_not_compile
 
 LONGEST_WINDOW_DAYS = 36_500
@@ -50,6 +51,7 @@ def review(
                 walk = Walk(before, after, Inputs(days, use_built))
                 walk.run(base.changed)
                 envelope = conclude(walk, days, show_rows, fail_on)
+                remember(session, review_run(envelope, base.commit))
             except NeedsConfirmation:
                 envelope = empty_envelope(session)
                 envelope.status = "needs_confirmation"

@@ -75,9 +75,10 @@ class Flags:
                 self._relations[identifier.lower()]["columns"][name]["pii"] = column.get("pii")
         self.settle(wanted)
 
-    def screening_lines(self, identifiers: Iterable[str]) -> Iterator[Line]:
+    def screening_lines(self, identifiers: Iterable[str], themselves: bool = False) -> Iterator[Line]:
         """The price of `screen`."""
-        for identifier, sql in privacy.screening_statements(self.session, self._screening(list(identifiers))):
+        screening = self._screening(list(identifiers), themselves)
+        for identifier, sql in privacy.screening_statements(self.session, screening):
             yield priced(self.session, identifier, sql)
 
     def after_stage(self, survey: Survey, stage: str) -> None:

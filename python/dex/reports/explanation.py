@@ -1,0 +1,71 @@
+"""Text reports for an explanation: the summary, and then when, where, from where, and what to do."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from dex.envelope import Json
+from dex.reports.terminal import Lines, Verbatim, printable
+
+SHORT_SHA = 8
+
+
+def explain_report(data: Json) -> Lines:
+    yield Text(printable(data["summary"]), "bold")
+    if finding := data["finding"]:
+        about = f"{finding['severity']}, {finding['id']}"
+        yield ""
+        yield from details(data, [("What", [finding["detail"], about])])
+
+
+def explanation_lines(explanation: Json) -> Lines:
+    """An explanation whose finding has been shown already."""
+    yield Text(printable(explanation["summary"]), "bold")
+    yield from details(explanation, [])
+
+
+def explained_findings(findings: Sequence[Json]) -> Lines:
+    for finding in findings:
+        if "explanation" in finding:
+            yield Text(f"\n{finding['id']}", "dim")
+            yield from explanation_lines(finding["explanation"])
+
+
+def details(explanation: Json, opening: list[tuple[str, list[str]]]) -> Iterator[RenderableType]:
+    origin = explanation["origin"]
+    answers = [
+        *opening,
+        ("When", [when(explanation)]),
+        ("Where", [*(one["words"] for one in explanation["segments"]), explanation["segments_note"]]),
+        ("From", [origin["words"]] if origin else []),
+        ("Commits", [commit_line(one) for one in explanation["commits"]]),
+    ]
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, lines in answers:
+        if any(lines):
+            grid.add_row(label, Text(printable("\n".join(filter(None, lines)))))
+    yield grid
+    yield from pasteable("To see the rows", (explanation["sql"] or "").splitlines(keepends=True))
+    yield from pasteable("Next", [f"{command}\n" for command in explanation["next"]])
+
+
+def when(explanation: Json) -> str:
+    state = {True: "It goes on.", False: "It has ended.", None: ""}[explanation["ongoing"]]
+    began = explanation["began"]
+    opening = f"It began on {began[:16].replace('T', ' at ')}." if began else explanation.get("time_note") or ""
+    return f"{opening} {state}".strip()
+
+
+def commit_line(commit: Json) -> str:
+    return f"{commit['sha'][:SHORT_SHA]} {commit['date'][:10]} {commit['author']}: {commit['subject']}"
+
+
+def pasteable(title: str, lines: Sequence[str]) -> Iterator[RenderableType]:
+    """Not indented, since a value may hold a line break."""
+    if lines:
+        yield Text(f"\n{title}", "bold")
+        yield Verbatim("".join(lines).rstrip("\n") + "\n")
