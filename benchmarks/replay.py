@@ -2,6 +2,7 @@
 
 For each of a few baselines, the table is loaded up to that day and a snapshot is taken the next morning. It is then
 loaded on, by 1 to 30 days, and checked: as it is, and with one fault at a time in the last load.
+With `--explain`, each fault lasts for one to three loads, and its explanation is held against what was planted.
 """
 
 import argparse
@@ -18,7 +19,7 @@ import duckdb
 import time_machine
 
 from dex import Dex, Finding
-from replay_data import DATA_SETS, FAULTS, LADDERS, DataSet, Fault, download
+from replay_data import DATA_SETS, EVEN_FAULTS, FAULTS, LADDERS, SEGMENT_FAULTS, DataSet, Fault, download
 
 MORNING = time(7, tzinfo=UTC)
 LEAST_HISTORY_DAYS, OLDEST_BASELINE_DAYS = 45, 30
@@ -36,12 +37,13 @@ class Case:
     baseline: date
     morning: date
     fault: str | None
+    loads: int = 1
 
 
 def fault_named(name: str) -> Fault:
     """A name such as `nulls: 5%` is a rung of a ladder."""
     kind, _, size = name.partition(": ")
-    return LADDERS[kind][size] if size else FAULTS[name]
+    return LADDERS[kind][size] if size else (FAULTS | SEGMENT_FAULTS)[name]
 
 
 class Replay:
@@ -77,11 +79,14 @@ class Replay:
     def load(self, morning: date) -> None:
         self.sql(f"create or replace table raw.events as from kept.events where happened_at < '{morning}'")
 
+    def first_day(self, case: Case) -> date:
+        return case.morning - timedelta(self.data_set.fault_days * case.loads)
+
     def fault_sql(self, case: Case, table: str) -> str:
         week = case.baseline - timedelta(28 + case.baseline.weekday())
         return fault_named(case.fault).sql.format(
             t=table,
-            new=f"happened_at >= '{case.morning - timedelta(self.data_set.fault_days)}'",
+            new=f"happened_at >= '{self.first_day(case)}'",
             settled_week=f"happened_at >= '{week}' and happened_at < '{week + timedelta(7)}'",
             lost_segment=self.data_set.lost_segment,
             tenth=self.data_set.tenth,
@@ -93,23 +98,27 @@ class Replay:
         with time_machine.travel(datetime.combine(morning, MORNING)):
             Dex(self.root).snapshot()
 
-    def alarms(self, case: Case) -> list[Finding]:
+    def alarms(self, case: Case, explain: bool = False) -> list[Finding]:
         self.load(case.morning)
         if case.fault:
             self.sql(self.fault_sql(case, "raw.events"))
         with time_machine.travel(datetime.combine(case.morning, MORNING)):
-            report = Dex(self.root).check()
+            report = Dex(self.root).check(explain=explain)
         assert report.complete, report.data["suppressed"]
         return [one for one in report.findings if one["severity"] != "low"]
 
 
 def is_named(fault: str, alarms: list[Finding], ordinary: list[Finding]) -> bool:
-    """By an alarm of its own, not an effect, that the same morning does not raise without the fault."""
+    return bool(naming(fault, alarms, ordinary))
+
+
+def naming(fault: str, alarms: list[Finding], ordinary: list[Finding]) -> list[Finding]:
+    """The fault's own alarms, not effects, that the same morning does not raise without it."""
     column, known = fault_named(fault).column, {one["id"] for one in ordinary}
     new = [one for one in alarms if one["id"] not in known]
     if column is None:
-        return any(one["code"] in ("period_rows_unusual", "row_count_changed", "stale_data") for one in new)
-    return any(one["column"] == column for one in new)
+        return [one for one in new if one["code"] in ("period_rows_unusual", "row_count_changed", "stale_data")]
+    return [one for one in new if one["column"] == column]
 
 
 def is_right(run: Replay, case: Case, verbose: bool) -> bool:
@@ -150,6 +159,51 @@ def smallest_faults(run: Replay) -> dict[str, str | None]:
     return smallest
 
 
+def explain_cases(run: Replay, baselines: int) -> list[Case]:
+    """Each fault once. Its first load is wholly after the baseline."""
+    draw, days = random.Random(0), run.data_set.fault_days
+    taken = sorted({case.baseline for case in run.cases(baselines, mornings=1, fault_rounds=0)})
+    cases = []
+    for number, fault in enumerate([*SEGMENT_FAULTS, *EVEN_FAULTS]):
+        baseline, loads = taken[number % baselines], draw.randint(1, 3)
+        morning = baseline + timedelta(draw.randint(days * (loads + 1), OLDEST_BASELINE_DAYS))
+        cases.append(Case(baseline, morning - timedelta(morning.weekday() if days == 7 else 0), fault, loads))
+    return sorted(cases, key=lambda case: case.baseline)
+
+
+def judge_explanation(run: Replay, case: Case, explanation: dict) -> dict[str, bool]:
+    """The first period is right if it is in the first load. A pair is not the planted segment."""
+    began = explanation["began"] and date.fromisoformat(explanation["began"][:10])
+    is_dated = bool(began) and 0 <= (began - run.first_day(case)).days < run.data_set.fault_days
+    named = [one["words"].partition(" in ")[2] for one in explanation["segments"]]
+    if case.fault in SEGMENT_FAULTS:
+        return {"first period": is_dated, "first segment": named[:1] == [run.data_set.lost_segment]}
+    return {"first period": is_dated, "no segment": not named}
+
+
+def explained_faults(run: Replay, options: argparse.Namespace) -> list[dict[str, bool]]:
+    """A fault that the check does not name has no finding to explain."""
+    outcomes, taken = [], None
+    for case in explain_cases(run, options.baselines):
+        if case.baseline != taken:
+            run.snapshot(taken := case.baseline)
+        alarms = run.alarms(case, explain=True)
+        own = naming(case.fault, alarms, run.alarms(replace(case, fault=None))) if alarms else []
+        explanation = own[0]["explanation"] if own else None
+        outcomes.append({"named": bool(own)} | (judge_explanation(run, case, explanation) if explanation else {}))
+        if options.verbose:
+            told = [own[0]["detail"], explanation["summary"]] if explanation else []
+            mark = "ok " if all(outcomes[-1].values()) else "BAD"
+            print(mark, run.first_day(case), case.fault, outcomes[-1], told, flush=True)
+    return outcomes
+
+
+def explain_summary(outcomes: list[dict[str, bool]]) -> str:
+    tried = Counter(question for one in outcomes for question in one)
+    right = Counter(question for one in outcomes for question, is_right in one.items() if is_right)
+    return "; ".join(f"{question} {right[question]} of {count}" for question, count in sorted(tried.items()))
+
+
 def summary(outcomes: list[dict]) -> str:
     faults = [one for one in outcomes if one["fault"]]
     mornings = [one for one in outcomes if not one["fault"]]
@@ -169,10 +223,12 @@ def main() -> None:
     parser.add_argument("--mornings", type=int, default=3, help="Ordinary mornings for each baseline.")
     parser.add_argument("--fault-rounds", type=int, default=1, help="How often each fault is planted.")
     parser.add_argument("--smallest", action="store_true", help="Find the smallest faults instead.")
+    parser.add_argument("--explain", action="store_true", help="Judge the explanations of faults instead.")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     os.environ["DO_NOT_TRACK"] = "1"
 
+    play, tell = (explained_faults, explain_summary) if options.explain else (replay, summary)
     outcomes = []
     for data_set in (one for one in DATA_SETS if one.name in options.names or not options.names):
         with tempfile.TemporaryDirectory() as scratch:
@@ -180,11 +236,11 @@ def main() -> None:
             if options.smallest:
                 print(f"{data_set.name}: {smallest_faults(run)}", flush=True)
                 continue
-            found = replay(run, options)
-        print(f"{data_set.name}{' (held out)' if data_set.is_held_out else ''}: {summary(found)}", flush=True)
+            found = play(run, options)
+        print(f"{data_set.name}{' (held out)' if data_set.is_held_out else ''}: {tell(found)}", flush=True)
         outcomes += found
     if outcomes:
-        print(f"All: {summary(outcomes)}")
+        print(f"All: {tell(outcomes)}")
 
 
 if __name__ == "__main__":

@@ -132,6 +132,24 @@ FAULTS = {
     "past week x1.3": Fault("update {t} set amount = amount * 1.3 where {settled_week}", "amount"),
 }
 
+# For `explain`: faults that are confined to the rows of `lost_segment`.
+IN_SEGMENT = "{new} and {lost_segment}"
+SEGMENT_FAULTS = {
+    "segment missing": FAULTS["segment missing"],
+    "segment loaded twice": Fault(
+        f"insert into {{t}} select * replace (id + 100000000 as id) from {{t}} where {IN_SEGMENT}", None
+    ),
+    "segment's keys repeated": Fault(f"insert into {{t}} from {{t}} where {IN_SEGMENT} and {SOME} 50", "id"),
+    "segment null": Fault(f"update {{t}} set amount = null where {IN_SEGMENT}", "amount"),
+    "segment half null": Fault(f"update {{t}} set amount = null where {IN_SEGMENT} and {SOME} 50", "amount"),
+    "segment x100": Fault(f"update {{t}} set amount = amount * 100 where {IN_SEGMENT}", "amount"),
+    "segment's sign flipped": Fault(f"update {{t}} set amount = -amount where {IN_SEGMENT}", "amount"),
+    "segment defaulted": Fault(f"update {{t}} set amount = 99 where {IN_SEGMENT}", "amount"),
+    "segment in lower case": Fault(f"update {{t}} set ref = lower(ref) where {IN_SEGMENT}", "ref"),
+}
+# And faults that fall on all segments alike, for which it must name none.
+EVEN_FAULTS = ["half missing", "loaded twice", "unit x1.5", "default in 30%", "null in 20%", "lower case"]
+
 # For the smallest fault that is found: each kind at several sizes, the largest first.
 LADDERS = {
     "rows missing": {

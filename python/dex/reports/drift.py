@@ -3,6 +3,7 @@
 from rich.text import Text
 
 from dex.envelope import Json
+from dex.reports.explanation import explained_findings
 from dex.reports.findings import findings_table, tally
 from dex.reports.terminal import Lines, all_clear, counted, coverage_line, section
 
@@ -15,6 +16,7 @@ def check_report(data: Json) -> Lines:
     yield from coverage_line(data)
     if data["findings"]:
         yield findings_table(data["findings"])
+        yield from explained_findings(data["findings"])
 
 
 def snapshot_report(data: Json) -> Lines:

@@ -92,10 +92,10 @@ class Tracer:
         if edited := [id for id in path if id in self.edited and self.nodes[id]["kind"] != "seed"]:
             return self._from_code(place, edited)
         if node["kind"] in ("source", "seed"):
-            kind = node["kind"]
-            words = f"It starts in the {kind} {name}, before any model reads it, so the fault is in the data."
+            kind, table = node["kind"], self._name(Place(place.node, None))
+            words = f"It starts in the {kind} {table}, before any model reads it, so the data changed."
             nodes = [place.node] if kind == "seed" else []
-            return self._origin(place, "data", words, f"comes from the data in the {kind} {name}", nodes)
+            return self._origin(place, "data", words, f"comes from the data in the {kind} {table}", nodes)
         if lead["axis"] == "verify" or not self.survey["baseline"]:
             words = f"It first shows in {name}. {self._why_unknown()}"
             return self._origin(place, "unknown", words, f"first shows in {name}", path)
@@ -109,7 +109,9 @@ class Tracer:
 
     def _from_code(self, place: Place, edited: Sequence[str]) -> Origin:
         names = ", ".join(self.nodes[id]["name"] for id in edited)
-        words = f"It first shows in {self._name(place)}, and the code of {names} changed since the baseline."
+        is_own = list(edited) == [place.node]
+        whose = "its code" if is_own else f"the code of {names}"
+        words = f"It first shows in {self._name(place)}, and {whose} changed since the baseline."
         return self._origin(place, "code", words, f"follows a change to the code of {names}", edited)
 
     def _from_join(self, place: Place, lead: Lead) -> Origin:
