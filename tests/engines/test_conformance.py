@@ -360,3 +360,18 @@ def test_the_adapter_accepts_the_profile_that_init_writes(engine, tmp_path, monk
         monkeypatch.setenv(name, "localhost")
     with open_session(find_project(Options(project_dir=tmp_path / "fresh"))) as session:
         assert session.connector == ENGINE
+
+
+def test_a_finding_is_dated_placed_and_given_a_query(engine):
+    def is_bad(row):
+        return row[0] >= 160 and row[2] == "it's back" and row[1] % 2 == 0
+
+    with orders(engine, [(*row[:3], None, *row[4:]) if is_bad(row) else row for row in ORDERS]):
+        findings = every_finding(engine.dex.check(["raw.orders"]))
+        nulls = next(one for one in findings if one["code"] == "null_rate_changed")
+        report = engine.dex.explain(nulls["id"])
+        assert_complete(report)
+        rows = engine.sql(report.data["sql"])
+    assert (report.data["began"], report.data["ongoing"]) == ("2024-02-10", True)
+    assert "status = 'it''s back'" in report.data["segments"][0]["words"].lower()
+    assert sorted(row[0] for row in rows) == [row[0] for row in ORDERS if is_bad(row)]
