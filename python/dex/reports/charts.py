@@ -8,7 +8,7 @@ from dex.envelope import Finding, Json
 MOST_CHARTS = 4
 # Smaller figures are given to three significant digits.
 WHOLE_NUMBERS_FROM = 100
-LABELS = {"row_count": "rows", "typical": "typical value", "distinct": "values"}
+LABELS = {"row_count": "rows", "typical": "typical value", "distinct": "values", "fanout": "rows out for each row in"}
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,18 @@ class Chart:
             yield name, self._figure(value), abs(value) / longest
 
     def _figure(self, value: float) -> str:
-        if self.label.endswith(("rate", "fraction")):
+        if self.label.endswith(("rate", "share")):
             return f"{value:.1%}"
         return f"{value:,.0f}" if abs(value) >= WHOLE_NUMBERS_FROM else f"{value:.3g}"
 
 
 def pairs(data: Json) -> Iterator[tuple[str, object, object]]:
     for name in (key.removesuffix("_before") for key in data if key.endswith("_before")):
-        yield LABELS.get(name, name.replace("_", " ")), data[f"{name}_before"], data.get(f"{name}_after")
+        yield (
+            LABELS.get(name, name.replace("_", " ").replace("fraction", "share")),
+            data[f"{name}_before"],
+            data.get(f"{name}_after"),
+        )
     if data.get("duplicate_rows") and data.get("row_count"):
         yield "rows for each key", 1, data["row_count"] / max(data["row_count"] - data["duplicate_rows"], 1)
 

@@ -1,22 +1,25 @@
 """Laying out what one finding reaches, from left to right."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
 from dex.envelope import Finding, Json
 
 # A box and the gaps around it, in pixels.
-WIDTH = 150
-HEIGHT = 34
+WIDTH = 136
+HEIGHT = 38
 GAP_X = 26
 GAP_Y = 10
-COLUMN_STEP = WIDTH + GAP_X
 ROW_STEP = HEIGHT + GAP_Y
 
 MOST_COLUMNS = 6
 MOST_ROWS = 5
-LONGEST_LABEL = 21
+LONGEST_LABEL = 36
+# Of the 12-pixel monospace that names are set in.
+CHARACTER_WIDTH = 7.3
+PADDING = 16
 
 
 @dataclass
@@ -31,7 +34,11 @@ class Box:
 
     @property
     def label(self) -> str:
-        return self.title if len(self.title) <= self.longest_label else self.title[: self.longest_label - 1] + "…"
+        """A long name loses its middle, since names that share a prefix differ at their end."""
+        if len(self.title) <= self.longest_label:
+            return self.title
+        half = (self.longest_label - 1) // 2
+        return f"{self.title[:half]}…{self.title[-half:]}"
 
 
 @dataclass
@@ -40,6 +47,11 @@ class Drawing:
     curves: list[str]
     width: int
     height: int
+
+
+def fitted_width(boxes: Iterable[Box], narrowest: int = WIDTH) -> int:
+    """Of a column that shows each of these boxes' labels."""
+    return max([narrowest, *(round(len(box.label) * CHARACTER_WIDTH) + PADDING for box in boxes)])
 
 
 def reached(finding: Finding, graph: Json) -> dict[str, set[str]]:
@@ -88,7 +100,8 @@ def drawing(finding: Finding, graph: Json) -> Drawing | None:
     measured = {one["identifier"] for one in finding["effects"]}
     rows = min(max(map(len, columns.values())), MOST_ROWS)
     boxes: dict[str, Box] = {}
-    for number, ids in columns.items():
+    x = 0
+    for _, ids in sorted(columns.items()):
         ids.sort(
             key=lambda id: (
                 nodes[id]["kind"] not in ("exposure", "metric"),
@@ -100,7 +113,6 @@ def drawing(finding: Finding, graph: Json) -> Drawing | None:
         top = (rows - min(len(ids), MOST_ROWS)) * ROW_STEP // 2
         for row, id in enumerate(ids):
             node = nodes[id]
-            x = number * COLUMN_STEP
             y = top + min(row, MOST_ROWS - 1) * ROW_STEP
             if id in folded:
                 boxes[id] = Box(x, y, f"and {len(folded):,} more", "", "reached")
@@ -109,11 +121,17 @@ def drawing(finding: Finding, graph: Json) -> Drawing | None:
             else:
                 state = "effect" if node["identifier"] in measured else "reached"
                 boxes[id] = Box(x, y, node["name"], node["kind"], state)
-    curves = {
-        curve(boxes[one], boxes[id]) for id, above in parents.items() for one in above if boxes[one].x < boxes[id].x
-    }
+        width = fitted_width(boxes[id] for id in ids)
+        for id in ids:
+            boxes[id].width = width
+        x += width + GAP_X
+    # Within a folded column, a box takes the curves of those above it.
+    feeders: dict[str, set[str]] = {}
+    for id, above in parents.items():
+        feeders[id] = set().union(*({one} if boxes[one].x < boxes[id].x else feeders[one] for one in above))
+    curves = {curve(boxes[one], boxes[id]) for id, above in feeders.items() for one in above}
     distinct = list({(one.x, one.y): one for one in boxes.values()}.values())
-    return Drawing(distinct, sorted(curves), len(columns) * COLUMN_STEP - GAP_X, rows * ROW_STEP - GAP_Y)
+    return Drawing(distinct, sorted(curves), x - GAP_X, rows * ROW_STEP - GAP_Y)
 
 
 def curve(left: Box, right: Box) -> str:

@@ -1,20 +1,26 @@
 """A report as one page that needs no network."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+import base64
+import hashlib
+import re
+from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
-from dex.envelope import Json
-from dex.reports import graph, review_graph, review_parts
-from dex.reports.charts import charts
+from dex.reports import answers, graph, map_parts, mutation_parts, plan_parts, review_graph, review_parts
+from dex.reports.charts import Chart, charts
 from dex.reports.findings import tally
+from dex.reports.join_graph import join_drawing
 from dex.reports.page import Page
-from dex.reports.planning import attribution_tables, downstream_lines, row_change
+from dex.reports.series_chart import series_chart
 from dex.reports.terminal import counted, listed
+from dex.reports.titles import title_of
 
-# Past these, a finding starts folded, and then has no drawing.
+# Past these, a card starts folded, and then has no drawing.
 MOST_OPEN, MOST_DRAWN = 10, 200
+# Shorter lists need no search.
+FEWEST_SEARCHED = 6
 
 
 def html(page: Page) -> str:
@@ -25,22 +31,27 @@ def html(page: Page) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = [attribution_tables, charts, counted, downstream_lines, listed, marked_lines, row_change, tally]
+    helpers = [Chart, charts, counted, join_drawing, listed, series_chart, tally, title_of]
+    templates.globals.update({one.__name__: one for one in helpers})
     templates.globals.update(
-        {one.__name__: one for one in helpers}, graph=graph, most_open=MOST_OPEN, most_drawn=MOST_DRAWN
+        answers=answers,
+        graph=graph,
+        map_parts=map_parts,
+        mutation=mutation_parts,
+        plan=plan_parts,
+        review=review_parts,
+        review_graph=review_graph,
+        most_open=MOST_OPEN,
+        most_drawn=MOST_DRAWN,
+        fewest_searched=FEWEST_SEARCHED,
     )
-    templates.globals.update(review=review_parts, review_graph=review_graph)
-    return templates.get_template("page.html").render(
-        page=page, lineage=(page.data.get("verification") or page.data).get("graph")
-    )
+    templates.filters["prose"] = prose
+    # The script holds no data, and the page's policy lets no other one run.
+    script = files("dex.reports").joinpath("templates/page.js").read_text(encoding="utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return templates.get_template("page.html").render(page=page, script=Markup(script), script_digest=digest)
 
 
-def marked_lines(model: Json, mutants: list[Json]) -> Iterator[tuple[int, str, list[Json], int]]:
-    """Each line of a model's source: its number, its text, its survivors and how many of its mutants were caught."""
-    by_line = defaultdict(list)
-    for one in mutants:
-        if one["model"] == model["name"]:
-            by_line[one["line"]].append(one)
-    for number, text in enumerate(model["source"].rstrip().split("\n"), 1):
-        caught = sum(one["status"] in ("killed", "caught_downstream") for one in by_line[number])
-        yield number, text.rstrip("\r"), [one for one in by_line[number] if one["status"] == "survived"], caught
+def prose(text: str) -> Markup:
+    """One of dex's own sentences, with what it puts between backticks set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from dex.envelope import Finding, Json
+from dex.reports import answers, mutation_parts, plan_parts
 from dex.reports import review_parts as review
 from dex.reports.findings import tally
 from dex.reports.page import Page
-from dex.reports.planning import attribution_tables, downstream_lines, row_change
 from dex.reports.terminal import counted, listed
+from dex.reports.titles import title_of
 
 # GitHub takes 65,536 characters. This many bytes leave room for a workflow's own marker.
 MOST_BYTES = 64_000
@@ -19,11 +20,11 @@ LONGEST_TEXT = 600
 LONGEST_BLOCK = 12_000
 LONGEST_NOTE = 300
 MOST_NOTES = 10
-MOST_ATTRIBUTION_ROWS = 30
+MOST_DOWNSTREAM_NAMES = 6
 SHORTEST_FENCE = 3
 MARKS = {"high": "🔴 high", "medium": "🟠 medium", "low": "⚪ low"}
 VERDICT_MARKS = {"breaks": "🔴", "unknown": "🟣", "data_changes": "🟠", "additive": "🔵", "unchanged": "🟢"}
-FINDING_HEADINGS = ["Severity", "Where", "Finding", "Reaches"]
+FINDING_HEADINGS = ["Severity", "Where", "Finding", "Reaches", "What to do"]
 # The shares of a review's room that its parts may take, so that none crowds out the next. Details get what is left.
 FINDINGS_SHARE, MODELS_SHARE, SECTION_SHARE = 0.25, 0.2, 0.08
 LONGEST_DETAILS_BYTES = 8_000
@@ -32,7 +33,8 @@ MOST_COLUMNS = 12
 
 def markdown(page: Page) -> str:
     """The worst comes first, and what does not fit is counted. What was not checked is always said."""
-    head = f"### {escaped(page.headline)}\n\n{escaped(' · '.join(page.facts))}\n"
+    opening = [" ".join(page.lead), " · ".join(page.facts)]
+    head = f"### {escaped(page.headline)}\n" + "".join(laid_out(filter(None, opening)))
     foot = "".join(notes(title, lines) for title, lines in page.notes.items())
     room = MOST_BYTES - size(head + foot)
     return head + (review_body(page, room) if page.is_review else fitted(body(page), room)) + foot
@@ -58,12 +60,13 @@ def fitted(offered: Iterable[str], room: float) -> str:
 
 
 def body(page: Page) -> Iterator[str]:
-    if page.text:
-        yield fenced(page.text, "text")
+    if text := page.terminal_text if page.is_map else page.text:
+        yield fenced(text, "text")
     yield from table(FINDING_HEADINGS, [finding_row(one) for one in page.findings])
-    survivors = [one for one in page.data.get("mutants", []) if one["status"] == "survived"]
-    rows = [(f"{one['path']}:{one['line']}", one["defect"], one["suggested_test"]) for one in survivors]
-    yield from table(["Survivor", "Defect", "Test to add"], rows)
+    yield from (explanation(page, one) for one in page.findings if one.get("explanation"))
+    yield from laid_out(resolved_parts(page))
+    if page.is_mutation:
+        yield from table(["Missed at", "Fault", "Test to add"], list(survivor_rows(page.data)))
     for model in page.data.get("row_attribution", []):
         yield attribution(model)
     for one in page.envelope.diffs:
@@ -82,6 +85,7 @@ def review_body(page: Page, room: int) -> str:
     if page.findings:
         findings = review.Table(FINDING_HEADINGS, [finding_row(one) for one in page.findings])
         top += section(f"This branch brings {tally(page.findings)}", [findings], FINDINGS_SHARE)
+    top += fitted(laid_out(resolved_parts(page)), room * SECTION_SHARE)
     top += "".join(section(one.title, one.parts) for one in review.overview(data))
     # Where not all fit, those that break and those that were edited must.
     models.sort(key=lambda one: (one["verdict"] != "breaks", not one["edited"]))
@@ -112,22 +116,58 @@ def laid_out(parts: Iterable[str | review.Table]) -> Iterator[str]:
 
 
 def finding_row(finding: Finding) -> Sequence[str]:
-    reach = [*finding["impacted_exposures"], *finding["impacted_metrics"], *finding["impacted_models"]]
+    reach = [name for names in answers.reach_of([finding]).values() for name in names]
     effects = f" With {counted(len(finding['effects']), 'effect')}." if finding["effects"] else ""
+    change = f", {finding.get('change')}" if finding.get("change") else ""
     return (
-        MARKS[finding["severity"]],
-        finding["identifier"],
+        MARKS[finding["severity"]] + change,
+        answers.place_of(finding),
         f"{finding['detail']}{effects} ({finding['id']})",
         listed(reach),
+        finding["advice"] or "",
     )
+
+
+def resolved_parts(page: Page) -> list[str | review.Table]:
+    rows = [(title_of(one), answers.place_of(one), one["detail"]) for one in page.resolved]
+    return review.tables(["Resolved", "Where", "It was"], rows)
+
+
+def explanation(page: Page, finding: Finding) -> str:
+    found = answers.explanation_of(finding)
+    points = [
+        ("Since", answers.since(finding, page.baseline)),
+        *(("Which rows", one["words"]) for one in found["segments"]),
+        ("Which rows", found["segments_note"]),
+        ("Comes from", answers.origin_in_words(found)),
+        *(("Commit", line) for line in answers.commit_lines(found)),
+    ]
+    title = escaped(f"{title_of(finding)}: {answers.place_of(finding)}")
+    return "".join(
+        [
+            f"\n#### {title}\n",
+            "" if page.is_explanation else f"\n{escaped(found['summary'])}\n",
+            "\n",
+            *(f"- **{label}:** {escaped(words)}\n" for label, words in points if words),
+            fenced(found["sql"], "sql") if found["sql"] else "",
+            fenced("\n".join(found["next"]), "sh") if found["next"] else "",
+        ]
+    )
+
+
+def survivor_rows(data: Json) -> Iterator[Sequence[str]]:
+    for model in data["models"]:
+        for one in mutation_parts.survivors_of(data, model):
+            test = f"{one.test['name']}, in the diff below" if one.test else one.mutant["suggested_test"]
+            yield f"{one.mutant['path']}:{one.mutant['line']}", one.mutant["defect"], test
 
 
 def attribution(model: Json) -> str:
-    tables = "".join(
-        row for headings, rows in attribution_tables(model) for row in table(headings, rows[:MOST_ATTRIBUTION_ROWS])
-    )
-    below = "".join(f"\n{escaped(line)}\n" for line in downstream_lines(model))
-    return f"\n**{escaped(model['model'])}**: rows {row_change(model)}.\n{tables}{below}"
+    below = [
+        f"Downstream, {words}: {listed(names, MOST_DOWNSTREAM_NAMES)}." for words, names in plan_parts.downstream(model)
+    ]
+    parts = fitted(laid_out(plan_parts.model_parts(model)), LONGEST_DETAILS_BYTES)
+    return f"\n**{escaped(plan_parts.effect_in_words(model))}**\n{parts}{''.join(laid_out(below))}"
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -4,16 +4,13 @@ from collections import defaultdict
 from statistics import fmean
 
 from dex.envelope import Json
-from dex.reports.graph import GAP_Y, ROW_STEP, Box, Drawing, curve
+from dex.reports.graph import GAP_Y, ROW_STEP, Box, Drawing, curve, fitted_width
 from dex.reports.review_parts import VERDICTS
 
 MOST_BOXES = 120
 GAP_X = 40
 # Room for the longest verdict and kind.
 NARROWEST = 176
-# Of the 12-pixel monospace that names are set in.
-CHARACTER_WIDTH = 7.3
-PADDING = 16
 LONGEST_LABEL = 48
 
 
@@ -47,7 +44,7 @@ def review_drawing(data: Json) -> Drawing | None:
     for names in columns:
         # Each box goes near its parents, so that few curves cross.
         names.sort(key=lambda name: fmean([boxes[parent].y for parent in parents[name]] or [0]))
-        width = max(NARROWEST, *(round(len(boxes[name].label) * CHARACTER_WIDTH) + PADDING for name in names))
+        width = fitted_width((boxes[name] for name in names), NARROWEST)
         top = (rows - len(names)) * ROW_STEP // 2
         for row, name in enumerate(names):
             boxes[name].x, boxes[name].y, boxes[name].width = x, top + row * ROW_STEP, width

@@ -66,6 +66,19 @@ def overview(data: Json) -> list[Section]:
     return [section for section in sections if section.parts]
 
 
+def row_sections(data: Json) -> list[Section]:
+    """Rows before and after, in the models where they moved."""
+    moved = [one for one in changed_models(data) if one["rows_before"] != one["rows_after"] or one["rows_changed"]]
+    rows = [
+        (one["name"], *before_and_after(one["rows_before"], one["rows_after"]), figure(one["rows_changed"]))
+        for one in moved[:MOST_TOTALS]
+    ]
+    parts = tables(["Model", ">Before", ">After", ">Change", ">With other values"], rows)
+    if len(moved) > len(rows):
+        parts.append(f"And {counted(len(moved) - len(rows), 'more model')}, below.")
+    return [Section("Rows", parts)] if parts else []
+
+
 def tables(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str | Table]:
     """The table, or nothing if it has no rows."""
     return [Table(headings, rows)] if rows else []

@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
+from dex.base.yaml_nodes import dump
 from dex.dbt_bridge.nodes import Node
 from dex.editing.draft import Draft
 from dex.editing.model_yaml import ModelYaml, yaml_file_for
@@ -22,6 +23,10 @@ class Proposal(ABC):
     def write(self, draft: Draft, node: Node) -> str:
         """Add the test to the draft, and return its file's path."""
 
+    @abstractmethod
+    def snippet(self) -> str:
+        """The test alone, to be pasted."""
+
 
 @dataclass(eq=False)
 class DataTest(Proposal):
@@ -39,6 +44,9 @@ class GenericTest(DataTest):
         ModelYaml(draft, node).add_test(self.column, self.kind, self.arguments, {"name": self.name})
         return yaml_file_for(node)
 
+    def snippet(self) -> str:
+        return dump([{self.kind: {"name": self.name} | ({"arguments": self.arguments} if self.arguments else {})}])
+
 
 @dataclass(eq=False)
 class SingularTest(DataTest):
@@ -49,6 +57,9 @@ class SingularTest(DataTest):
         draft.files[path] = self.text
         return path
 
+    def snippet(self) -> str:
+        return self.text
+
 
 @dataclass(eq=False)
 class UnitTest(Proposal):
@@ -58,6 +69,9 @@ class UnitTest(Proposal):
         path = yaml_file_for(node)
         draft.append(path, ["unit_tests"], self.definition | {"name": self.name})
         return path
+
+    def snippet(self) -> str:
+        return dump([self.definition | {"name": self.name}])
 
 
 def name_for(model: str, rule: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dex.commands.mutate.invariants import Invariants
-from dex.commands.mutate.proposal import Proposal, UnitTest, fewest, killed_by, name_for
+from dex.commands.mutate.proposal import GenericTest, Proposal, UnitTest, fewest, killed_by, name_for
 from dex.commands.mutate.search import Case, Search
 from dex.commands.mutate.subjects import Model, SubjectCompiler, write_sql
 from dex.dbt_bridge.session import Session
@@ -63,6 +63,7 @@ def drafted(session: Session, proposers: list["Proposer"]) -> tuple[Draft, list[
             path = test.write(draft, proposer.model.node)
             tests.append(
                 {"name": test.name, "kind": test.kind, "model": proposer.name, "path": path, "kills": test.kills}
+                | {"column": test.column if isinstance(test, GenericTest) else None, "text": test.snippet()}
             )
     return draft, tests
 

@@ -8,6 +8,7 @@ from dex.commands.review.metrics import relative_change
 from dex.commands.review.walk import Walk
 from dex.dbt_bridge.failures import BudgetReached, StatementError
 from dex.editing.attribution import AttributedChange
+from dex.editing.diffs import diff
 from dex.envelope import Json
 from dex.operations.difference import Difference, example_rows, publish_difference
 from dex.project.graph import path_of
@@ -50,6 +51,7 @@ class ReviewedModel(TypedDict):
     changes: list[AttributedChange]
     withheld_columns: NotRequired[int]
     examples: NotRequired[Json]
+    diff: NotRequired[Json]
 
 
 def publish_change(walk: Walk, change: Change, show_rows: bool) -> ReviewedModel:
@@ -77,6 +79,8 @@ def publish_change(walk: Walk, change: Change, show_rows: bool) -> ReviewedModel
         "ignored_columns": change.random_columns,
         "changes": change.clauses,
     }
+    if side.session.project.options.illustrate:
+        add_diff(model, walk, change.id)
     old, new = walk.before.relation(change.id), walk.after.relation(change.id)
     if not (counted and old and new and change.has_other_rows):
         return model
@@ -88,6 +92,13 @@ def publish_change(walk: Walk, change: Change, show_rows: bool) -> ReviewedModel
         except (BudgetReached, StatementError) as error:
             survey["suppressed"][f"example rows of {model['name']}"] = walk.scratch.with_real_names(str(error))
     return model
+
+
+def add_diff(model: ReviewedModel, walk: Walk, id: str) -> None:
+    nodes = [side.manifest.nodes.get(id) for side in (walk.before, walk.after)]
+    old, new = (f"{node.raw_code.strip()}\n" if node and node.raw_code else None for node in nodes)
+    if old != new:
+        model["diff"] = diff(model["path"], old, new)
 
 
 def add_columns(model: ReviewedModel, difference: Difference) -> None:
