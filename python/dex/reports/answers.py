@@ -109,8 +109,8 @@ def since(finding: Finding, baseline: str | None) -> str | None:
         state = {True: ", and it goes on.", False: ". It has passed.", None: "."}[explanation.get("ongoing")]
         return period_in_words(began, unit) + state
     if baseline and finding["code"] not in MAY_PREDATE_THE_BASELINE:
-        return f"Some time after the baseline of {baseline}."
-    return None
+        return f"Some time after the baseline of {baseline}. {explanation.get('time_note') or ''}".rstrip()
+    return explanation.get("time_note")
 
 
 def period_in_words(period: str, unit: str, is_first: bool = True) -> str:

@@ -75,6 +75,16 @@ def reached(finding: Finding, graph: Json) -> dict[str, set[str]]:
     return shown
 
 
+def without_shortcuts(parents: dict[str, set[str]]) -> dict[str, set[str]]:
+    """Drops an edge that a longer path repeats: it would run behind the boxes between."""
+    ancestors: dict[str, set[str]] = {}
+    direct = {}
+    for name, above in parents.items():
+        further = set().union(*(ancestors[parent] for parent in above))
+        ancestors[name], direct[name] = above | further, above - further
+    return direct
+
+
 def columns_by_depth(parents: dict[str, set[str]]) -> dict[int, list[str]]:
     """The nodes of each column. The depths that do not fit share the middle one."""
     depths: dict[str, int] = {}
@@ -91,7 +101,7 @@ def columns_by_depth(parents: dict[str, set[str]]) -> dict[int, list[str]]:
 
 def drawing(finding: Finding, graph: Json) -> Drawing | None:
     """A long chain is folded in the middle, and a crowded column at its end. Metrics and exposures stay in sight."""
-    parents = reached(finding, graph)
+    parents = without_shortcuts(reached(finding, graph))
     if len(parents) < 2:
         return None
     nodes = graph["nodes"]

@@ -19,6 +19,8 @@ from dex.reports.titles import title_of
 
 # Past these, a card starts folded, and then has no drawing.
 MOST_OPEN, MOST_DRAWN = 10, 200
+# A finding's card is tall, and folded ones make a list that can be scanned.
+MOST_OPEN_FINDINGS = 3
 # Shorter lists need no search.
 FEWEST_SEARCHED = 6
 
@@ -42,6 +44,7 @@ def html(page: Page) -> str:
         review=review_parts,
         review_graph=review_graph,
         most_open=MOST_OPEN,
+        most_open_findings=MOST_OPEN_FINDINGS,
         most_drawn=MOST_DRAWN,
         fewest_searched=FEWEST_SEARCHED,
     )

@@ -39,7 +39,7 @@ class Page:
     @cached_property
     def findings(self) -> list[Finding]:
         """The one finding of `maintain explain` holds its explanation, as those of `check --explain` do."""
-        if self.is_explanation:
+        if self.is_explanation and self.data["finding"]:
             return [self.data["finding"] | {"explanation": self.data}]
         return self.envelope.findings
 
@@ -58,7 +58,7 @@ class Page:
 
     @property
     def is_explanation(self) -> bool:
-        return bool(self.data.get("finding")) and "segments" in self.data
+        return "finding" in self.data and "segments" in self.data
 
     @property
     def is_map(self) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from statistics import fmean
 
 from dex.envelope import Json
-from dex.reports.graph import GAP_Y, ROW_STEP, Box, Drawing, curve, fitted_width
+from dex.reports.graph import GAP_Y, ROW_STEP, Box, Drawing, curve, fitted_width, without_shortcuts
 from dex.reports.review_parts import VERDICTS
 
 MOST_BOXES = 120
@@ -55,16 +55,6 @@ def review_drawing(data: Json) -> Drawing | None:
 
 def box_of(node: Json, kind: str) -> Box:
     return Box(0, 0, node["name"], kind, node["verdict"], longest_label=LONGEST_LABEL)
-
-
-def without_shortcuts(parents: dict[str, set[str]]) -> dict[str, set[str]]:
-    """Drops an edge that a longer path repeats: it would run behind the boxes between."""
-    ancestors: dict[str, set[str]] = {}
-    direct = {}
-    for name, above in parents.items():
-        further = set().union(*(ancestors[parent] for parent in above))
-        ancestors[name], direct[name] = above | further, above - further
-    return direct
 
 
 def in_columns(parents: dict[str, set[str]]) -> list[list[str]]:

@@ -70,7 +70,11 @@ def row_sections(data: Json) -> list[Section]:
     """Rows before and after, in the models where they moved."""
     moved = [one for one in changed_models(data) if one["rows_before"] != one["rows_after"] or one["rows_changed"]]
     rows = [
-        (one["name"], *before_and_after(one["rows_before"], one["rows_after"]), figure(one["rows_changed"]))
+        (
+            one["name"],
+            *before_and_after(one["rows_before"], one["rows_after"]),
+            figure(one["rows_changed"] if one["key"] else None),
+        )
         for one in moved[:MOST_TOTALS]
     ]
     parts = tables(["Model", ">Before", ">After", ">Change", ">With other values"], rows)

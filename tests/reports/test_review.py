@@ -13,7 +13,8 @@ from dex.reports.page import Page
 from dex.reports.review import review_report
 from dex.reports.review_graph import review_drawing
 from dex.reports.review_parts import before_and_after
-from tests.test_reports import HOSTILE, show  # noqa: F401 (a fixture)
+from tests.reports.browsing import HOSTILE
+from tests.review.branches import IGNORED, git
 
 SUMMARY = "Revenue falls 3.1%: the new filter in stg_orders drops 412 rows."
 FILTER = "status <> 'returned'"
@@ -162,7 +163,7 @@ def test_a_change_is_never_drawn_through_an_unchanged_model():
     assert a.x < b.x == c.x
 
 
-def test_the_page_draws_each_model_with_its_verdict(show):  # noqa: F811
+def test_the_page_draws_each_model_with_its_verdict(show):
     tab = show(html(review(HOSTILE)))
     assert (tab.inner_text("h1"), tab.locator("img").count()) == (SUMMARY, 0)
     assert "last 7 days" in tab.inner_text(".window")
@@ -179,3 +180,20 @@ def test_the_page_draws_each_model_with_its_verdict(show):  # noqa: F811
     fills = tab.locator(".graph rect").evaluate_all("all => all.map((one) => getComputedStyle(one).fill)")
     assert (len(set(fills)), tab.locator(".graph path").count()) == (5, 6)
     assert "The graph has 120 of 155 models" in html(review(copies=150))
+
+
+def test_a_real_review_has_its_figures_above_its_diff(shop, show):
+    shop.write(".gitignore", f"{IGNORED}dbt_packages/\n")
+    for arguments in (["init", "-b", "main"], ["add", "-A"], ["commit", "-m", "Begin"]):
+        git(shop, *arguments)
+    shop.edit("models/marts/daily_visits.sql", "count(*)", "2 * count(*)")
+    tab = show(shop.cli("review", "--base", "main", "--format", "html").stdout)
+    headings = tab.locator("h2").all_text_contents()
+    assert headings[:5] == ["Totals", "Rows", "Exposures", "What changes, model by model", "The edits"]
+    assert tab.locator("section td").all_text_contents()[:4] == [
+        "visits in daily_visits",
+        "12,000",
+        "24,000",
+        "+100.0%",
+    ]
+    assert tab.locator(".added").all_text_contents() == ["+    2 * count(*) as visits"]
