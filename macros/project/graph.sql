@@ -26,7 +26,7 @@
 {% macro read_node(raw, settings) %}
   {% set kind = raw.resource_type | string %}
   {% set config = raw.config or {} %}
-  {% set meta = dict(raw.get('source_meta') or {}, **dict(raw.get('meta') or {}, **config.get('meta') or {})) %}
+  {% set meta = dex.meta_of(raw) %}
   {% set own = meta.get('dex') or {} %}
   {% if own is not mapping %}
     {% do dex.refuse('configuration', 'meta.dex of ' ~ raw.name ~ ' must be a mapping.') %}
@@ -47,6 +47,13 @@
     'children': [],
     'raw': raw,
   }) }}
+{% endmacro %}
+
+
+{# A node's meta: its config's, over its own, over its source's. #}
+{% macro meta_of(raw) %}
+  {% set configured = (raw.config or {}).get('meta') or {} %}
+  {{ return(dict(raw.get('source_meta') or {}, **dict(raw.get('meta') or {}, **configured))) }}
 {% endmacro %}
 
 

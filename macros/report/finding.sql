@@ -112,7 +112,10 @@
     {% do published.update({'detail': dex.detail_without_values(finding), 'data': {}}) %}
   {% endif %}
   {% set advice = finding.get('advice') or kind.get('advice') %}
-  {{ return(dict(published, advice=advice, effects=[], **dex.impact_of(survey, finding))) }}
+  {% do published.update(dex.impact_of(survey, finding)) %}
+  {% set owners = dex.owners_of(survey, finding, published.impacted_exposures) %}
+  {% set fingerprint = dex.finding_fingerprint(survey, finding) %}
+  {{ return(dict(published, advice=advice, effects=[], owners=owners, fingerprint=fingerprint)) }}
 {% endmacro %}
 
 

@@ -21,6 +21,15 @@ BYTE_UNITS = {"TB": 1e12, "GB": 1e9, "MB": 1e6}
 WHOLE_SECONDS_FROM = 10
 
 
+class Owner(TypedDict):
+    """A person or a team, with the names of the nodes that they own among those that a finding concerns."""
+
+    name: str | None
+    email: str | None
+    slack_id: str | None
+    owns: list[str]
+
+
 class Finding(TypedDict):
     """One thing that is wrong or has changed. docs/findings.md explains each `code`."""
 
@@ -40,7 +49,14 @@ class Finding(TypedDict):
     impact_by: Literal["column", "node"]
     impact_unknown: dict[str, str]
     effects: list["Finding"]
+    owners: NotRequired[list[Owner]]
+    fingerprint: NotRequired[str]  # as `id`, but the same at any severity
     explanation: NotRequired[Json]
+
+    # With `since`. `found_despite` is only on an earlier finding: see project/rechecked.py.
+    change: NotRequired[Literal["new", "ongoing"]]
+    previous_severity: NotRequired[Severity]
+    found_despite: NotRequired[list[str]]
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """`dex demo` and `dex maintain`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dex.api.base import Base, StrPath, names
@@ -9,6 +9,16 @@ from dex.base.location import (
     find_watched,
 )
 from dex.envelope import Envelope, Severity
+from dex.project.earlier import Earlier, read_earlier
+
+# A result, as dex returned it, as parsed JSON, as a file's path, or as that file's content.
+Result = Envelope | Mapping[str, object] | StrPath | bytes
+
+
+def earlier_run(since: Result | None, command: str) -> Earlier | None:
+    if since is None:
+        return None
+    return read_earlier(since if isinstance(since, Envelope | Mapping | bytes) else Path(since).expanduser(), command)
 
 
 class Maintain(Base):
@@ -37,8 +47,13 @@ class Maintain(Base):
         scan: bool = True,
         fail_on: Severity | None = None,
         explain: bool = False,
+        since: Result | None = None,
     ) -> Envelope:
-        """Reports what changed since the baseline, on `axes` or on all five. `explain` adds each fault's cause."""
+        """Reports what changed since the baseline, on `axes` or on all five. `explain` adds each fault's cause.
+
+        With `since`, an earlier check's result or its file, findings are marked new, ongoing or resolved.
+        """
+        earlier = earlier_run(since, "check")
         from dex.commands.maintain.check import check
 
         return self._run(
@@ -50,6 +65,7 @@ class Maintain(Base):
             scan=scan,
             fail_on=fail_on,
             explain=explain,
+            earlier=earlier,
         )
 
     def explain(self, id: str | None = None, *, base: str | None = None) -> Envelope:
@@ -69,11 +85,21 @@ class Maintain(Base):
         exclude: Sequence[str] = (),
         scan: bool = True,
         fail_on: Severity | None = None,
+        since: Result | None = None,
     ) -> Envelope:
-        """Reports what is wrong with the project now, with no baseline."""
+        """Reports what is wrong with the project now, with no baseline. `since` is as for `check`."""
+        earlier = earlier_run(since, "verify")
         from dex.commands.maintain.verify import verify
 
-        return self._run(find_project, verify, names(objects), exclude=names(exclude), scan=scan, fail_on=fail_on)
+        return self._run(
+            find_project,
+            verify,
+            names(objects),
+            exclude=names(exclude),
+            scan=scan,
+            fail_on=fail_on,
+            earlier=earlier,
+        )
 
     def accept(
         self,

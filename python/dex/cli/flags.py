@@ -1,6 +1,8 @@
 """The flags that every command takes, before or after its name."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import click
@@ -40,6 +42,16 @@ def parse_vars(text: str) -> dict[str, object]:
     return given
 
 
+def parse_save(text: str) -> Path:
+    """Refuses now what could not be written once the scans are paid for."""
+    path = Path(text).expanduser().resolve()
+    if text == "-" or (path.exists() and not path.is_file()):
+        raise ValueError("give the name of an ordinary file")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise ValueError(f"{path.parent} is not a folder that dex can write to")
+    return path
+
+
 AMOUNT = {"type": click.FloatRange(min=0), "metavar": "AMOUNT"}
 SHARED: dict[str, dict[str, Any]] = {
     "--project-dir": {"metavar": "DIR", "help": "The dbt project. By default, the nearest one."},
@@ -59,9 +71,15 @@ SHARED: dict[str, dict[str, Any]] = {
     "--no-session-ceiling": {"is_flag": True, "help": "Answer that there is no limit for a day."},
     "--values-free": {"is_flag": True, "help": "Return no cell values."},
     "--format": {
-        "type": click.Choice(["text", "json", "markdown", "html"]),
+        "type": click.Choice(["text", "json", "markdown", "html", "slack", "junit"]),
         "help": "By default, text on a terminal and JSON otherwise.",
     },
+    "--save": {
+        "type": parse_save,
+        "metavar": "FILE",
+        "help": "Also write the JSON result to this file.",
+    },
+    "--if-changed": {"is_flag": True, "help": "With --since, print nothing unless something changed."},
     "--fail-on": {
         "type": click.Choice(["low", "medium", "high"]),
         "help": "Exit 3 on a finding this severe, and 4 on a run that is incomplete.",
@@ -85,6 +103,10 @@ class Flags:
     @property
     def fail_on(self) -> Severity | None:
         return self.given.get("fail_on")
+
+    @property
+    def save(self) -> Path | None:
+        return self.given.get("save")
 
     @property
     def allow_incomplete(self) -> bool:

@@ -4,6 +4,7 @@ import click
 
 from dex.cli.flags import Group
 from dex.cli.output import respond
+from dex.cli.since import earlier_result, since_option
 from dex.reports import acceptance, drift, explanation, planning, verification
 
 AXES = {
@@ -48,10 +49,19 @@ def add_check(name: str, axes: list[str], summary: str) -> None:
     @exclude
     @no_scan
     @click.option("--explain", is_flag=True, help="Add when, where and from where to each high or medium finding.")
-    def command(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool, explain: bool) -> None:
+    @since_option
+    def command(
+        objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool, explain: bool, since: str | None
+    ) -> None:
         respond(
             lambda flags: flags.dex.check(
-                objects, exclude=exclude, axes=axes, scan=not no_scan, fail_on=flags.fail_on, explain=explain
+                objects,
+                exclude=exclude,
+                axes=axes,
+                scan=not no_scan,
+                fail_on=flags.fail_on,
+                since=earlier_result(since, flags),
+                explain=explain,
             ),
             drift.check_report,
         )
@@ -66,13 +76,16 @@ for axis, summary in AXES.items():
 @objects
 @exclude
 @no_scan
-def verify(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool) -> None:
+@since_option
+def verify(objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool, since: str | None) -> None:
     """Report what is wrong now, with no baseline.
 
     Checks the last build, declared columns, grains and relationships, and each join of each model.
     """
     respond(
-        lambda flags: flags.dex.verify(objects, exclude=exclude, scan=not no_scan, fail_on=flags.fail_on),
+        lambda flags: flags.dex.verify(
+            objects, exclude=exclude, scan=not no_scan, fail_on=flags.fail_on, since=earlier_result(since, flags)
+        ),
         verification.verify_report,
     )
 

@@ -1,19 +1,25 @@
 """Running a command, and turning whatever happens into one envelope and an exit code."""
 
+import json
 import os
 import sys
 from collections.abc import Callable
 
 import click
 
+from dex.base.files import write_atomically
 from dex.cli.flags import Flags, given_flags
 from dex.envelope import Envelope
 from dex.errors import DexError
 from dex.reports.html import html
+from dex.reports.junit import junit_xml
 from dex.reports.markdown import markdown
 from dex.reports.page import Page
 from dex.reports.progress import progress_on_stderr
+from dex.reports.slack import slack_message
 from dex.reports.terminal import Report, print_text
+
+READ_BY_PROGRAMS = ("json", "slack", "junit")
 
 
 def respond(command: Callable[[Flags], Envelope], report: Report) -> None:
@@ -24,22 +30,35 @@ def respond(command: Callable[[Flags], Envelope], report: Report) -> None:
             flags = Flags(given_flags(context), progress)
             envelope = command(flags)
             envelope.set_gate(flags.fail_on, flags.allow_incomplete)
+            if flags.save:
+                write_atomically(flags.save, f"{envelope.to_json()}\n")
     except Exception as error:
         if os.environ.get("DEX_DEBUG"):
             raise
         envelope = Envelope.of_error(explained(error))
-    format = format_of(context)
+    is_silent = "if_changed" in given_flags(context) and envelope.data.get("changed") is False
     if isinstance(context.obj, list):
         context.obj.append(envelope)
-    elif format == "json":
-        print_json(envelope)
+    elif not is_silent:
+        print_envelope(envelope, context, report)
+    context.exit(envelope.exit_code)
+
+
+def print_envelope(envelope: Envelope, context: click.Context | None, report: Report) -> None:
+    format = format_of(context)
+    command = context.command_path.partition(" ")[2] if context else ""
+    if format == "json":
+        click.echo(envelope.to_json())
     elif format == "text":
         print_text(envelope, report)
+    elif format == "slack":
+        click.echo(json.dumps(slack_message(envelope, command, report)))
+    elif format == "junit":
+        click.echo(junit_xml(envelope, command, report).encode())
     else:
-        page = Page(envelope, context.command_path.partition(" ")[2], report)
+        page = Page(envelope, command, report)
         document = html(page) if format == "html" else markdown(page)
         click.echo(document.encode(errors="replace"))
-    context.exit(envelope.exit_code)
 
 
 def explained(error: Exception) -> DexError:
@@ -54,14 +73,10 @@ def explained(error: Exception) -> DexError:
 
 def usage_error(error: click.UsageError) -> int:
     error.show()
-    if format_of(error.ctx) == "json" and not isinstance(error, click.exceptions.NoArgsIsHelpError):
-        print_json(Envelope.of_error(DexError("request", error.format_message())))
+    if format_of(error.ctx) in READ_BY_PROGRAMS and not isinstance(error, click.exceptions.NoArgsIsHelpError):
+        print_envelope(Envelope.of_error(DexError("request", error.format_message())), error.ctx, lambda _: [])
     return error.exit_code
 
 
 def format_of(context: click.Context | None) -> str:
     return str(given_flags(context).get("format", "text" if sys.stdout.isatty() else "json"))
-
-
-def print_json(envelope: Envelope) -> None:
-    click.echo(envelope.to_json())

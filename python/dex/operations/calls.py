@@ -39,6 +39,10 @@ def publish_profiles(session: Session, survey: Survey) -> list[Json]:
     return cast(list[Json], session.call("publish_profiles", survey=survey))
 
 
+def target_name(session: Session) -> str:
+    return str(empty_envelope(session).connection["target"]["name"])
+
+
 def empty_envelope(session: Session) -> Envelope:
     """An envelope that names the connection, for a command to fill."""
     return Envelope(**session.call("open_envelope"))

@@ -82,6 +82,8 @@ def does_not_compile(identifier: str, cause: str, fail_on: Severity | None) -> E
         impact_by="node",
         impact_unknown={},
         effects=[],
+        owners=[],
+        fingerprint="project_does_not_compile",
     )
     data: Json = {
         "complete": False,

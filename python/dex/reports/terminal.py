@@ -44,7 +44,8 @@ def incomplete_line(envelope: Envelope) -> str | None:
     if unfinished := data.get("unfinished"):
         return f"Incomplete: dex did not check {listed(unfinished)}. {hint or data['suppressed'][unfinished[0]]}"
     if envelope.status == "needs_confirmation":
-        return "Incomplete: this needs confirmation, and has not run."
+        hint = hint or envelope.data.get("hint")
+        return f"Incomplete: this needs confirmation, and has not run. {hint or ''}".rstrip()
     return f"Incomplete: some of the work did not run. {hint or ''}".rstrip()
 
 

@@ -8,16 +8,18 @@ from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Severity
 from dex.errors import DexError
 from dex.operations.baseline import baseline_store, parse_baseline, stored_baseline
-from dex.operations.calls import job_options
+from dex.operations.calls import job_options, target_name
 from dex.operations.jobs import run_job
 from dex.operations.maintain import collect_findings, judge_job, open_check
 from dex.operations.pricing import has_stages, job_lines, open_gated
 from dex.operations.session import open_session
 from dex.operations.survey import Baseline, JobOptions, Survey
+from dex.project.earlier import Earlier
 from dex.project.privacy import guard_findings
 from dex.project.reach import add_lineage
 from dex.project.runs import remember, run_of
 from dex.project.semantic_layers.documents import layer_options
+from dex.project.since import mark_changes
 
 
 def check(
@@ -29,11 +31,16 @@ def check(
     scan: bool = True,
     fail_on: Severity | None = None,
     explain: bool = False,
+    earlier: Earlier | None = None,
 ) -> Envelope:
     options = job_options(project, objects, exclude, scan)
     options |= {"axes": list(axes), "fail_on": fail_on, "any_target": True}
     with open_session(project) as session:
+        if earlier:
+            earlier.require_target(target_name(session))
         envelope, survey = run_check(session, options)
+        if earlier:
+            mark_changes(envelope, earlier, survey)
         run = run_of("check", envelope, survey)
         remember(session, run)
         if explain:

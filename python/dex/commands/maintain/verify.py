@@ -9,11 +9,13 @@ from dex.base.location import PROJECT_FILE, Project, from_environment
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Severity
-from dex.operations.calls import job_options
+from dex.operations.calls import job_options, target_name
 from dex.operations.maintain import RunResults
 from dex.operations.session import open_session
 from dex.operations.survey import JobOptions, Survey
+from dex.project.earlier import Earlier
 from dex.project.runs import remember, run_of
+from dex.project.since import mark_changes
 from dex.project.verification import does_not_compile, surveyed_sweep
 
 
@@ -24,16 +26,21 @@ def verify(
     exclude: Sequence[str] = (),
     scan: bool = True,
     fail_on: Severity | None = None,
+    earlier: Earlier | None = None,
 ) -> Envelope:
     options = job_options(project, objects, exclude, scan)
     options["fail_on"] = fail_on
     try:
         with open_session(project) as session:
+            if earlier:
+                earlier.require_target(target_name(session))
             envelope, survey = surveyed_verify(session, options)
             remember(session, run_of("verify", envelope, survey))
-            return envelope
     except ParseError as error:
-        return does_not_compile(project.root.name, error.cause, fail_on)
+        envelope, survey = does_not_compile(project.root.name, error.cause, fail_on), None
+    if earlier:
+        mark_changes(envelope, earlier, survey)
+    return envelope
 
 
 def run_verify(session: Session, options: JobOptions) -> Envelope:
