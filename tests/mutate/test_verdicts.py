@@ -163,7 +163,8 @@ def test_production_and_empty_selections_are_refused(tested):
 
 def test_the_text_and_the_elements_report(tested):
     result = tested.cli("transform", "test", "--mutate", "sales", "--report", "mutants.json", "--format", "text")
-    assert result.stdout.startswith("SURVIVED  models/sales.sql:")
+    assert "mutants survived" in result.stdout.splitlines()[0]
+    assert "\nSURVIVED  models/sales.sql:" in result.stdout
     [(path, file)] = json.loads((tested.root / "mutants.json").read_text())["files"].items()
     assert file["source"] == (tested.root / path).read_text()
     [join] = [one for one in file["mutants"] if one["mutatorName"] == "join_type"]

@@ -4,7 +4,7 @@ from rich.text import Text
 
 from dex.envelope import Json
 from dex.reports.explanation import explained_findings
-from dex.reports.findings import findings_table, tally
+from dex.reports.findings import changes_line, earlier_findings, findings_table, tally
 from dex.reports.terminal import Lines, all_clear, counted, coverage_line, section
 
 
@@ -13,10 +13,12 @@ def check_report(data: Json) -> Lines:
     since = f" since the baseline of {taken} UTC, on {', '.join(data['axes_run'])}."
     outcome = Text(tally(data["findings"]), "bold") if data["findings"] else all_clear("No drift", data)
     yield Text.assemble(outcome, since)
+    yield from changes_line(data)
     yield from coverage_line(data)
     if data["findings"]:
         yield findings_table(data["findings"])
         yield from explained_findings(data["findings"])
+    yield from earlier_findings(data)
 
 
 def snapshot_report(data: Json) -> Lines:

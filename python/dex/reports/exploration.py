@@ -1,11 +1,15 @@
 """Text reports for `dex explore` and `dex connect`."""
 
 import json
+from collections import Counter
 
 from rich.text import Text
 
 from dex.envelope import Json
-from dex.reports.terminal import Lines, Verbatim, counted, coverage_line, section, table
+from dex.reports.layout import Paragraph
+from dex.reports.terminal import Lines, Verbatim, counted, coverage_line, listed, section, sparse_table, table
+
+MOST_COLUMNS = 3
 
 
 def connection_report(data: Json) -> Lines:
@@ -31,27 +35,48 @@ def map_report(data: Json) -> Lines:
         (f"Mapped {counted(data['object_count'], 'object')}", "bold"), f" into {data['cache_path']}: {done}."
     )
     yield from coverage_line(data)
-    rows = [
-        (
-            one["identifier"],
-            number(one["row_count"]),
-            ", ".join(one["grain"] or []),
-            ", ".join(column["name"] for column in one["columns"] if column["pii"]),
-        )
-        for one in data["objects"]
+    objects = data["objects"]
+    names = short_names([one["identifier"] for one in objects])
+    personal = {names[one["identifier"]]: personal_columns(one) for one in objects if personal_columns(one)}
+    notes = [f"{names[one['identifier']]}: {note}" for one in objects for note in folded(one["data_quality"])]
+    found = f"{counted(len(data['edges']), 'relationship')}, and personal data in {counted(len(personal), 'object')}"
+    yield Text(f"It found {found}.")
+    rows = [(names[one["identifier"]], number(one["row_count"]), ", ".join(one["grain"] or [])) for one in objects]
+    yield sparse_table(["Object", ">Rows", "One row for each"], rows)
+    yield from relationship_table(data["edges"])
+    yield from section("Personal data", [f"{name}: {', '.join(columns)}" for name, columns in personal.items()])
+    yield from section("Data quality", notes)
+
+
+def personal_columns(dataset: Json) -> list[str]:
+    return [column["name"] for column in dataset["columns"] if column["pii"]]
+
+
+def folded(notes: list[str]) -> list[str]:
+    """Notes that say the same of several columns, as one: `each of a, b and 3 more is 100% null.`"""
+    columns_by_claim: dict[str, list[str]] = {}
+    for note in notes:
+        column, _, claim = note.partition(" ")
+        columns_by_claim.setdefault(claim, []).append(column)
+    return [
+        f"each of {listed(columns, MOST_COLUMNS)} {claim}" if len(columns) > 1 else f"{columns[0]} {claim}"
+        for claim, columns in columns_by_claim.items()
     ]
-    yield table(["Object", ">Rows", "Grain", "Personal data"], rows)
-    yield from relationships_report({"relationships": data["edges"]})
-    yield from section(
-        "Data quality",
-        [f"{short(one['identifier'])}: {note}" for one in data["objects"] for note in one["data_quality"]],
-    )
 
 
 def profile_report(data: Json) -> Lines:
-    for dataset in data["datasets"]:
+    for position, dataset in enumerate(data["datasets"]):
         grain = f", one for each {', '.join(dataset['grain'])}" if dataset["grain"] else ""
-        yield Text.assemble((dataset["identifier"], "bold"), f": {counted(dataset['row_count'], 'row')}{grain}.")
+        size = f": {counted(dataset['row_count'], 'row')}{grain}."
+        yield Text.assemble("\n" if position else "", (dataset["identifier"], "bold"), size)
+        yield from (Paragraph(Text(f"Note: {note}"), hang=2) for note in folded(dataset["data_quality"]))
+        flags = [
+            f"{one['name']} ({one['pii']['category']}, {one['pii']['confidence']})"
+            for one in dataset["columns"]
+            if one["pii"]
+        ]
+        if flags:
+            yield Paragraph(Text(f"Personal data: {', '.join(flags)}."), hang=2)
         rows = [
             (
                 one["name"],
@@ -60,37 +85,41 @@ def profile_report(data: Json) -> Lines:
                 ("" if one["distinct_count_exact"] or one["distinct_count"] is None else "~")
                 + number(one["distinct_count"]),
                 "" if one["min_value"] is None else f"{one['min_value']} to {one['max_value']}",
-                f"{one['pii']['category']} ({one['pii']['confidence']})" if one["pii"] else "",
             )
             for one in dataset["columns"]
         ]
-        yield table(["Column", "Type", ">Null", ">Distinct", "Range", "Personal data"], rows)
-        yield from (Text(f"Note: {note}") for note in dataset["data_quality"])
+        yield sparse_table(["Column", "Type", ">Null", ">Distinct", "Range"], rows)
+    yield ""
     yield from coverage_line(data)
 
 
 def relationships_report(data: Json) -> Lines:
     yield Text(f"{counted(len(data['relationships']), 'relationship')}.", "bold")
+    yield from coverage_line(data)
+    yield from relationship_table(data["relationships"])
+
+
+def relationship_table(edges: list[Json]) -> Lines:
+    names = short_names([edge[end] for edge in edges for end in ("from_dataset", "to_dataset")])
     rows = [
         (
-            f"{short(edge['from_dataset'])}.{', '.join(edge['from_columns'])}",
-            f"{short(edge['to_dataset'])}.{', '.join(edge['to_columns'])}",
+            f"{names[edge['from_dataset']]}.{', '.join(edge['from_columns'])}"
+            f" → {names[edge['to_dataset']]}.{', '.join(edge['to_columns'])}",
             edge["kind"] + (", verified" if edge["verified"] else ""),
             f"{edge['confidence']:.2f}",
             "" if edge["orphan_fraction"] is None else f"{100 * edge['orphan_fraction']:.3g}%",
         )
-        for edge in data["relationships"]
+        for edge in edges
     ]
     if rows:
-        yield table(["From", "To", "Kind", ">Confidence", ">Orphans"], rows)
-    yield from coverage_line(data)
+        yield sparse_table(["Relationship", "Kind", ">Confidence", ">Orphans"], rows)
 
 
 def query_report(data: Json) -> Lines:
     for result in data.get("results", [data]):
         if not result.get("error"):
+            yield Text(" ".join([f"{counted(result['row_count'], 'row')}.", *result["notes"]]), "bold")
             yield table([f" {name}" for name in result["columns"]], [list(map(cell, row)) for row in result["cells"]])
-            yield Text(" ".join([f"{counted(result['row_count'], 'row')}.", *result["notes"]]))
 
 
 def diagram_report(data: Json) -> Lines:
@@ -115,5 +144,8 @@ def number(value: int | None) -> str:
     return "" if value is None else f"{value:,}"
 
 
-def short(identifier: str) -> str:
-    return identifier.partition(".")[2]
+def short_names(identifiers: list[str]) -> dict[str, str]:
+    """Each table's own name, or its whole identifier if another has that name too."""
+    names = {identifier: identifier.rpartition(".")[2] for identifier in identifiers}
+    uses = Counter(names.values())
+    return {identifier: name if uses[name] == 1 else identifier for identifier, name in names.items()}

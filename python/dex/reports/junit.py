@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from dex.envelope import Envelope, Finding, Json, Severity
 from dex.reports import outcome
 from dex.reports.review_parts import VERDICTS, rows_in_words
-from dex.reports.terminal import Report, incomplete_line, plain_text
+from dex.reports.terminal import Report, plain_text
 
 Result = Literal["passed", "failure", "error", "skipped"]
 
@@ -129,7 +129,7 @@ def unchecked_cases(envelope: Envelope, undone: Result) -> Iterator[Case]:
     unfinished = data.get("unfinished", [])
     for what, why in data.get("suppressed", {}).items():
         yield Case("not checked", what, undone if what in unfinished else "skipped", why)
-    if not unfinished and (why := incomplete_line(envelope)):
+    if not unfinished and (why := outcome.why_incomplete(envelope)):
         yield Case("not checked", "the run", undone, why)
     for finding in data.get("not_rechecked", []):
         yield Case(finding["axis"], name_of(finding), "skipped", f"Not checked again. Earlier: {finding['detail']}")

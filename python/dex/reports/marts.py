@@ -51,6 +51,7 @@ def choices_report(choices: list[Json]) -> Lines:
 
 
 def probe_report(data: Json) -> Lines:
+    yield Text(data["verdict"], "bold")
     yield Text.assemble((data["identifier"], "bold"), f": {data['rows']:,} rows.")
     yield Text(data["key"]["detail"])
     if data["watermarks"]:
@@ -58,7 +59,6 @@ def probe_report(data: Json) -> Lines:
         yield table(["Watermark", "Faults"], rows)
     if changes := data["changes"]:
         yield Text(changes["detail"])
-    yield Text(data["verdict"], "bold")
 
 
 def fork_report(data: Json) -> Lines:

@@ -2,16 +2,29 @@
 
 from collections import defaultdict
 
-from rich.padding import Padding
 from rich.text import Text
 
 from dex.envelope import Json
+from dex.reports.layout import Paragraph
 from dex.reports.planning import stored_report
-from dex.reports.terminal import Lines, counted, coverage_line, listed, printable, section, table
+from dex.reports.terminal import Closing, Lines, counted, coverage_line, listed, section, table
 
 
 def mutation_report(data: Json) -> Lines:
     by_status = {status: [one for one in data["mutants"] if one["status"] == status] for status in data["counts"]}
+    yield summary(data)
+    yield from coverage_line(data)
+    yield table(
+        ["Model", ">Mutants", ">Survived", ">Caught downstream", ">Killed", ">Score"],
+        [
+            (
+                one["name"],
+                *(one["counts"][key] for key in ("generated", "survived", "caught_downstream", "killed")),
+                "" if one["score"] is None else f"{one['score']:.0%}",
+            )
+            for one in data["models"]
+        ],
+    )
     by_line = defaultdict(list)
     for one in by_status["survived"]:
         by_line[one["path"], one["line"]].append(one)
@@ -25,40 +38,34 @@ def mutation_report(data: Json) -> Lines:
     unchecked = [one["equivalence"]["reason"] for one in by_status["survived"]]
     yield from section("Survivors not compared with the model", list(filter(None, dict.fromkeys(unchecked))))
     yield from section("Downstream tests not run", list(filter(None, [data["downstream"]["reason"]])))
-    yield from coverage_line(data)
-    yield table(
-        ["Model", ">Mutants", ">Survived", ">Caught downstream", ">Killed", ">Score"],
-        [
-            (
-                one["name"],
-                *(one["counts"][key] for key in ("generated", "survived", "caught_downstream", "killed")),
-                "" if one["score"] is None else f"{one['score']:.0%}",
-            )
-            for one in data["models"]
-        ],
-    )
     if "report_path" in data:
         yield Text(f"Wrote {data['report_path']}.")
     if "proposal" in data:
         yield from proposal_report(data)
     elif by_status["survived"]:
-        yield Text("Add --propose for a plan with tests that kill the survivors.")
+        yield Closing("\nAdd --propose for a plan with tests that kill the survivors.")
+
+
+def summary(data: Json) -> Text:
+    survived, generated = data["counts"]["survived"], data["counts"]["generated"]
+    meaning = ": no test noticed those planted defects." if survived else "."
+    return Text.assemble((f"{survived:,} of {counted(generated, 'mutant')} survived", "bold"), meaning)
 
 
 def survivors(mutants: list[Json]) -> Lines:
     """The survivors of one line."""
     first = mutants[0]
     place = f"{first['path']}:{first['line']}"
-    yield Text.assemble(("SURVIVED  ", "bold red"), (place, "cyan"), "  ", printable(first["source_line"]))
+    yield Text.assemble(("\nSURVIVED  ", "bold red"), (place, "cyan"))
+    yield Paragraph(Text(f"│ {first['source_line']}", "cyan"), indent=2, hang=2)
     for one in mutants:
         notes = [
             one["macro"] and f"It is in {one['macro']}.",
             one["equivalence"]["status"] == "equivalent" and "It changes no row of the dev data.",
             one["warned_by"] and f"{listed(one['warned_by'])} only warns.",
         ]
-        yield Padding(Text(printable(" ".join(filter(None, [one["defect"], *notes])))), (0, 0, 0, 2), expand=False)
-        yield Padding(Text(printable(f"Add {one['suggested_test']}."), "dim"), (0, 0, 0, 4), expand=False)
-    yield ""
+        yield Paragraph(Text(" ".join(filter(None, [one["defect"], *notes]))), indent=2)
+        yield Paragraph(Text(f"Add {one['suggested_test']}.", "dim"), indent=4)
 
 
 def proposal_report(data: Json) -> Lines:

@@ -4,12 +4,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from dex.envelope import Envelope, Finding, Json, Owner
-from dex.reports.terminal import counted, listed
+from dex.reports.terminal import counted, incomplete_line, listed
+
+MOST_NAMES = 2
 
 
 def report_of(envelope: Envelope) -> Json:
     """The data that has the findings and what was not checked. A build keeps them under `verification`."""
     return envelope.data.get("verification") or envelope.data
+
+
+def why_incomplete(envelope: Envelope) -> str | None:
+    """With the way to go on, which the terminal gives in the report itself."""
+    why = incomplete_line(envelope)
+    hint = envelope.data.get("offer", envelope.data).get("hint", "")
+    return f"{why} {hint}" if why and hint not in why else why
 
 
 def relations_differ(data: Json) -> bool:
@@ -47,6 +56,10 @@ def place_of(finding: Finding) -> str:
     return finding["identifier"] + (f" ({finding['column']})" if finding["column"] else "")
 
 
+def in_brief(finding: Finding) -> str:
+    return f"{in_words(finding['code'])} in {place_of(finding)}"
+
+
 def facts_of(finding: Finding) -> Iterator[tuple[str, str]]:
     """(label, words) for what is known of a finding besides its detail and its owners."""
     explanation = finding.get("explanation") or {}
@@ -57,13 +70,18 @@ def facts_of(finding: Finding) -> Iterator[tuple[str, str]]:
         "metric": finding["impacted_metrics"],
         "exposure": finding["impacted_exposures"],
     }
-    if parts := [f"{counted(len(names), noun)} ({listed(names, 3)})" for noun, names in reached.items() if names]:
+    if parts := [
+        f"{counted(len(names), noun)} ({listed(names, MOST_NAMES)})" for noun, names in reached.items() if names
+    ]:
         yield "Reaches", ", ".join(parts)
     places: dict[str, dict[str, None]] = {}
     for effect in finding["effects"]:
         places.setdefault(effect["code"], {})[effect["identifier"].rpartition(".")[2]] = None
     if places:
-        yield "Causes", "; ".join(f"{in_words(code)} in {listed(list(names), 3)}" for code, names in places.items())
+        yield (
+            "Causes",
+            "; ".join(f"{in_words(code)} in {listed(list(names), MOST_NAMES)}" for code, names in places.items()),
+        )
     if finding["advice"]:
         yield "To do", finding["advice"]
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from dex.envelope import Json
-from dex.reports.terminal import Lines, counted, listed, section, table
+from dex.reports.layout import Paragraph
+from dex.reports.terminal import Closing, Lines, counted, listed, section, table
 
 MOST_DOWNSTREAM_NAMES = 6
 MOST_PATHS = 2
@@ -34,15 +35,15 @@ def meaning_lines(meaning: Json) -> Iterator[str]:
 def stored_report(data: Json) -> Lines:
     if data["plan_id"]:
         summary = f": {counted(len(data['paths']), 'file')}. Write it with `dex transform apply {data['plan_id']}`."
-        yield Text.assemble("\n", (f"Plan {data['plan_id']}", "bold green"), summary)
+        yield Closing("\n").append(f"Plan {data['plan_id']}", "bold green").append(summary)
     else:
         yield Text("No file would change, so no plan was stored.")
 
 
 def attribution_report(model: Json) -> Lines:
-    yield Text.assemble((f"{model['model']}: rows", "bold"), f" {row_change(model)}.")
+    yield Text.assemble((f"\n{model['model']}: rows", "bold"), f" {row_change(model)}.")
     yield from (table(headings, rows) for headings, rows in attribution_tables(model))
-    yield from map(Text, downstream_lines(model))
+    yield from (Paragraph(Text(f"\n{line}"), hang=2) for line in downstream_lines(model))
 
 
 def row_change(model: Json) -> str:
@@ -122,10 +123,15 @@ def plans_report(data: Json) -> Lines:
         )
         for one in data["plans"]
     ]
-    yield table(["Plan", "State", "Made (UTC)", "Intent", "Files"], rows) if rows else Text("There are no plans.")
+    if not rows:
+        yield Text("There are no plans.")
+        return
+    yield Text(f"{counted(len(rows), 'plan')}, {sum(one['pending'] for one in data['plans']):,} pending.", "bold")
+    yield table(["Plan", "State", "Made (UTC)", "Intent", "Files"], rows)
 
 
 def macros_report(data: Json) -> Lines:
+    yield Text(f"dex can add {counted(len(data['macros']), 'macro')} to the project.", "bold")
     yield table(["Macro", "Gives"], [(one["name"], one["description"]) for one in data["macros"]])
 
 
@@ -145,5 +151,6 @@ def reconcile_report(data: Json) -> Lines:
         )
         for one in data["proposals"]
     ]
+    yield Text(f"{counted(len(rows), 'proposal')} for what drifted.", "bold")
     yield table(["Kind", "Finding", "Proposal"], rows)
     yield from stored_report(data)

@@ -22,7 +22,7 @@ def references_report(data: Json) -> Lines:
 
 
 def aligned(sites: list[Json]) -> list[str]:
-    rows = list(dict.fromkeys((f"{one['path']}:{one['line']}", one["form"], one["text"][:60]) for one in sites))
+    rows = list(dict.fromkeys((f"{one['path']}:{one['line']}", one["form"], one["text"]) for one in sites))
     places, forms = (max((len(row[n]) for row in rows), default=0) for n in (0, 1))
     return [printable(f"{place:{places}}  {form:{forms}}  {text}").rstrip() for place, form, text in rows]
 

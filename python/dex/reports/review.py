@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from rich.padding import Padding
 from rich.text import Text
 
 from dex.envelope import Json
 from dex.reports import review_parts as parts
 from dex.reports.findings import findings_table, tally
-from dex.reports.terminal import Lines, coverage_line, printable, table
+from dex.reports.layout import Paragraph
+from dex.reports.terminal import Lines, coverage_line, listed, printable, table
 
 STYLES = {
     "breaks": "bold red",
@@ -18,6 +18,8 @@ STYLES = {
     "unchanged": "bold green",
 }
 MOST_COLUMNS = 8
+# Past so many, the models that only pass a change on are given in brief.
+MOST_FOLLOWERS_IN_FULL = 3
 
 
 def review_report(data: Json) -> Lines:
@@ -31,19 +33,31 @@ def review_report(data: Json) -> Lines:
         yield text(f"\nThis branch brings {tally(data['findings'])}", "bold")
         yield findings_table(data["findings"])
     yield from sections(parts.overview(data))
-    for model in parts.changed_models(data):
-        yield from model_report(model)
+    changed = parts.changed_models(data)
+    is_long = sum(map(only_follows, changed)) > MOST_FOLLOWERS_IN_FULL
+    for model in changed:
+        yield from model_report(model, in_brief=is_long and only_follows(model))
     if unchanged := parts.unchanged_line(data):
         yield text(f"\n{unchanged}")
     yield from sections(parts.exposure_sections(data))
 
 
-def model_report(model: Json) -> Lines:
+def only_follows(model: Json) -> bool:
+    """Whether its rows changed because a parent's did, and there is no more to say of it than figures."""
+    has_more = any(model.get(key) for key in ("edited", "reason", "schema_changes", "ignored_columns", "examples"))
+    return model["verdict"] == "data_changes" and not has_more
+
+
+def model_report(model: Json, in_brief: bool) -> Lines:
     verdict = text(parts.VERDICTS[model["verdict"]], STYLES[model["verdict"]])
-    yield Text.assemble("\n", text(model["name"], "bold"), "  ", verdict, "  ", text(model["cause"], "dim"))
+    heading = Text.assemble("\n", text(model["name"], "bold"), "  ", verdict, "  ", text(model["cause"], "dim"))
+    yield Paragraph(heading, hang=2)
     if (rows := parts.rows_in_words(model)) != parts.ABSENT:
         yield from indented([f"Rows: {rows}."])
-    yield from indented(parts.model_parts(model, MOST_COLUMNS))
+    if not in_brief:
+        yield from indented(parts.model_parts(model, MOST_COLUMNS))
+    elif model["columns"]:
+        yield from indented([f"Changed: {listed([column['name'] for column in model['columns']], 3)}."])
 
 
 def sections(found: list[parts.Section]) -> Lines:
@@ -53,17 +67,8 @@ def sections(found: list[parts.Section]) -> Lines:
 
 
 def indented(found: Iterable[str | parts.Table]) -> Lines:
-    is_after_table = False
     for part in found:
-        if is_after_table:
-            yield ""
-        is_after_table = isinstance(part, parts.Table)
-        if isinstance(part, str):
-            yield Padding(text(part), (0, 0, 0, 2), expand=False)
-        else:
-            made = table(part.headings, part.rows)
-            made.show_edge = False
-            yield Padding(made, (0, 0, 0, 2), expand=False)
+        yield Paragraph(text(part), 2, hang=2) if isinstance(part, str) else table(part.headings, part.rows, indent=2)
 
 
 def text(words: str, style: str = "") -> Text:

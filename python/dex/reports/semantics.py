@@ -6,7 +6,7 @@ from rich.text import Text
 
 from dex.envelope import Json
 from dex.reports.planning import stored_report
-from dex.reports.terminal import Lines, listed, printable, section, table
+from dex.reports.terminal import Lines, counted, listed, printable, section, table
 
 
 def plan_report(data: Json) -> Lines:
@@ -33,6 +33,8 @@ def list_report(data: Json) -> Lines:
         yield Text(
             "No metric matches." if data["semantic_models"] else f"There is no {data['vendor']} semantic layer here."
         )
+    else:
+        yield Text(f"{counted(len(data['metrics']), 'metric')}.", "bold")
     # Most metrics share their dimensions with others, so each list is shown once.
     groups = defaultdict(list)
     for metric in data["metrics"]:

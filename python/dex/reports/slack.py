@@ -12,7 +12,7 @@ from dex.envelope import Envelope, Finding, Json, Owner
 from dex.reports import outcome
 from dex.reports.findings import tally
 from dex.reports.review_parts import VERDICTS, changed_models, rows_in_words
-from dex.reports.terminal import Report, counted, incomplete_line, listed, notes_of, plain_text
+from dex.reports.terminal import Report, counted, listed, notes_of, plain_text
 
 # Slack's limits: https://docs.slack.dev/reference/block-kit/blocks
 MOST_BLOCKS = 50
@@ -75,7 +75,7 @@ def opening_blocks(envelope: Envelope, command: str) -> Iterator[Json]:
         coverage and f"covered {coverage['summary']}",
     ]
     yield paragraph([text(" · ".join(filter(None, facts)), "italic")])
-    if why := incomplete_line(envelope):
+    if why := outcome.why_incomplete(envelope):
         yield paragraph([text(why, "bold")])
     if "base_ref" in envelope.data:
         yield paragraph([text(envelope.data["summary"])])
@@ -103,9 +103,7 @@ def item_blocks(envelope: Envelope, report: Report | None) -> Iterator[Json]:
 def closing_blocks(envelope: Envelope) -> Iterator[Json]:
     data = envelope.data
     for title, key in (("Resolved", "resolved"), ("Not checked again", "not_rechecked"), ("Fixed", "fixed")):
-        yield from bullets(
-            title, [f"{outcome.in_words(one['code'])} in {outcome.place_of(one)}" for one in data.get(key, [])]
-        )
+        yield from bullets(title, list(map(outcome.in_brief, data.get(key, []))))
     notes = notes_of(envelope)
     for title in ("Not checked", "Warnings"):
         yield from bullets(title, notes[title])

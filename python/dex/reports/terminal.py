@@ -1,19 +1,17 @@
 """The frame around every text report. Users' text is never read as markup."""
 
 import io
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from rich import box
-from rich.console import Console, JustifyMethod, RenderableType
-from rich.padding import Padding
+from rich.console import Console, RenderableType
 from rich.segment import Segment
 from rich.style import Style
-from rich.table import Table
 from rich.text import Text
 
 from dex.envelope import Envelope, Json, amount_in_words
+from dex.reports.layout import Grid, Paragraph
+from dex.reports.layout import printable as printable
 
 Lines = Iterable[RenderableType]
 Report = Callable[[Json], Lines]
@@ -24,15 +22,35 @@ DIFF_HEADER_LINES = 2
 DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
+class Closing(Text):
+    """The last line of a report, which comes after its diffs."""
+
+
 def print_text(envelope: Envelope, report: Report) -> None:
+    """As wide as COLUMNS, else the terminal, else 80 columns."""
     console = Console(markup=False, emoji=False, highlight=False)
-    console.width = min(console.width, WIDEST) if sys.stdout.isatty() else WIDEST
+    console.width = min(console.width, WIDEST)
+    lines = list(body(envelope, report))
+    closing = [line for line in lines if isinstance(line, Closing)]
+    lines = [line for line in lines if not isinstance(line, Closing)]
+    errors = [Text.assemble(("Error: ", "bold red"), error) for error in envelope.errors]
+    print_parts(console, [*opening(envelope), *lines, *diffs(envelope), *notes(envelope), *closing, *errors])
+
+
+def print_parts(console: Console, parts: Lines) -> None:
+    for part in parts:
+        console.print(Paragraph(part) if isinstance(part, Text) else part, crop=False)
+
+
+def opening(envelope: Envelope) -> Lines:
     if warning := incomplete_line(envelope):
-        console.print(Text(printable(warning), "bold yellow"), soft_wrap=True)
-    for part in (*diffs(envelope), *body(envelope, report), *notes(envelope)):
-        console.print(part, crop=False)
-    for error in envelope.errors:
-        console.print(Text.assemble(("Error: ", "bold red"), error), soft_wrap=True)
+        yield Text(warning, "bold yellow")
+    if envelope.data.get("plan_id") and envelope.data.get("intent") and envelope.diffs:
+        added, removed = (sum(diff[key] for diff in envelope.diffs) for key in ("additions", "deletions"))
+        size = (
+            f"It changes {counted(len(envelope.diffs), 'file')}: {counted(added, 'line')} added, {removed:,} removed."
+        )
+        yield Text.assemble((f"Plan: {envelope.data['intent']}\n", "bold"), size)
 
 
 def incomplete_line(envelope: Envelope) -> str | None:
@@ -44,8 +62,7 @@ def incomplete_line(envelope: Envelope) -> str | None:
     if unfinished := data.get("unfinished"):
         return f"Incomplete: dex did not check {listed(unfinished)}. {hint or data['suppressed'][unfinished[0]]}"
     if envelope.status == "needs_confirmation":
-        hint = hint or envelope.data.get("hint")
-        return f"Incomplete: this needs confirmation, and has not run. {hint or ''}".rstrip()
+        return "Incomplete: this needs confirmation, and has not run."
     return f"Incomplete: some of the work did not run. {hint or ''}".rstrip()
 
 
@@ -62,8 +79,7 @@ def coverage_line(data: Json) -> Lines:
 def plain_text(envelope: Envelope, report: Report) -> str:
     file = io.StringIO()
     console = Console(file=file, markup=False, emoji=False, highlight=False, width=WIDEST, color_system=None)
-    for part in body(envelope, report):
-        console.print(part, crop=False)
+    print_parts(console, body(envelope, report))
     return "\n".join(line.rstrip() for line in file.getvalue().splitlines()).strip("\n")
 
 
@@ -88,9 +104,9 @@ def body(envelope: Envelope, report: Report) -> Lines:
     return lines
 
 
-def offer(data: Json, opening: str) -> Lines:
+def offer(data: Json, lead: str) -> Lines:
     given = data["offer"]
-    yield Text(f"{opening} {given['hint']}", "bold yellow")
+    yield Text(f"{lead} {given['hint']}", "bold yellow")
     if unit := given.get("unit"):
         marks = dict.fromkeys(given["upper_bounds"], "at most") | dict.fromkeys(given["unpriced"], "a guess")
         parts = list(given[f"per_table_{unit}"].items())
@@ -110,26 +126,22 @@ def diffs(envelope: Envelope) -> Iterator[RenderableType]:
     if "created" in envelope.data:
         return
     for diff in envelope.diffs:
+        yield ""
         for number, line in enumerate(diff["unified"].splitlines()):
             style = "bold" if number < DIFF_HEADER_LINES else DIFF_STYLES.get(line[:1], "")
             yield Verbatim(f"{line}\n", style)
-        yield ""
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], indent: int = 0) -> Grid:
     """A heading that starts with `>` is of a column of numbers."""
-    made = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in headings:
-        justify: JustifyMethod = "right" if heading.startswith(">") else "left"
-        made.add_column(Text(printable(heading.removeprefix(">").strip())), justify=justify, overflow="fold")
-    for row in rows:
-        made.add_row(*(Text(printable(str(value))) for value in row))
-    return made
+    cells = [[printable(str(value)).expandtabs() for value in row] for row in rows]
+    return Grid([printable(heading) for heading in headings], cells, indent)
 
 
-def printable(text: str) -> str:
-    """Without the escape codes that would drive the terminal."""
-    return text.replace("\x1b", "\\x1b")
+def sparse_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Grid:
+    """A table without the columns that are empty in every row."""
+    used = [n for n in range(len(headings)) if not rows or any(row[n] != "" for row in rows)]
+    return table([headings[n] for n in used], [[row[n] for n in used] for row in rows])
 
 
 def notes(envelope: Envelope) -> Iterator[RenderableType]:
@@ -156,7 +168,7 @@ def section(title: str, lines: Sequence[str], style: str = "bold") -> Iterator[R
     if lines:
         yield Text(f"\n{title}", style)
     for line in lines:
-        yield Padding(Text(line), (0, 0, 0, 2), expand=False)
+        yield Paragraph(Text(line), indent=2, hang=2)
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from dex.envelope import Json
-from dex.reports.findings import findings_table, tally
+from dex.reports.findings import changes_line, earlier_findings, findings_table, tally
 from dex.reports.planning import decisions_report
 from dex.reports.terminal import Lines, all_clear, counted, coverage_line, section
 
@@ -12,9 +12,11 @@ def verify_report(data: Json) -> Lines:
     scope = f" in {counted(data['model_count'], 'model')}." if data["model_count"] else "."
     outcome = Text(tally(data["findings"]), "bold") if data["findings"] else all_clear("No findings", data)
     yield Text.assemble(outcome, scope)
+    yield from changes_line(data)
     yield from coverage_line(data)
     if data["findings"]:
         yield findings_table(data["findings"])
+    yield from earlier_findings(data)
 
 
 def build_report(data: Json) -> Lines:

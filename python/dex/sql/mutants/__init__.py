@@ -1,5 +1,6 @@
 """Planting one defect at a time in a SELECT."""
 
+import re
 from collections import Counter
 from typing import TypedDict
 
@@ -108,6 +109,11 @@ def shortened(sql: str, other: str, most: int = 70) -> str:
     shared = next((n for n, (a, b) in enumerate(zip(sql, other, strict=False)) if a != b), 0)
     is_long = max(len(sql), len(other)) > most
     start = max(shared - most // 2, 0) if is_long else 0
+    end = start + most
+    # Both cuts move outwards, so that no name is left in part.
+    for name in re.finditer(r"\w+", sql):
+        start = name.start() if name.start() < start < name.end() else start
+        end = name.end() if name.start() < end < name.end() else end
     opening = "…" if start else ""
-    ending = "…" if len(sql) > start + most else ""
-    return opening + sql[start : start + most] + ending
+    ending = "…" if len(sql) > end else ""
+    return opening + sql[start:end] + ending
