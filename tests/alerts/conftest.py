@@ -9,10 +9,19 @@ OWNERS = ["<!channel> *web*", {"name": "Data", "slack_id": "S0123456789"}]
 GROUPS = {"groups": [{"name": "growth", "owner": {"name": "Growth", "email": "growth@example.com"}}]}
 
 
+@pytest.fixture
+def troubled(shop):
+    return with_trouble(shop)
+
+
 @pytest.fixture(scope="package")
-def troubled(sandbox):
-    """The demo's project with owners, a duplicated visit and a new column. `first` is its check."""
-    project = built_shop(sandbox("plant_shop"))
+def checked(restored):
+    """The check of the troubled project."""
+    return with_trouble(restored("plant_shop", built_shop, "duckdb")).dex.check()
+
+
+def with_trouble(project):
+    """The demo's project with owners, a duplicated visit and a new column."""
     project.write("models/groups.yml", GROUPS)
     sources = yaml.safe_load((project.root / SOURCES).read_text())
     for source in sources["sources"]:
@@ -22,5 +31,4 @@ def troubled(sandbox):
     path.write_text("{{ config(group='growth', meta={'owners': 'Web'}) }}\n" + path.read_text())
     project.dex.snapshot(project_only=True)
     project.sql(f"{DUPLICATE_VISIT}; alter table analytics.daily_visits add column note text")
-    project.first = project.dex.check()
-    return project.save()
+    return project

@@ -49,8 +49,8 @@ def results(xml):
     return cases
 
 
-def test_owners_come_from_meta_groups_and_exposures(troubled):
-    key, column = troubled.first.findings
+def test_owners_come_from_meta_groups_and_exposures(checked):
+    key, column = checked.findings
     assert [(one["name"], one["owns"]) for one in key["owners"]] == [
         ("<!channel> *web*", ["visits"]),
         ("Data", ["visits"]),
@@ -62,9 +62,9 @@ def test_owners_come_from_meta_groups_and_exposures(troubled):
     ]
 
 
-def test_only_a_slack_id_is_a_mention_and_only_of_news(troubled):
-    key = troubled.first.findings[0] | {"detail": AWKWARD, "explanation": {"summary": "All in the app."}}
-    message = slack_message(changed(troubled.first, findings=[key]))
+def test_only_a_slack_id_is_a_mention_and_only_of_news(checked):
+    key = checked.findings[0] | {"detail": AWKWARD, "explanation": {"summary": "All in the app."}}
+    message = slack_message(changed(checked, findings=[key]))
     assert message["text"] == message["blocks"][0]["text"]["text"] == "1 finding (1 high)"
     assert {block["type"] for block in message["blocks"][1:]} == {"rich_text"}
     assert [one for one in parts(message) if one["type"] != "text"] == [
@@ -73,16 +73,16 @@ def test_only_a_slack_id_is_a_mention_and_only_of_news(troubled):
     assert "Owners: <!channel> *web*, Data, Finance" in words(message)
     assert "Why: All in the app." in words(message)
 
-    ongoing = slack_message(changed(troubled.first, findings=[key | {"change": "ongoing"}]))
+    ongoing = slack_message(changed(checked, findings=[key | {"change": "ongoing"}]))
     assert {one["type"] for one in parts(ongoing)} == {"text"}
 
 
 @pytest.mark.parametrize("detail", ["Short.", AWKWARD * 500, "🌱" * 5000], ids=["short", "long", "wide"])
-def test_a_message_keeps_to_slack_s_limits_and_counts_the_rest(troubled, detail):
-    findings = [troubled.first.findings[1] | {"detail": detail, "change": "new"}] * 300
+def test_a_message_keeps_to_slack_s_limits_and_counts_the_rest(checked, detail):
+    findings = [checked.findings[1] | {"detail": detail, "change": "new"}] * 300
     suppressed = {f"table_{n}": f"{n} {detail}" for n in range(300)}
     gaps = {"suppressed": suppressed, "unfinished": ["table_0"], "complete": False}
-    envelope = changed(troubled.first, findings=findings, resolved=findings, not_rechecked=findings, **gaps)
+    envelope = changed(checked, findings=findings, resolved=findings, not_rechecked=findings, **gaps)
     envelope.warnings = [detail] * 300
     message = slack_message(envelope)
 
@@ -102,9 +102,9 @@ def test_an_error_and_a_question_are_never_good_news():
     assert [list(results(junit_xml(one)).values()) for one in (failed, waiting)] == [["error"], ["error"]]
 
 
-def test_junit_holds_any_character(troubled):
-    key = troubled.first.findings[0] | {"detail": AWKWARD, "column": AWKWARD, "explanation": {"summary": "In the app."}}
-    failure = ElementTree.fromstring(junit_xml(changed(troubled.first, findings=[key])).encode()).find(".//failure")
+def test_junit_holds_any_character(checked):
+    key = checked.findings[0] | {"detail": AWKWARD, "column": AWKWARD, "explanation": {"summary": "In the app."}}
+    failure = ElementTree.fromstring(junit_xml(changed(checked, findings=[key])).encode()).find(".//failure")
     assert failure.get("message").endswith("& ]]> \\x00\\x1b\\ud800\\uffff 🌱")
     assert "Why: In the app." in failure.text
 
@@ -118,10 +118,10 @@ def test_junit_holds_any_character(troubled):
         ("high", False, True, ["passed", "skipped"]),
     ],
 )
-def test_junit_fails_when_the_gate_does(troubled, severity, is_complete, allowed, expected):
+def test_junit_fails_when_the_gate_does(checked, severity, is_complete, allowed, expected):
     envelope = changed(
-        troubled.first,
-        findings=troubled.first.findings[1:],
+        checked,
+        findings=checked.findings[1:],
         fail_on={"severity": severity, "met": severity == "low", "allow_incomplete": allowed},
         suppressed={"volume": "No scan."},
         unfinished=[] if is_complete else ["volume"],
@@ -146,13 +146,12 @@ def test_junit_fails_when_the_gate_does(troubled, severity, is_complete, allowed
     ],
 )
 def test_each_kind_of_command_has_both_formats(troubled, command, headline, result):
-    project = troubled.restore()
-    git(project.root, "init", "-b", "main")
-    commit(project.root, {})
-    project.write("models/broken.sql", "select missing from {{ ref('orders') }}")
-    printed = project.cli(*command.split(), "--format", "junit", "--save", "result.json").stdout
+    git(troubled.root, "init", "-b", "main")
+    commit(troubled.root, {})
+    troubled.write("models/broken.sql", "select missing from {{ ref('orders') }}")
+    printed = troubled.cli(*command.split(), "--format", "junit", "--save", "result.json").stdout
     assert result in results(printed).values(), printed
-    saved = Envelope(**json.loads((project.root / "result.json").read_text()))
+    saved = Envelope(**json.loads((troubled.root / "result.json").read_text()))
     assert re.match(headline, slack_message(saved)["text"])
 
 
@@ -174,7 +173,6 @@ def webhook():
 @pytest.mark.exhaustive
 @pytest.mark.skipif(not (shutil.which("bash") and shutil.which("curl")), reason="the recipe needs bash and curl")
 def test_the_nightly_recipe_speaks_only_when_something_changed(troubled, webhook):
-    project = troubled.restore()
     script = re.search(r"(?s)```bash\n(.*?)```", (REPOSITORY / "docs/alerts.md").read_text(encoding="utf-8"))[1]
     environment = os.environ | {
         "SLACK_WEBHOOK": f"http://127.0.0.1:{webhook.server_port}",
@@ -184,12 +182,12 @@ def test_the_nightly_recipe_speaks_only_when_something_changed(troubled, webhook
 
     def night():
         webhook.posts.clear()
-        return subprocess.run(["bash", "-ec", script], cwd=project.root, env=environment).returncode, webhook.posts
+        return subprocess.run(["bash", "-ec", script], cwd=troubled.root, env=environment).returncode, webhook.posts
 
     assert night() == (0, ["2 findings (1 high, 1 low): 2 new"])
     assert night() == (0, [])
-    project.write(".dex/config.yml", "{")
+    troubled.write(".dex/config.yml", "{")
     assert night() == (1, ["dex failed"])
-    project.write(".dex/config.yml", "")
-    project.sql(MEND)
+    troubled.write(".dex/config.yml", "")
+    troubled.sql(MEND)
     assert night() == (0, ["1 finding (1 low): 1 ongoing, 1 resolved"])

@@ -24,47 +24,44 @@ def codes(findings):
     return [one["code"] for one in findings]
 
 
-def test_what_was_not_looked_for_is_carried_until_it_is(troubled):
-    project = troubled.restore()
-    project.sql(MEND)
-    night = project.first
+def test_what_was_not_looked_for_is_carried_until_it_is(checked, troubled):
+    troubled.sql(MEND)
+    night = checked
     for narrowed in ({"scan": False}, {"objects": ["daily_visits"]}, {"exclude": ["raw.visits"]}):
-        night = project.dex.check(**narrowed, since=night)
+        night = troubled.dex.check(**narrowed, since=night)
         assert (night.data["resolved"], codes(night.data["not_rechecked"])) == ([], [KEY]), narrowed
         assert not night.data["changed"]
-    night = project.dex.check(since=json.loads(night.to_json()))
+    night = troubled.dex.check(since=json.loads(night.to_json()))
     assert (codes(night.data["resolved"]), night.data["not_rechecked"]) == ([KEY], [])
     assert (changes(night), night.data["changed"]) == ({COLUMN: "ongoing"}, True)
 
 
-def test_a_fault_in_an_emptied_table_is_not_resolved(troubled):
-    project = troubled.restore()
-    project.sql("delete from raw.visits")
-    night = project.dex.check(["raw.visits"], since=project.first)
+def test_a_fault_in_an_emptied_table_is_not_resolved(checked, troubled):
+    troubled.sql("delete from raw.visits")
+    night = troubled.dex.check(["raw.visits"], since=checked)
     assert changes(night) == {"row_count_changed": "new"}
     assert (night.data["resolved"], codes(night.data["not_rechecked"])) == ([], [KEY, COLUMN])
 
 
 @pytest.mark.exhaustive
 def test_a_failed_test_is_resolved_only_once_it_has_run_again(troubled):
-    project = troubled.restore()
-    project.write("tests/no_visits.sql", "select * from {{ ref('daily_visits') }}")
-    project.dbt("test", "-s", "no_visits", succeeds=False)
-    first = project.dex.verify(["daily_visits"])
+    troubled.write("tests/no_visits.sql", "select * from {{ ref('daily_visits') }}")
+    troubled.dbt("test", "-s", "no_visits", succeeds=False)
+    first = troubled.dex.verify(["daily_visits"])
     assert "node_failed" in codes(first.findings)
 
-    project.write("tests/no_visits.sql", "{{ broken")
-    unparsed = project.dex.verify(since=first)
+    troubled.write("tests/no_visits.sql", "{{ broken")
+    unparsed = troubled.dex.verify(since=first)
     assert (changes(unparsed), unparsed.data["resolved"]) == ({"project_does_not_compile": "new"}, [])
 
-    project.write("tests/no_visits.sql", "select * from {{ ref('daily_visits') }} where false")
-    project.dbt("run", "-s", "daily_visits")
-    untested = project.dex.verify(since=unparsed)
+    troubled.write("tests/no_visits.sql", "select * from {{ ref('daily_visits') }} where false")
+    troubled.dbt("run", "-s", "daily_visits")
+    untested = troubled.dex.verify(since=unparsed)
     assert codes(untested.data["resolved"]) == ["project_does_not_compile"]
     assert "node_failed" in codes(untested.data["not_rechecked"])
 
-    project.dbt("build", "-s", "daily_visits")
-    assert "node_failed" in codes(project.dex.verify(since=untested).data["resolved"])
+    troubled.dbt("build", "-s", "daily_visits")
+    assert "node_failed" in codes(troubled.dex.verify(since=untested).data["resolved"])
 
 
 def test_an_unusual_period_keeps_its_id_from_night_to_night(sandbox):
@@ -98,8 +95,8 @@ def compared(findings, earlier, **data):
     return envelope
 
 
-def test_a_finding_is_followed_through_its_severities_and_causes(troubled):
-    key, column = troubled.first.findings
+def test_a_finding_is_followed_through_its_severities_and_causes(checked):
+    key, column = checked.findings
     mild = key | {"id": "key_lost_uniqueness-0", "severity": "low"}
 
     worse = compared([key], [mild])
@@ -118,10 +115,10 @@ def test_a_finding_is_followed_through_its_severities_and_causes(troubled):
 
 
 @pytest.mark.parametrize(("first", "change"), [("2024-03-06", "ongoing"), ("2024-03-09", "new")])
-def test_periods_that_overlap_are_one_incident(troubled, first, change):
+def test_periods_that_overlap_are_one_incident(checked, first, change):
     def incident(first, last):
         data = {"window": "period", "first": first, "last": last}
-        return troubled.first.findings[0] | {"id": first, "fingerprint": first, "data": data}
+        return checked.findings[0] | {"id": first, "fingerprint": first, "data": data}
 
     assert changes(compared([incident(first, "2024-03-10")], [incident("2024-03-05", "2024-03-07")])) == {KEY: change}
 
@@ -151,8 +148,8 @@ def test_a_bad_file_is_refused_before_the_project_is_opened(tmp_path, content, c
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_another_target_s_result_is_refused_from_standard_input(troubled, encoding):
-    content = troubled.first.to_json().replace('"name": "dev"', '"name": "prod"').encode(encoding)
-    result = troubled.restore().cli("maintain", "check", "--since", "-", "--save", "last.json", stdin=content)
+def test_another_target_s_result_is_refused_from_standard_input(checked, troubled, encoding):
+    content = checked.to_json().replace('"name": "dev"', '"name": "prod"').encode(encoding)
+    result = troubled.cli("maintain", "check", "--since", "-", "--save", "last.json", stdin=content)
     assert "from the target `prod`, and this run is on `dev`" in result.stdout
     assert (result.exit_code, (troubled.root / "last.json").exists()) == (1, False)

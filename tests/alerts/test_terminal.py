@@ -46,10 +46,10 @@ def test_a_name_wider_than_the_terminal_and_a_command_stay_whole(printed):
     assert lines[:2] == ["See", name] and lines[-1] == f"{command} \\x1b[2J"
 
 
-def test_a_check_opens_with_its_summary_and_folds_repeats(troubled, printed):
-    key, column = (one | {"change": "new"} for one in troubled.first.findings)
+def test_a_check_opens_with_its_summary_and_folds_repeats(checked, printed):
+    key, column = (one | {"change": "new"} for one in checked.findings)
     added = [column | {"id": f"column_added-{n}", "identifier": f"db.marts.{LONG}"} for n in range(10)]
-    lines = printed(changed(troubled.first, findings=added, resolved=[key], not_rechecked=[]), drift.check_report)
+    lines = printed(changed(checked, findings=added, resolved=[key], not_rechecked=[]), drift.check_report)
     text = "\n".join(lines)
     assert lines[0].startswith("10 findings (10 low)") and "Since the earlier run: 10 new, 1 resolved." in lines[:3]
     assert (text.count(column["detail"]), text.count(LONG), "9 more like it" in text) == (1, 10, True)
@@ -58,9 +58,9 @@ def test_a_check_opens_with_its_summary_and_folds_repeats(troubled, printed):
     assert max(map(len, lines)) <= 80
 
 
-def test_severe_findings_are_never_folded(troubled, printed):
-    findings = [troubled.first.findings[0] | {"detail": f"Fault {n}."} for n in range(4)]
-    text = "\n".join(printed(changed(troubled.first, findings=findings), drift.check_report))
+def test_severe_findings_are_never_folded(checked, printed):
+    findings = [checked.findings[0] | {"detail": f"Fault {n}."} for n in range(4)]
+    text = "\n".join(printed(changed(checked, findings=findings), drift.check_report))
     assert (text.count("Fault "), text.count("Reaches: as above")) == (4, 3)
 
 
@@ -75,9 +75,8 @@ def test_a_mutant_s_sql_is_cut_between_names():
 
 
 def test_a_plan_opens_with_its_intent_and_closes_with_its_command(troubled):
-    project = troubled.restore()
-    project.write("edits.yml", {"edits": [{"path": "models/one.sql", "content": "select 1 as id\n"}]})
-    result = project.cli("transform", "plan", "Add one", "--edits-file", "edits.yml", "--format", "text")
+    troubled.write("edits.yml", {"edits": [{"path": "models/one.sql", "content": "select 1 as id\n"}]})
+    result = troubled.cli("transform", "plan", "Add one", "--edits-file", "edits.yml", "--format", "text")
     lines = result.stdout.splitlines()
     assert lines[0] == "Plan: Add one" and "+select 1 as id" in lines
     assert "`dex transform apply p" in lines[-1]

@@ -1,5 +1,6 @@
 """`--since`, for the commands that can compare their findings with an earlier run's."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -29,7 +30,7 @@ def earlier_result(since: str | None, flags: Flags) -> Envelope | Path | bytes |
     if since is None:
         return None
     if since == STANDARD_INPUT:
-        return click.get_binary_stream("stdin").read()
+        return sys.stdin.buffer.read()
     path = Path(since).expanduser()
     is_first_run = not path.exists() and path.resolve() == flags.save
     return Envelope(data={"findings": []}) if is_first_run else path
