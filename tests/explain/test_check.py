@@ -81,7 +81,10 @@ def test_repeated_keys_are_dated_by_their_rows(report):
 
 def test_an_edit_lists_only_the_commits_that_reach_the_model(report):
     explanation = explanation_of(report, "kept")
-    assert (explanation["origin"]["identifier"], explanation["origin"]["changed"]) == ("incident.analytics.kept", "code")
+    assert (explanation["origin"]["identifier"], explanation["origin"]["changed"]) == (
+        "incident.analytics.kept",
+        "code",
+    )
     [commit] = explanation["commits"]
     assert (commit["subject"], commit["author"]) == ("Leave out the shop", "test")
     assert f"git show {commit['sha'][:12]}" in explanation["next"]

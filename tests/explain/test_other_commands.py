@@ -31,7 +31,12 @@ def test_a_joins_fanout_is_placed_with_no_baseline(shop):
 def test_a_finding_with_no_rows_has_an_origin_and_next_steps(shop):
     shop.dbt("run-operation", "plant_renamed_column")
     data = shop.dex.explain().data
-    assert (data["finding"]["code"], data["began"], data["segments"], data["sql"]) == ("possible_rename", None, [], None)
+    assert (data["finding"]["code"], data["began"], data["segments"], data["sql"]) == (
+        "possible_rename",
+        None,
+        [],
+        None,
+    )
     assert data["segments_note"].startswith("Time and segments do not apply")
     assert (data["origin"]["identifier"], data["origin"]["changed"]) == ("plant_shop.raw.customers", "data")
     assert data["next"][0] == "dex maintain reconcile"

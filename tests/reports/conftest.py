@@ -26,7 +26,7 @@ CONTRAST = """() => {
 # Not for the whole session, since Playwright's event loop would then be in other tests' way.
 @pytest.fixture(scope="package")
 def show(tmp_path_factory):
-    """Opens a page from a file, and fails if it asks for anything, has an error, scrolls sideways or is hard to read."""
+    """Opens a page from a file, and fails if it asks for anything, errs, scrolls sideways or is hard to read."""
     if not (program := shutil.which("chromium")):
         (pytest.fail if os.environ.get("DEX_REQUIRE_BROWSER") else pytest.skip)("chromium is not installed")
     file = tmp_path_factory.mktemp("pages") / "page.html"
