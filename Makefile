@@ -14,7 +14,7 @@ test-exhaustive: .venv/installed
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m exhaustive
 
 docs: .venv/installed
-	DEX_WRITE_DOCS=1 $(BIN)/pytest -q tests/test_findings_page.py
+	DEX_WRITE_DOCS=1 $(BIN)/pytest -q tests/test_findings_page.py tests/test_tutorial.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -16,7 +16,9 @@ from tests.review.test_base import commit, git
 from tests.support.projects import REPOSITORY, built_shop
 
 pytestmark = pytest.mark.exhaustive
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md")), *sorted(REPOSITORY.glob("skills/*/SKILL.md"))]
+# The tutorial's commands build on each other, so tests/test_tutorial.py runs them in order.
+MANUAL = sorted(page for page in REPOSITORY.glob("docs/*.md") if page.name != "tutorial.md")
+PAGES = [REPOSITORY / "README.md", *MANUAL, *sorted(REPOSITORY.glob("skills/*/SKILL.md"))]
 OSSIE = {"name": "shop", "datasets": [{"name": "orders", "source": "raw.orders", "primary_key": ["id"]}]}
 SLAYER = {
     "version": 15,

@@ -22,11 +22,11 @@ def earlier_run(since: Result | None, command: str) -> Earlier | None:
 
 
 class Maintain(Base):
-    def demo(self, directory: StrPath, *, fail_on: Severity | None = None) -> Envelope:
-        """Builds a small project in a new folder, plants drift in it, and checks it."""
+    def demo(self, directory: StrPath, *, fail_on: Severity | None = None, healthy: bool = False) -> Envelope:
+        """Builds a small project in a new folder, plants drift in it unless it is to stay `healthy`, and checks it."""
         from dex.commands.maintain.demo import run_demo
 
-        return run_demo(Path(directory), self._options, fail_on)
+        return run_demo(Path(directory), self._options, fail_on, healthy=healthy)
 
     def snapshot(
         self, objects: Sequence[str] = (), *, exclude: Sequence[str] = (), project_only: bool = False, scan: bool = True

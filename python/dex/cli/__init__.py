@@ -38,9 +38,10 @@ def dex() -> None:
 
 @dex.command()
 @click.argument("directory", type=click.Path(path_type=Path), default="dex-demo")
-def demo(directory: Path) -> None:
+@click.option("--healthy", is_flag=True, help="Plant nothing: leave a sound project to try commands on.")
+def demo(directory: Path, healthy: bool) -> None:
     """Build a small project, plant drift in it, and show the report."""
-    respond(lambda flags: flags.dex.demo(directory, fail_on=flags.fail_on), drift.demo_report)
+    respond(lambda flags: flags.dex.demo(directory, fail_on=flags.fail_on, healthy=healthy), drift.demo_report)
 
 
 dex.add_command(diff)

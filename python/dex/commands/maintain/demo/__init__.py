@@ -21,9 +21,18 @@ PLANTED = [
     "The CRM renamed a column that a view reads.",
     "Someone changed which orders count as revenue.",
 ]
+STEPS_AFTER_DRIFT = [
+    "dex maintain grain               # one axis",
+    "dex maintain check --format html > report.html",
+    "dex maintain snapshot revenue    # accept one change",
+]
+STEPS_WHEN_HEALTHY = [
+    "dbt run-operation plant_incident    # load some bad payments",
+    "dex maintain check --explain",
+]
 
 
-def run_demo(directory: Path, given: Options, fail_on: Severity | None = None) -> Envelope:
+def run_demo(directory: Path, given: Options, fail_on: Severity | None = None, *, healthy: bool = False) -> Envelope:
     root = directory.resolve()
     if root.exists() and (root.is_file() or any(root.iterdir())):
         raise DexError("request", f"{directory} already exists and is not empty. Name a new folder: `dex demo DIR`.")
@@ -34,6 +43,19 @@ def run_demo(directory: Path, given: Options, fail_on: Severity | None = None) -
 
     run_dbt(project, {"Loading raw data": "run-operation load_raw_data", "Building the models": "build"})
     snapshot(project)
+    if not healthy:
+        plant_drift(project)
+
+    envelope = check(project, fail_on=fail_on)
+    envelope.data |= {
+        "project_dir": str(directory),
+        "planted": [] if healthy else PLANTED,
+        "next_steps": [f"cd {shlex.quote(str(directory))}", *(STEPS_WHEN_HEALTHY if healthy else STEPS_AFTER_DRIFT)],
+    }
+    return envelope
+
+
+def plant_drift(project: Project) -> None:
     run_dbt(
         project,
         {
@@ -42,21 +64,8 @@ def run_demo(directory: Path, given: Options, fail_on: Severity | None = None) -
             "Renaming a column": "run-operation plant_renamed_column",
         },
     )
-    metrics = root / "models" / "marts" / "_semantic.yml"
+    metrics = project.root / "models" / "marts" / "_semantic.yml"
     metrics.write_text(metrics.read_text().replace("!= 'returned'", "= 'delivered'"))
-
-    envelope = check(project, fail_on=fail_on)
-    envelope.data |= {
-        "project_dir": str(directory),
-        "planted": PLANTED,
-        "next_steps": [
-            f"cd {shlex.quote(str(directory))}",
-            "dex maintain grain               # one axis",
-            "dex maintain check --format html > report.html",
-            "dex maintain snapshot revenue    # accept one change",
-        ],
-    }
-    return envelope
 
 
 def run_dbt(project: Project, steps: dict[str, str]) -> None:
