@@ -39,7 +39,7 @@ ORIGINS = {"data": "The data changed", "code": "The code changed", "unknown": "C
 
 def harm_in_words(findings: Sequence[Finding]) -> str:
     """`2 things are broken, and 3 may be wrong`"""
-    counts = Counter(one["severity"] for one in findings)
+    counts: Counter[str] = Counter(one["severity"] for one in findings)
     clauses: list[str] = []
     for severity, (singular, plural) in HARM.items():
         if number := counts[severity]:
@@ -98,12 +98,12 @@ def since(finding: Finding, baseline: str | None) -> str | None:
     explanation, data = explanation_of(finding), finding["data"]
     if "series" in data and not explanation.get("began"):
         unit = data["period_unit"]
-        began = period_in_words(data["first"], unit)
+        first = period_in_words(data["first"], unit)
         if data["ongoing"]:
-            return f"{began}, and it goes on."
+            return f"{first}, and it goes on."
         if data["first"] == data["last"]:
-            return f"{began} only. It has passed."
-        return f"{began} to {period_in_words(data['last'], unit, is_first=False)}. It has passed."
+            return f"{first} only. It has passed."
+        return f"{first} to {period_in_words(data['last'], unit, is_first=False)}. It has passed."
     if began := explanation.get("began"):
         unit = data.get("period_unit") or ("day" if len(began) == len("YYYY-MM-DD") else "hour")
         state = {True: ", and it goes on.", False: ". It has passed.", None: "."}[explanation.get("ongoing")]

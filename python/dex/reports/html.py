@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Callable
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -33,7 +34,16 @@ def html(page: Page) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = [Chart, charts, counted, join_drawing, listed, series_chart, tally, title_of]
+    helpers: list[Callable[..., object]] = [
+        Chart,
+        charts,
+        counted,
+        join_drawing,
+        listed,
+        series_chart,
+        tally,
+        title_of,
+    ]
     templates.globals.update({one.__name__: one for one in helpers})
     templates.globals.update(
         answers=answers,
