@@ -5,7 +5,9 @@
 {% macro list_segments(survey) %}
   {% set probes = [] %}
   {% for case in survey.cases if case.symptom.measure %}
-    {% do case.update({'window': dex.measured_window(survey, case)}) if case.days %}
+    {% if case.days %}
+      {% do case.update({'window': dex.widened_window(case) if case.window else dex.measured_window(survey, case)}) %}
+    {% endif %}
     {% set labels = case.candidates | map(attribute='sql') | list %}
     {% do probes.append(dex.cells_probe(survey, case, 'singles', labels)) %}
   {% endfor %}

@@ -40,10 +40,10 @@
 {% endmacro %}
 
 
-{# The stage that sums a symptom by day, for each case that its finding does not date. #}
+{# The stage that sums a symptom by day, for each case that its finding does not date, or may date too late. #}
 {% macro list_onsets(survey) %}
   {% set probes, dialect = [], survey.dialect %}
-  {% for case in survey.cases if case.clock and not case.window and case.symptom.measure != 'count' %}
+  {% for case in survey.cases if case.clock and dex.needs_days(case) %}
     {% set time = dex.clock_sql(survey, case.clock) %}
     {% set horizon = dex.time_literal(dialect, dex.future_horizon(dex.utc_now())) %}
     {% set sql %}
@@ -54,6 +54,7 @@
           {{ dex.measure_sql(dialect, case.symptom) }} as dex_x
         from {{ case.symptom.source }}
         where {{ time.real }} and {{ time.time }} <= {{ horizon }}
+          {%- if case.window %} and {{ dex.window_sql(survey, case).read }}{% endif %}
       ) as dated
       where dex_x is not null
       group by dex_day
@@ -64,6 +65,12 @@
     {% endif %}
   {% endfor %}
   {{ return(probes) }}
+{% endmacro %}
+
+
+{% macro needs_days(case) %}
+  {% set may_be_late = case.window and case.lead.incident and case.window.unit != 'hour' %}
+  {{ return(case.symptom.measure != 'count' and (may_be_late or not case.window)) }}
 {% endmacro %}
 
 

@@ -1,5 +1,6 @@
-{# A segment is {parts, surprise, share, is_distinct}. Each of its one or two parts is {candidate, hash, shown}. Its
-   `surprise` says how well it separates the fault from the rest, and `is_distinct` that the rest is far better. #}
+{# A segment is {parts, surprise, fit, share, is_distinct}. Each of its one or two parts is {candidate, hash, shown}.
+   Its `surprise` says how far it is beyond chance, its `fit` how well it separates the fault from the rest, and
+   `is_distinct` that the rest is far better. #}
 
 {# The segments that stand out, the best first. #}
 {% macro ranked_segments(survey, case) %}
@@ -24,10 +25,10 @@
 
   {% set standing = segments | selectattr('is_distinct') | selectattr('share', 'ge', least_share) %}
   {% set ranked, seen = [], [] %}
-  {% for segment in standing | sort(attribute='surprise', reverse=true) %}
+  {% for segment in standing | sort(attribute='fit', reverse=true) %}
     {% set identities = segment.parts | map(attribute='identity') | list %}
     {% set is_told = identities | select('in', seen) | list %}
-    {% if not is_told and (not ranked or segment.surprise >= least_of_the_best * ranked[0].surprise) %}
+    {% if not is_told and (not ranked or segment.fit >= least_of_the_best * ranked[0].fit) %}
       {% do ranked.append(segment) %}
       {% do seen.extend(identities) %}
     {% endif %}
@@ -95,7 +96,8 @@
     'is_gone': cell.is_gone or false,
     'identity': candidate.name ~ ':' ~ cell.hash,
   } %}
-  {{ return(dict(score, parts=outer_parts + [part], share=[score.share, 1] | min)) }}
+  {% set fit = score.get('fit', score.surprise) %}
+  {{ return(dict(score, parts=outer_parts + [part], fit=fit, share=[score.share, 1] | min)) }}
 {% endmacro %}
 
 
@@ -124,7 +126,8 @@
 {% endmacro %}
 
 
-{# How far the segment's mean moved from its own history, against how far the rest moved from theirs. #}
+{# How far the segment's mean moved from its own history, against how far the rest moved from theirs.
+   Its own swing is left out of its fit, or a steady part of the true segment would outrank the whole. #}
 {% macro amount_score(case, cell, whole) %}
   {% set rest = dex.rest_of(cell, whole) %}
   {% if not (cell.n and rest.n and cell.past_n and rest.past_n) %}
@@ -141,6 +144,7 @@
   {% set weights = 1 / cell.n + 1 / cell.past_n + 1 / rest.n + 1 / rest.past_n %}
   {{ return({
     'surprise': (shift - other_shift) ** 2 / (variance * weights),
+    'fit': (shift - other_shift) ** 2 / weights,
     'share': shift * cell.n / total,
     'is_distinct': shift | abs >= dex.least_contrast() * other_shift * (1 if shift > 0 else -1),
   }) }}

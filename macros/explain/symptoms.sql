@@ -97,10 +97,18 @@
   {# NaN sorts above every number, so the upper bound leaves it out. #}
   {% set size, number = dex.size_sql(survey.dialect, column), survey.dialect.float % column.sql %}
   {% if incident.kind == 'level' %}
-    {{ return({'measure': 'amount', 'amount': 'case when ' ~ size ~ ' < 1e100 then ' ~ number ~ ' end'}) }}
+    {% set amount = dex.signed_logarithm_sql(number, lead.data.expected or lead.data.observed or 1) %}
+    {{ return({'measure': 'amount', 'amount': 'case when ' ~ size ~ ' < 1e100 then ' ~ amount ~ ' end'}) }}
   {% endif %}
   {% set has_logarithm = size ~ ' > 1e-300 and ' ~ size ~ ' < 1e300' %}
   {{ return({'measure': 'amount', 'amount': 'case when ' ~ has_logarithm ~ ' then ln(abs(' ~ number ~ ')) end'}) }}
+{% endmacro %}
+
+
+{# Keeps the order and the sign of numbers near `typical`, and stops the few largest from choosing the segment. #}
+{% macro signed_logarithm_sql(number, typical) %}
+  {% set unit = '%e' | format(typical | abs / 10) %}
+  {{ return('sign(' ~ number ~ ') * ln(1 + abs(' ~ number ~ ') / ' ~ unit ~ ')') }}
 {% endmacro %}
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from dex.envelope import Json
+from dex.reports.layout import Paragraph
 from dex.reports.terminal import Lines, Verbatim, printable
 
 SHORT_SHA = 8
+LABEL_WIDTH = len("Commits  ")
 
 
 def explain_report(data: Json) -> Lines:
@@ -42,13 +43,12 @@ def details(explanation: Json, opening: list[tuple[str, list[str]]]) -> Iterator
         ("From", [origin["words"]] if origin else []),
         ("Commits", [commit_line(one) for one in explanation["commits"]]),
     ]
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="bold", no_wrap=True)
-    grid.add_column(overflow="fold")
     for label, lines in answers:
-        if any(lines):
-            grid.add_row(label, Text(printable("\n".join(filter(None, lines)))))
-    yield grid
+        for number, line in enumerate(filter(None, lines)):
+            if number:
+                yield Paragraph(Text(line), indent=LABEL_WIDTH)
+            else:
+                yield Paragraph(Text.assemble((label.ljust(LABEL_WIDTH), "bold"), line), hang=LABEL_WIDTH)
     yield from pasteable("To see the rows", (explanation["sql"] or "").splitlines(keepends=True))
     yield from pasteable("Next", [f"{command}\n" for command in explanation["next"]])
 
