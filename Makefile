@@ -35,6 +35,7 @@ test-engine: .engines/$(ENGINE)/installed $(if $(filter trino,$(ENGINE)),.engine
 bench: .venv/installed
 	$(BIN)/python benchmarks/drift.py
 	$(BIN)/python benchmarks/replay.py
+	$(BIN)/python benchmarks/replay.py cdnow birdstrikes hotel stops --explain --baselines 2
 	$(BIN)/python benchmarks/lineage.py
 	$(BIN)/python benchmarks/personal_data.py
 	$(BIN)/python benchmarks/explore.py

@@ -19,7 +19,7 @@ import duckdb
 import time_machine
 
 from dex import Dex, Finding
-from replay_data import DATA_SETS, EVEN_FAULTS, FAULTS, LADDERS, SEGMENT_FAULTS, DataSet, Fault, download
+from replay_data import DATA_SETS, EVEN_FAULTS, FAULTS, LADDERS, SEGMENT_FAULTS, STOPS, DataSet, Fault, download
 
 MORNING = time(7, tzinfo=UTC)
 LEAST_HISTORY_DAYS, OLDEST_BASELINE_DAYS = 45, 30
@@ -229,15 +229,17 @@ def main() -> None:
     os.environ["DO_NOT_TRACK"] = "1"
 
     play, tell = (explained_faults, explain_summary) if options.explain else (replay, summary)
+    data_sets = [*DATA_SETS, STOPS] if options.explain else DATA_SETS
     outcomes = []
-    for data_set in (one for one in DATA_SETS if one.name in options.names or not options.names):
+    for data_set in (one for one in data_sets if one.name in options.names or not options.names):
         with tempfile.TemporaryDirectory() as scratch:
             run = Replay(data_set, download(data_set, options.data), Path(scratch))
             if options.smallest:
                 print(f"{data_set.name}: {smallest_faults(run)}", flush=True)
                 continue
             found = play(run, options)
-        print(f"{data_set.name}{' (held out)' if data_set.is_held_out else ''}: {tell(found)}", flush=True)
+        is_held_out = data_set is STOPS if options.explain else data_set.is_held_out
+        print(f"{data_set.name}{' (held out)' if is_held_out else ''}: {tell(found)}", flush=True)
         outcomes += found
     if outcomes:
         print(f"All: {tell(outcomes)}")

@@ -38,6 +38,9 @@ async def converse(shop):
         first, second = await asyncio.gather(call("maintain_check"), call("maintain_semantic", no_scan=True))
         assert {code for code, *_ in summary(first["data"]["findings"])} >= {"row_count_changed", "definition_changed"}
         assert [code for code, *_ in summary(second["data"]["findings"])] == ["definition_changed"]
+        [edit] = second["data"]["findings"]
+        explained = (await call("maintain_explain", id=edit["id"]))["data"]
+        assert (explained["finding"]["id"], explained["origin"]["changed"]) == (edit["id"], "code")
 
         plan = await call("mart_plan", request={"add_to": "orders", "columns": ["quantity"]})
         await call("transform_apply", plan_id=plan["data"]["plan_id"])
