@@ -7,14 +7,15 @@ from tests.review.branches import git
 ODD_CHANNEL = "it's | {{ odd }} \\ %s"
 FAULT_DAY = "2024-03-02"
 IS_NEW = f"sold_at >= '{FAULT_DAY}'"
+# Text is hashed, since hash(n, 1) and hash(n, 2) move together and would tie one column to another.
 SALES = f"""
     select
       n as id,
-      1 + (hash(n, 1) % 40)::int as store_id,
-      ['web', 'app', 'shop', $${ODD_CHANNEL}$$][1 + (hash(n, 2) % 4)::int] as channel,
-      ['card', 'cash', 'gift'][1 + (hash(n, 3) % 3)::int] as tender,
-      'clerk' || hash(n, 4) % 3 || '@example.com' as handler,
-      20.0 + hash(n, 5) % 30 as amount,
+      1 + (hash(n || 'store') % 40)::int as store_id,
+      ['web', 'app', 'shop', $${ODD_CHANNEL}$$][1 + (hash(n || 'channel') % 4)::int] as channel,
+      ['card', 'cash', 'gift'][1 + (hash(n || 'tender') % 3)::int] as tender,
+      'clerk' || hash(n || 'clerk') % 3 || '@example.com' as handler,
+      20.0 + hash(n || 'amount') % 30 as amount,
       timestamp '2024-01-01' + to_minutes(6 * n) as sold_at
     from range(64 * 240) as numbers (n)
 """
