@@ -15,7 +15,7 @@ select n as customer_id, 'user' || n || '@example.com' as email, 'contact' || n 
 from generate_series(0, 9) as t (n);
 create table raw.other_orders as select * from raw.orders where order_id <= 60;
 """
-IGNORED = "*.duckdb*\n.user.yml\nlogs/\ntarget/\n.dex/config.yml\n"
+IGNORED = "*.duckdb*\n.user.yml\nlogs/\ntarget/\n.dex/config.yml\n.dex/.gitignore\n"
 ORDERS = "{{ source('raw', 'orders') }}"
 CUSTOMERS = "{{ source('raw', 'customers') }}"
 SOURCES = {

@@ -1,13 +1,14 @@
 """Opening a session, with the macros and the cost gate that it relies on."""
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import cast
 
 from dex.base.location import Project
-from dex.cost.gate import admit_compile_read
+from dex.cost.gate import account_of, admit_compile_read
 from dex.dbt_bridge.hooks import CompileRules, Hooks
 from dex.dbt_bridge.session import Session, session_with
+from dex.operations.baseline import keep_gitignore
 
 
 def safe_error(session: Session, message: str, strict: bool = False) -> str:
@@ -22,6 +23,14 @@ def compile_rules(session: Session) -> CompileRules:
 HOOKS = Hooks(safe_error=safe_error, compile_rules=compile_rules, admit_read=admit_compile_read)
 
 
-def open_session(project: Project, edits: Mapping[str, str | None] | None = None) -> AbstractContextManager[Session]:
+@contextmanager
+def open_session(project: Project, edits: Mapping[str, str | None] | None = None) -> Iterator[Session]:
     """Parses the project, as `edits` would leave it, with dex's macros beside it."""
-    return session_with(HOOKS, project, edits or {})
+    with session_with(HOOKS, project, edits or {}) as session:
+        session.before_closing.callback(keep_ledger_out_of_git, session)
+        yield session
+
+
+def keep_ledger_out_of_git(session: Session) -> None:
+    if account_of(session).reservation:
+        keep_gitignore(session)
