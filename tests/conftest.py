@@ -18,6 +18,13 @@ enable_test_caching()
 BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 
 
+@pytest.fixture(scope="module", autouse=True)
+def short_collections():
+    """What outlives a module is mostly dbt's code and caches, which the garbage collector need not walk again."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(scope="session")
 def postgres_port():
     if not postgres.binaries():

@@ -10,6 +10,7 @@ import pytest
 from dex.base.location import Options, find_project
 from dex.dbt_bridge import nodes
 from dex.dbt_bridge.compat import compiling, connections, moment, parsing, semantic
+from dex.dbt_bridge.compat.own_macros import own_macros
 from dex.operations.session import open_session
 
 pytestmark = pytest.mark.macros
@@ -25,7 +26,8 @@ INTERNALS = {
     ],
     "dbt.parser.unit_tests:UnitTestManifestLoader": ["load"],
     "dbt.adapters.base:BaseAdapter": ["set_macro_context_generator"],
-    "dbt.clients.jinja:MacroGenerator": ["get_macro"],
+    "dbt.clients.jinja:MacroGenerator": ["get_macro", "get_template"],
+    "dbt.contracts.graph.manifest:Manifest": ["get_macros_by_package"],
     "dbt.config.runtime:": [parsing.PROFILE_LOADER],
     "dbt.adapters.duckdb.environments.local:LocalEnvironment": ["load_source"],
     "dbt.adapters.duckdb.connections:DuckDBConnectionManager": ["close_all_connections"],
@@ -80,13 +82,11 @@ def test_dbt_has_each_member_of_each_protocol():
 
 
 def test_the_internals_behave_on_a_real_project(shop):
-    from dbt_common.clients.jinja import template_cache
-
     with open_session(find_project(Options(project_dir=shop.root, profiles_dir=shop.root))) as session:
         manifest, adapter = session.manifest, session.adapter
         manifest.build_parent_and_child_maps()
         assert declared_by(nodes.Graph) - set(dir(manifest)) == set()
-        assert manifest.macros["macro.dex.record_unpaid"].macro_sql in template_cache.file_cache
+        assert "macro.dex.record_unpaid" not in manifest.macros
         assert {"execute", "drop_relation"} <= connections.jinja_methods(adapter)
         assert "semantic_models" in json.loads(semantic.semantic_manifest_json(manifest))
 
@@ -104,3 +104,9 @@ def test_the_internals_behave_on_a_real_project(shop):
             adapter.execute("select 1")
             assert connections.fetch(session.warehouse, adapter.connections, "select 2").rows == [(2,)]
         assert sent == ["select 1", "select 2"]
+
+
+def test_dex_s_macros_are_read_as_dbt_parses_them(shop):
+    parsed = shop.dbt("parse").result.get_macros_by_package()["dex"]
+    own = {name: (one.unique_id, one.macro_sql.strip()) for name, one in own_macros().items()}
+    assert own == {name: (one.unique_id, one.macro_sql.strip()) for name, one in parsed.items()}

@@ -95,7 +95,7 @@ class Sandbox:
     def operation(self, name, succeeds=True, **arguments):
         """A run-operation's envelope."""
         arguments = {"format": "json", "scan": True} | arguments
-        self.dbt("run-operation", name, "--args", json.dumps(arguments), succeeds=succeeds)
+        self.dbt("run-operation", name, "--args", json.dumps(arguments), "--no-write-json", succeeds=succeeds)
         return Envelope(**json.loads(self.printed[-1]))
 
     def check(self, door):

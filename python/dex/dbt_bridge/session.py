@@ -17,8 +17,8 @@ from dex.dbt_bridge.commands import invoke, project_flags
 from dex.dbt_bridge.compat.connections import connection_set_aside, refuse_to_open
 from dex.dbt_bridge.compat.macro_calls import MacroCaller
 from dex.dbt_bridge.compat.moment import parsing_as_a_build
+from dex.dbt_bridge.compat.own_macros import with_own_macros
 from dex.dbt_bridge.compat.parsing import is_about_the_profile, noticing_whitespace, serve_project
-from dex.dbt_bridge.compat.templates import load_compiled_macros
 from dex.dbt_bridge.failures import (
     BudgetReached,
     ParseError,
@@ -63,7 +63,6 @@ class Session:
         self.progress = project.options.progress
         self.manifest: Graph = self._parse(self._flags())
         self.warehouse = warehouse_named(self.connector)
-        load_compiled_macros(self.manifest)
         self._connection = contextlib.ExitStack()
         self._named = False
         self._callers: list[MacroCaller] = []
@@ -150,7 +149,9 @@ class Session:
         if is_reading:
             self.compile_rules  # noqa: B018 (dbt's threads cannot call a macro through this session)
         self.disconnect()
-        with without_project_writes(self) if is_reading else contextlib.nullcontext():
+        guard = without_project_writes(self) if is_reading else contextlib.nullcontext()
+        # The project's hooks may call an operation.
+        with guard, with_own_macros(self.manifest):
             return invoke([*arguments, *self._flags()], self.manifest)
 
     def lay_over(self, edits: Mapping[str, str | None]) -> None:
@@ -172,7 +173,6 @@ class Session:
             saved = self.cache / "target" / SAVED_PARSE
         manifest = self._parse(self._flags_for(folder, target, saved), folder)
         other = Parse(folder, manifest, self.adapter.config)
-        load_compiled_macros(manifest)
         present.config.credentials = other.config.credentials
         self.use(present)
         return present, other

@@ -23,6 +23,7 @@ PACKAGE_FILES = ("packages.yml", "dependencies.yml")
 PACKAGES = "dbt_packages"
 LOCK_FILE = "package-lock.yml"
 NOT_LINKED = {PROJECT_FILE, *PACKAGE_FILES, PACKAGES, LOCK_FILE, ".dex", ".git"}
+PUBLIC_MACROS = ["macros/operations", "macros/shipped"]
 
 
 def bundled_package() -> Path:
@@ -87,10 +88,20 @@ def start_afresh(folder: Path, installed: dict[str, Path]) -> None:
         shutil.rmtree(folder)
     (folder / PACKAGES).mkdir(parents=True)
     # The bundled macros always match this Python, which an installed copy may not.
-    packages = installed | {"dex": bundled_package()}
-    for name, package in packages.items():
+    others = {name: package for name, package in installed.items() if name != "dex"}
+    for name, package in others.items():
         (folder / PACKAGES / name).symlink_to(package)
-    write_yaml(folder / "packages.yml", {"packages": [{"local": f"{PACKAGES}/{name}"} for name in packages]})
+    lay_out_public_macros(folder / PACKAGES / "dex")
+    listed = [{"local": f"{PACKAGES}/{name}"} for name in [*others, "dex"]]
+    write_yaml(folder / "packages.yml", {"packages": listed})
+
+
+def lay_out_public_macros(folder: Path) -> None:
+    """dbt parses only what a project may call. `compat/own_macros.py` gives it the rest."""
+    package = bundled_package()
+    folder.mkdir()
+    (folder / "macros").symlink_to(package / "macros")
+    write_yaml(folder / PROJECT_FILE, read_mapping(package / PROJECT_FILE) | {"macro-paths": PUBLIC_MACROS})
 
 
 def installed_packages(root: Path, settings: dict[str, Any]) -> dict[str, Path]:

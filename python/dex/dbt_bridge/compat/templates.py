@@ -3,27 +3,29 @@
 dbt compiles a macro from its text in every process, which for dex's takes longer than running them.
 """
 
-from dbt_common.clients.jinja import get_environment, template_cache
-from jinja2 import DictLoader, Environment, FileSystemBytecodeCache
+from functools import cache
 
-from dex.dbt_bridge.nodes import Graph
+from dbt_common.clients.jinja import get_environment
+from jinja2 import DictLoader, Environment, FileSystemBytecodeCache, Template
+
+from dex.dbt_bridge.compat.own_macros import own_macros
 
 DICT_ATTRIBUTES = frozenset(dir(dict))
 
 
-def load_compiled_macros(manifest: Graph) -> None:
-    """Fills dbt's template cache from Jinja's bytecode cache, which is private to the user and checks the text."""
-    texts = {
-        id: macro.macro_sql
-        for id, macro in manifest.macros.items()
-        if macro.package_name == "dex" and macro.macro_sql not in template_cache.file_cache
-    }
-    environment = get_environment()
+def compiled_template(name: str) -> Template:
+    return own_environment().get_template(name)
+
+
+@cache
+def own_environment() -> Environment:
+    """dbt's environment, with Jinja's bytecode cache, which is private to the user and checks the text."""
+    environment: Environment = get_environment()
     read_keys_first(environment)
-    environment.loader = DictLoader(texts)
+    environment.loader = DictLoader({name: macro.macro_sql for name, macro in own_macros().items()})
     environment.bytecode_cache = FileSystemBytecodeCache(pattern="dex_%s.cache")
-    for id, text in texts.items():
-        template_cache.file_cache[text] = environment.get_template(id)
+    environment.cache = {}  # Jinja's own keeps only the last 400.
+    return environment
 
 
 def read_keys_first(environment: Environment) -> None:
