@@ -73,10 +73,11 @@
 {% endmacro %}
 
 
-{# For a chart: each period's `value`, what was `expected`, and the band from `low` to `high` that raises no alarm. #}
+{# For a chart: each period's `value`, what was `expected`, and the band from `low` to `high` that raises no alarm.
+   A period that is still filling says little, so it is left out unless the incident has it. #}
 {% macro chart_series(plan, incident) %}
   {% set points = [] %}
-  {% for point in incident.series %}
+  {% for point in incident.series if point.period <= [plan.due, incident.last] | max %}
     {% set is_affected = incident.first <= point.period <= incident.last %}
     {% set expected = point.usual + incident.trend if is_affected else point.expected %}
     {% set margin = point.bar * point.deviation %}

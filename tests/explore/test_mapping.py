@@ -194,7 +194,7 @@ def test_every_report_reads_as_text(shop):
         "connect test": "Connected",
         "explore inventory": "plant_shop.raw.visits",
         "explore map": "raw.orders.customer_id",
-        "explore profile stg_customers": "email (0.9)",
+        "explore profile stg_customers": "email (email, 0.9)",
         "explore diagram": "erDiagram",
         "explore cluster raw.orders -k 2": "2 clusters",
         "explore query --sql-file -": "6000",

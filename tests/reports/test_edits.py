@@ -54,7 +54,8 @@ def paste(project, instruction, text):
     path = instruction.removesuffix(":").split()[-1]
     if "Save it as" in instruction:
         return project.write(path, text)
-    document = yaml.safe_load((project.root / path).read_text())
+    is_to_be_made = "a new file" in instruction and not (project.root / path).exists()
+    document = {} if is_to_be_made else yaml.safe_load((project.root / path).read_text())
     if "unit_tests" in instruction:
         tests = document.setdefault("unit_tests", [])
     else:

@@ -87,7 +87,8 @@ def test_a_card_says_what_broke_since_when_how_far_and_what_to_do(report, show):
 
 
 def test_a_series_is_drawn_against_its_band(report, show):
-    chart, series = show(html(page_of(report))).locator(".series"), scale_of(report)["data"]["series"]
+    finding = scale_of(report)
+    chart, series = show(html(page_of(report, [finding]))).locator(".series"), finding["data"]["series"]
     points = chart.locator("circle").evaluate_all(
         """all => all.map((one) => {
           const [x, y] = ["cx", "cy"].map((name) => parseFloat(one.getAttribute(name)));
@@ -96,8 +97,23 @@ def test_a_series_is_drawn_against_its_band(report, show):
     )
     assert len(points) == len(series) == chart.locator("tr").count() - 1
     assert [True, False] in points and [False, True] in points
-    # The first point is on the band's edge.
-    assert all(is_affected != is_inside for is_affected, is_inside in points[1:-1])
+    # The ends are on the band's edge. The fault sets in during the baseline's own last day, which is not judged.
+    first = [is_affected for is_affected, _ in points].index(True)
+    assert all(is_affected != is_inside for is_affected, is_inside in points[1 : first - 1] + points[first:-1])
+    dated_earlier = series_chart(finding | {"explanation": {"began": series[first - 1]["period"]}})
+    assert dated_earlier.affected[0].period == series[first - 1]["period"]
+
+
+def test_restated_totals_are_drawn_against_the_baseline(report, shop, show):
+    shop.sql("update raw.payments set amount_cents = amount_cents * 9 where paid_at::date = current_date - 40")
+    restated = shop.dex.check().findings[0]
+    assert restated["code"] == "history_restated"
+    tab = show(html(page_of(report, [restated])))
+    assert tab.inner_text(".series strong") == "The total of amount_cents, by week"
+    assert tab.locator("circle.affected").count() == 1
+    assert answers_in(tab.locator(".finding"))["Since"].startswith("Some time after the baseline")
+    undated = restated | {"explanation": EXPLANATION | {"began": None}}
+    assert "Since:** Some time" in markdown(page_of(report, [undated]))
 
 
 @pytest.mark.parametrize(

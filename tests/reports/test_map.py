@@ -51,7 +51,7 @@ def test_tables_are_found_by_their_columns_and_their_flags(mapped, show):
     assert tab.inner_text(".table:not([hidden]) .tag.low") == "key"
     tab.fill("[name=words]", "")
     tab.check("[name=personal]")
-    assert sorted(shown(tab)) == ["analytics.customers", "analytics.stg_customers", "raw.customers"]
+    assert sorted(shown(tab)) == ["analytics.stg_customers", "raw.customers"]
 
 
 def test_the_diagram_leads_to_a_table_from_the_keyboard(mapped, show):

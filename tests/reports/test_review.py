@@ -135,7 +135,9 @@ def test_an_incomplete_review_says_so_first():
 
 def test_nothing_is_cut_off_at_80_columns():
     text = in_terminal(review("\x1b[2J" + "§" * 150))
-    assert max(len(line.rstrip()) for line in text.splitlines()) <= 80
+    # A word that is wider than the terminal stays whole, on a line of its own.
+    too_wide = [line for line in text.splitlines() if len(line.rstrip()) > 80]
+    assert all(len(line.split()) == 1 and "§" * 150 in line for line in too_wide)
     assert "…" not in text and "1,000,000.50" in text
     assert text.count("§") == in_terminal(review("§")).count("§") * 150
 

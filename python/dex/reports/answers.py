@@ -96,7 +96,7 @@ def explanation_of(finding: Mapping[str, Any]) -> Json:
 def since(finding: Finding, baseline: str | None) -> str | None:
     """When it began, as closely as is known. `baseline` is the time at which that was taken."""
     explanation, data = explanation_of(finding), finding["data"]
-    if "series" in data and not explanation.get("began"):
+    if "period_unit" in data and not explanation.get("began"):
         unit = data["period_unit"]
         first = period_in_words(data["first"], unit)
         if data["ongoing"]:

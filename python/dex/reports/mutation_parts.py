@@ -115,7 +115,8 @@ def passages(data: Json, model: Json) -> Iterator[tuple[bool, list[Line]]]:
 def where_to_paste(test: Json) -> str:
     if test["kind"] == "singular":
         return f"Save it as {test['path']}"
+    file = f"a new file, {test['path']}" if test["is_new_file"] else test["path"]
     if test["kind"] == "unit":
-        return f"Add it to `unit_tests` in {test['path']}"
+        return f"Add it to `unit_tests` in {file}"
     owner = f"{test['model']}.{test['column']}" if test["column"] else test["model"]
-    return f"Add it to the `data_tests` of {owner} in {test['path']}"
+    return f"Add it to the `data_tests` of {owner} in {file}"

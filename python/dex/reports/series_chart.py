@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from statistics import median
 
 from dex.envelope import Finding, Json
+from dex.reports.answers import explanation_of
 
 # About so many steps between the lowest and the highest gridline.
 STEPS = 3
 ROUND_STEPS = (1, 2, 5, 10)
 WHOLE_NUMBERS_FROM = 1_000
+UNITS_BY_DAYS = {1: "day", 7: "week"}
 SUFFIXES = {"T": 1e12, "B": 1e9, "M": 1e6}
 
 
@@ -30,6 +32,7 @@ class SeriesChart:
     """`band`, `expected` and `line` are SVG point lists. `ticks` has each gridline's label and height."""
 
     caption: str
+    has_band: bool
     points: list[Point]
     band: str
     expected: str
@@ -47,9 +50,14 @@ class SeriesChart:
 
 def series_chart(finding: Finding) -> SeriesChart | None:
     data = finding["data"]
-    if not (series := data.get("series")):
+    if not data.get("series"):
         return None
+    # Restated totals have no band: the baseline's total is expected exactly.
+    has_band = "low" in data["series"][0]
+    series = [dict.fromkeys(["low", "high"], one["expected"]) | one for one in data["series"]]
     caption, is_share = measure_of(finding)
+    # An explanation may date the fault before its first alarm.
+    first = min(data["first"], explanation_of(finding).get("began") or data["first"])
     # A period with few rows has a huge band, which may leave the chart rather than flatten the rest.
     usual_band = [median(one[key] for one in series) for key in ("low", "high")]
     ticks = round_ticks([*usual_band, *(one[key] for one in series for key in ("value", "expected"))])
@@ -65,12 +73,14 @@ def series_chart(finding: Finding) -> SeriesChart | None:
 
     def point_of(number: int, one: Json) -> Point:
         value, expected, low, high = (figure(one[key], is_share) for key in ("value", "expected", "low", "high"))
-        is_affected = data["first"] <= one["period"] <= data["last"]
+        is_affected = first <= one["period"] <= data["last"] and (has_band or one["value"] != one["expected"])
+        band = f"{low} to {high}" if has_band else expected
         period = one["period"][: len("YYYY-MM-DDTHH:MM")].replace("T", " ")
-        return Point(x_of(number), y_of(one["value"]), period, value, expected, f"{low} to {high}", is_affected)
+        return Point(x_of(number), y_of(one["value"]), period, value, expected, band, is_affected)
 
     return SeriesChart(
-        caption=f"{caption}, by {data['period_unit']}",
+        caption=f"{caption}, by {unit_of(data)}",
+        has_band=has_band,
         points=[point_of(number, one) for number, one in enumerate(series)],
         band=" ".join([*places("high"), *reversed(places("low"))]),
         expected=" ".join(places("expected")),
@@ -79,9 +89,17 @@ def series_chart(finding: Finding) -> SeriesChart | None:
     )
 
 
+def unit_of(data: Json) -> str:
+    if "period_unit" in data:
+        return str(data["period_unit"])
+    return UNITS_BY_DAYS.get(data["period_days"], f"{data['period_days']} days")
+
+
 def measure_of(finding: Finding) -> tuple[str, bool]:
     """What the series measures, and whether that is a share of the rows."""
     data, column = finding["data"], finding["column"]
+    if "total_before" in data:
+        return f"The total of {column}", False
     if "typical_before" in data:
         return f"A typical {column}", False
     if data.get("kind") == "level":

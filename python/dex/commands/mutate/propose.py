@@ -64,6 +64,7 @@ def drafted(session: Session, proposers: list["Proposer"]) -> tuple[Draft, list[
             tests.append(
                 {"name": test.name, "kind": test.kind, "model": proposer.name, "path": path, "kills": test.kills}
                 | {"column": test.column if isinstance(test, GenericTest) else None, "text": test.snippet()}
+                | {"is_new_file": not (draft.root / path).exists()}
             )
     return draft, tests
 
