@@ -72,6 +72,10 @@ def test_a_relation_that_the_baseline_did_not_measure_fails_the_gate(shop):
     assert (report.exit_code, report.data["unfinished"]) == (4, ["plant_shop.raw.visits"])
 
 
+def test_coverage_names_no_kind_that_was_not_selected(shop):
+    assert shop.dex.check(["raw.visits"], scan=False).data["coverage"]["summary"] == "0 of 1 source"
+
+
 def test_a_clean_run_states_its_coverage(shop):
     check, verify = shop.dex.check(fail_on="low"), shop.dex.verify(fail_on="low")
     assert (check.exit_code, verify.exit_code) == (0, 0)

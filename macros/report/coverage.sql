@@ -1,10 +1,10 @@
 {# How much a run covered, from [noun, {checked, total}] pairs: those counts under each noun's plural, and a
-   `summary` such as "61 of 65 models, 88 of 94 joins". The first noun is always named, the others if there are any. #}
+   `summary` such as "61 of 65 models, 88 of 94 joins". It names the nouns that there are any of, or else the first. #}
 {% macro coverage(parts) %}
   {% set counts, words = {}, [] %}
   {% for noun, count in parts %}
     {% do counts.update({noun ~ 's': count}) %}
-    {% if count.total or loop.first %}
+    {% if count.total or (loop.first and not parts | sum('1.total')) %}
       {% do words.append(dex.counted(count.checked) ~ ' of ' ~ dex.counted(count.total, noun)) %}
     {% endif %}
   {% endfor %}

@@ -6,7 +6,7 @@ import pytest
 from rich.console import Console
 
 from dex import Dex, DexError
-from dex.reports.explanation import explain_report
+from dex.reports.explanation import explain_report, when
 from tests.explain.conftest import FAULT_DAY, IS_NEW, ODD_CHANNEL
 
 
@@ -31,6 +31,14 @@ def test_a_fault_in_one_segment_is_dated_placed_and_traced(report):
     origin = explanation["origin"]
     assert (origin["identifier"], origin["column"], origin["changed"]) == ("incident.raw.single", "amount", "data")
     assert explanation["commits"] == []
+    assert explanation["time_note"] is None
+
+
+def test_a_build_is_not_suggested_without_what_to_mend_first(report):
+    source, edit = explanation_of(report, "single"), explanation_of(report, "kept")
+    assert "dbt build --select source:raw.single+" in source["next"]
+    assert source["next_note"] == "Mend the data in incident.raw.single before you build."
+    assert edit["next_note"] == "If the edit was not meant, mend it before you build."
 
 
 @pytest.mark.parametrize("table", ["single", "pair", "parent", "even", "personal"])
@@ -77,6 +85,14 @@ def test_repeated_keys_are_dated_by_their_rows(report):
     explanation = explanation_of(report, "repeated")
     assert (explanation["began"], explanation["ongoing"]) == ("2024-02-10", False)
     assert words_of(report, "repeated") == ["all in tender = 'card'"]
+
+
+def test_a_change_to_old_rows_is_not_said_to_predate_the_baseline(report):
+    explanation = explanation_of(report, "repeated")
+    assert "is in rows dated from 2024-02-10" in explanation["summary"]
+    assert when(explanation) == (
+        "From 2024-02-10. This is the date of the rows. The change itself came after the baseline."
+    )
 
 
 def test_an_edit_lists_only_the_commits_that_reach_the_model(report):

@@ -28,6 +28,18 @@ def test_a_joins_fanout_is_placed_with_no_baseline(shop):
     assert data["origin"]["identifier"].endswith(("raw.products", "analytics.orders"))
 
 
+def test_an_edit_further_up_is_not_blamed_for_a_finding_of_verify(shop):
+    shop.sql("insert into raw.products select * from raw.products where sku = 'PL-101'")
+    path = "models/staging/stg_orders.sql"
+    shop.write(path, (shop.root / path).read_text() + "where id > 1\n")
+    shop.dbt("run")
+    every = [one for top in shop.dex.verify().findings for one in [top, *top["effects"]]]
+    data = shop.dex.explain(only([one for one in every if one["code"] == "row_fanout"])["id"]).data
+    assert data["origin"]["changed"] == "unknown"
+    assert "the code of stg_orders changed since the baseline, but the fault may be older" in data["origin"]["words"]
+    assert "dbt build --select stg_orders+" in data["next"]
+
+
 def test_a_finding_with_no_rows_has_an_origin_and_next_steps(shop):
     shop.dbt("run-operation", "plant_renamed_column")
     data = shop.dex.explain().data

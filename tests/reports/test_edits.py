@@ -28,6 +28,8 @@ def test_a_plan_shows_its_rows_and_its_reach_above_its_diff(shop, show):
     comment = shop.cli(*arguments, "markdown").stdout
     [fence] = [one for one in MarkdownIt().parse(comment) if one.type == "fence"]
     assert fence.content.endswith("-- ```\n") and "from 6,000 to 5,000 rows" in comment
+    for text in (comment, shop.cli(*arguments, "text").stdout):
+        assert "Affected downstream: weekly" in text
     shop.cli(*command.split()[1:])
     assert (shop.root / path).read_text() == content
 

@@ -14,6 +14,7 @@ from dex.reports.html import html
 from dex.reports.markdown import markdown
 from dex.reports.page import Page
 from dex.reports.series_chart import series_chart
+from dex.reports.terminal import print_text
 from dex.reports.titles import TITLES
 from tests.reports.browsing import HOSTILE, answers_in, copied, tab_to
 from tests.support.projects import REPOSITORY, built_shop
@@ -83,6 +84,7 @@ def test_a_card_says_what_broke_since_when_how_far_and_what_to_do(report, show):
         "cash_collected",
     ]
     assert card.locator(".lineage path").count() == 3
+    assert card.locator(".footer").inner_text().endswith("what is usual comes from the table's own history")
     assert answers_in(tab.locator(".finding").first)["Since"].startswith("Some time after the baseline of 20")
 
 
@@ -153,6 +155,9 @@ def test_explanations_are_folded_in(report, show):
     card = tab.locator(".finding", has_text="times smaller")
     assert list(answers_in(card)) == ["Since", "Which rows", "Comes from", "Reaches", "What to do"]
     assert copied(tab, card.locator(".copyable").first) == explanation["sql"].rstrip()
+    assert explanation["next_note"] in answers_in(card)["What to do"]
+    backfill = answers_in(tab.locator(".finding", has_text="settled days"))["Since"]
+    assert backfill.endswith("The change itself came after the baseline.")
     assert f"```sql\n{explanation['sql'].rstrip()}\n```" in markdown(page)
 
 
@@ -181,6 +186,16 @@ def test_what_is_new_ongoing_and_resolved_is_said(report, show):
     assert third["detail"] in tab.inner_text(".resolved")
     comment = markdown(page)
     assert "| 🔴 high, new |" in comment and third["detail"] in comment.partition("| Resolved |")[2]
+
+
+def test_the_demo_tells_its_story_before_the_check_says_that_it_is_incomplete(report, capsys):
+    story = {"project_dir": "shop", "planted": ["A view broke."], "next_steps": []}
+    unread = {"complete": False, "unfinished": ["a_view"], "suppressed": {"a_view": "It could not be read."}}
+    print_text(replace(report, data=report.data | story | unread), drift.demo_report)
+    before, _, after = capsys.readouterr().out.partition("$ dex maintain check\n")
+    assert before.startswith("Built a plant shop") and "A view broke." in before
+    assert after.startswith("Incomplete: dex did not check a_view.")
+    assert "Effects: value scale changed in stg_payments" in after
 
 
 def test_only_a_complete_run_is_green(report):

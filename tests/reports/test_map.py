@@ -41,6 +41,11 @@ def shown(tab):
     return tab.locator(".table:not([hidden]) > summary strong").all_text_contents()
 
 
+def test_a_flag_in_the_lead_is_set_as_code(mapped, show):
+    tab = show(page_of(mapped, skipped_count=3))
+    assert tab.inner_text(".lead code") == "--full"
+
+
 def test_tables_are_found_by_their_columns_and_their_flags(mapped, show):
     tab = show(page_of(mapped))
     assert tab.inner_text("h1") == f"13 tables, with {len(mapped.data['edges'])} joins"

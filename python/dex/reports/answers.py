@@ -106,6 +106,8 @@ def since(finding: Finding, baseline: str | None) -> str | None:
         return f"{first} to {period_in_words(data['last'], unit, is_first=False)}. It has passed."
     if began := explanation.get("began"):
         unit = data.get("period_unit") or ("day" if len(began) == len("YYYY-MM-DD") else "hour")
+        if note := explanation.get("time_note"):
+            return f"{period_in_words(began, unit)}. {note}"
         state = {True: ", and it goes on.", False: ". It has passed.", None: "."}[explanation.get("ongoing")]
         return period_in_words(began, unit) + state
     if baseline and finding["code"] not in MAY_PREDATE_THE_BASELINE:
@@ -117,6 +119,15 @@ def period_in_words(period: str, unit: str, is_first: bool = True) -> str:
     """`is_first` is for the opening of a sentence."""
     words = datetime.fromisoformat(period).strftime(PERIOD_FORMATS[unit])
     return words[0].upper() + words[1:] if is_first else words
+
+
+def basis_of(finding: Finding) -> str:
+    """What was inferred, in a finding that is not exact. Its counts are measured all the same."""
+    if "period_unit" in finding["data"]:
+        return "what is usual comes from the table's own history"
+    if finding["data"].get("window") == "inferred":
+        return "the new rows are judged by how the table's totals moved"
+    return "a likely reading of the measurements, not a proof"
 
 
 def origin_in_words(explanation: Json) -> str | None:

@@ -5,7 +5,7 @@ from rich.text import Text
 from dex.envelope import Json
 from dex.reports.explanation import explained_findings
 from dex.reports.findings import changes_line, earlier_findings, findings_table, tally
-from dex.reports.terminal import Lines, all_clear, counted, coverage_line, section
+from dex.reports.terminal import Lines, Preamble, all_clear, counted, coverage_line, section
 
 
 def check_report(data: Json) -> Lines:
@@ -42,8 +42,10 @@ def snapshot_report(data: Json) -> Lines:
 
 
 def demo_report(data: Json) -> Lines:
-    yield Text(f"Built a plant shop in {data['project_dir']}, and took a baseline.")
-    yield from section("Then five things went wrong", data["planted"])
-    yield Text("\n$ dex maintain check", "bold")
+    yield Preamble(f"Built a plant shop in {data['project_dir']}, and took a baseline.")
+    if data["planted"]:
+        yield Preamble("\nThen five things went wrong", "bold")
+        yield from (Preamble(f"  {fault}") for fault in data["planted"])
+    yield Preamble("\n$ dex maintain check", "bold")
     yield from check_report(data)
     yield from section("Try next", data["next_steps"])

@@ -42,6 +42,7 @@ def details(explanation: Json, opening: list[tuple[str, list[str]]]) -> Iterator
         ("Where", [*(one["words"] for one in explanation["segments"]), explanation["segments_note"]]),
         ("From", [origin["words"]] if origin else []),
         ("Commits", [commit_line(one) for one in explanation["commits"]]),
+        ("To do", [explanation.get("next_note")]),
     ]
     for label, lines in answers:
         for number, line in enumerate(filter(None, lines)):
@@ -54,9 +55,11 @@ def details(explanation: Json, opening: list[tuple[str, list[str]]]) -> Iterator
 
 
 def when(explanation: Json) -> str:
-    state = {True: "It goes on.", False: "It has ended.", None: ""}[explanation["ongoing"]]
-    began = explanation["began"]
-    opening = f"It began on {began[:16].replace('T', ' at ')}." if began else explanation.get("time_note") or ""
+    state = {True: "It goes on.", False: "It has ended: later rows do not show it.", None: ""}[explanation["ongoing"]]
+    began, note = (explanation["began"] or "")[:16].replace("T", " at "), explanation.get("time_note") or ""
+    if began and note:
+        return f"From {began}. {note}"
+    opening = f"It began on {began}." if began else note
     return f"{opening} {state}".strip()
 
 

@@ -141,6 +141,7 @@ def explanation(page: Page, finding: Finding) -> str:
         ("Which rows", found["segments_note"]),
         ("Comes from", answers.origin_in_words(found)),
         *(("Commit", line) for line in answers.commit_lines(found)),
+        ("To do", found.get("next_note")),
     ]
     title = escaped(f"{title_of(finding)}: {answers.place_of(finding)}")
     return "".join(
@@ -164,7 +165,8 @@ def survivor_rows(data: Json) -> Iterator[Sequence[str]]:
 
 def attribution(model: Json) -> str:
     below = [
-        f"Downstream, {words}: {listed(names, MOST_DOWNSTREAM_NAMES)}." for words, names in plan_parts.downstream(model)
+        f"{words.capitalize()} downstream: {listed(names, MOST_DOWNSTREAM_NAMES)}."
+        for words, names in plan_parts.downstream(model)
     ]
     parts = fitted(laid_out(plan_parts.model_parts(model)), LONGEST_DETAILS_BYTES)
     return f"\n**{escaped(plan_parts.effect_in_words(model))}**\n{parts}{''.join(laid_out(below))}"

@@ -79,7 +79,7 @@ def facts_of(finding: Finding) -> Iterator[tuple[str, str]]:
         places.setdefault(effect["code"], {})[effect["identifier"].rpartition(".")[2]] = None
     if places:
         yield (
-            "Causes",
+            "Effects",
             "; ".join(f"{in_words(code)} in {listed(list(names), MOST_NAMES)}" for code, names in places.items()),
         )
     if finding["advice"]:

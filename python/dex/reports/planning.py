@@ -6,6 +6,7 @@ from rich.text import Text
 
 from dex.envelope import Json
 from dex.reports.layout import Paragraph
+from dex.reports.plan_parts import downstream
 from dex.reports.terminal import Closing, Lines, counted, listed, section, table
 
 MOST_DOWNSTREAM_NAMES = 6
@@ -17,7 +18,7 @@ def plan_report(data: Json) -> Lines:
     for model in data["row_attribution"]:
         yield from attribution_report(model)
     for name, meaning in data["declarations"].items():
-        yield from section(f"{name}: meaning", list(meaning_lines(meaning)))
+        yield from section(f"Grain and declarations of {name}", list(meaning_lines(meaning)))
     yield from decisions_report(data)
     yield from stored_report(data)
 
@@ -79,9 +80,8 @@ def attribution_tables(model: Json) -> Iterator[tuple[list[str], list[tuple[str,
 
 
 def downstream_lines(model: Json) -> Iterator[str]:
-    for impact in ("breaking", "unknown", "additive"):
-        if names := [one["name"] for one in model["downstream"] if one["impact"] == impact]:
-            yield f"Downstream, {impact}: {listed(list(dict.fromkeys(names)), MOST_DOWNSTREAM_NAMES)}."
+    for words, names in downstream(model):
+        yield f"{words.capitalize()} downstream: {listed(names, MOST_DOWNSTREAM_NAMES)}."
 
 
 def total(value: float | None) -> str:

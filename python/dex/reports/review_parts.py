@@ -117,7 +117,7 @@ def total_parts(models: list[Json]) -> Iterator[str | Table]:
     rows = [(place, *figures) for figures, place in places.items()][:MOST_TOTALS]
     yield from tables(["Sum of", ">Before", ">After", ">Change"], rows)
     if len(moved) > len(rows):
-        yield f"And {counted(len(moved) - len(rows), 'more total')}, under their models."
+        yield f"And {counted(len(moved) - len(rows), 'more total')}."
 
 
 def share(before: object, after: object) -> float | None:

@@ -22,6 +22,10 @@ DIFF_HEADER_LINES = 2
 DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
+class Preamble(Text):
+    """What leads up to a report, and so comes before the word that it is incomplete."""
+
+
 class Closing(Text):
     """The last line of a report, which comes after its diffs."""
 
@@ -32,9 +36,10 @@ def print_text(envelope: Envelope, report: Report) -> None:
     console.width = min(console.width, WIDEST)
     lines = list(body(envelope, report))
     closing = [line for line in lines if isinstance(line, Closing)]
-    lines = [line for line in lines if not isinstance(line, Closing)]
+    preamble = [line for line in lines if isinstance(line, Preamble)]
+    lines = [line for line in lines if not isinstance(line, Preamble | Closing)]
     errors = [Text.assemble(("Error: ", "bold red"), error) for error in envelope.errors]
-    print_parts(console, [*opening(envelope), *lines, *diffs(envelope), *notes(envelope), *closing, *errors])
+    print_parts(console, [*preamble, *opening(envelope), *lines, *diffs(envelope), *notes(envelope), *closing, *errors])
 
 
 def print_parts(console: Console, parts: Lines) -> None:

@@ -18,12 +18,12 @@ PLANTED = [
     "The newest payments arrived in euros, in a column meant for cents.",
     "A retry loaded three products twice.",
     "A backfill wiped a week of visits. `dbt run` stayed green through all three.",
-    "The CRM renamed a column that a view reads.",
+    "The CRM renamed a column. That broke a view, which dex then cannot check.",
     "Someone changed which orders count as revenue.",
 ]
 STEPS_AFTER_DRIFT = [
-    "dex maintain grain               # one axis",
-    "dex maintain check --format html > report.html",
+    "dex maintain explain             # trace the worst finding to its cause",
+    "dex maintain check --explain --format html > report.html",
     "dex maintain snapshot revenue    # accept one change",
 ]
 STEPS_WHEN_HEALTHY = [

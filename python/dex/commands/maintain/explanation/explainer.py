@@ -76,6 +76,7 @@ class Explainer:
             "origin": origin.published(changes.uncommitted) if origin else None,
             "commits": changes.commits,
             "next": self._next_commands(finding, origin, changes.commits, changes.uncommitted),
+            "next_note": mend_first(finding, origin, self.run),
             "complete": not unfinished,
             "unfinished": unfinished,
             "suppressed": suppressed | changes.suppressed,
@@ -90,19 +91,40 @@ class Explainer:
             commands.append(["git", "diff", "HEAD", "--", *uncommitted])
         if commits:
             commands.append(["git", "show", commits[0]["sha"][:12]])
-        if commits and origin and origin.changed == "code" and self.run.command != "review":
+        may_be_code = origin and origin.changed != "data" and self.survey["baseline"]
+        if commits and may_be_code and self.run.command != "review":
             commands.append(["dex", "review", "--base", f"{commits[-1]['sha'][:12]}~1"])
-        if finding["code"] in RECONCILED_CODES and self.run.command == "check":
+        if is_reconciled(finding, self.run):
             commands.append(["dex", "maintain", "reconcile"])
         elif origin and origin.changed != "code" and origin.identifier in self.survey["relations"]:
             commands.append(["dex", "explore", "profile", origin.identifier])
-        if origin and origin.selector:
-            commands.append(["dbt", "build", "--select", f"{origin.selector}+"])
+        if origin and origin.selectors:
+            commands.append(["dbt", "build", "--select", *origin.selectors])
         if self.run.base:
             commands.append(["dex", "review", "--base", self.run.base[:12]])
         else:
             commands.append(["dex", "maintain", self.run.command])
         return [shlex.join(words) for words in commands]
+
+
+def is_reconciled(finding: Finding, run: Run) -> bool:
+    return finding["code"] in RECONCILED_CODES and run.command == "check"
+
+
+def mend_first(finding: Finding, origin: Origin | None, run: Run) -> str | None:
+    """The step that no command takes. Without it, a build would only make the same fault again."""
+    if not origin:
+        return None
+    if is_reconciled(finding, run):
+        return "Apply the plan that reconcile makes, or undo the change, before you build."
+    then = "before you build" if origin.selectors else "before you check again"
+    if origin.changed == "code":
+        return f"If the edit was not meant, mend it {then}."
+    if origin.kind == "seed":
+        return "If the seed's file has the fault, mend it before you build. The build loads that file again."
+    if origin.kind in ("source", None):
+        return f"Mend the data in {origin.identifier} {then}."
+    return f"Find the fault in {origin.identifier} or in what it reads, and mend it {then}."
 
 
 def relations_read(job: Job) -> set[str]:
@@ -119,21 +141,30 @@ def summary_of(finding: Finding, answer: Measured, origin: Origin | None) -> str
     clauses = []
     if answer["began"]:
         began = answer["began"][:16].replace("T", " at ")
-        clauses.append(f"began on {began} and {'goes on' if answer['ongoing'] else 'has ended'}")
+        state = "goes on" if answer["ongoing"] else "has ended"
+        clauses.append(f"is in rows dated from {began}" if answer["time_note"] else f"began on {began} and {state}")
     if answer["segments"]:
         clauses.append(f"is {answer['segments'][0]['words']}")
     if origin:
         clauses.append(origin.clause)
-    place = ".".join(filter(None, [finding["identifier"].rpartition(".")[2], finding["column"]]))
+    place = place_in_words(finding)
     if not clauses:
         return f"dex cannot trace the finding on {place} any further."
     joined = clauses[0] if len(clauses) == 1 else f"{', '.join(clauses[:-1])}, and {clauses[-1]}"
     return f"The finding on {place} {joined}."
 
 
+def place_in_words(finding: Finding) -> str:
+    """`orders`, `orders.amount` or `orders (id, line)`"""
+    table, column = finding["identifier"].rpartition(".")[2], finding["column"]
+    if not column:
+        return table
+    return f"{table} ({column})" if ", " in column else f"{table}.{column}"
+
+
 def unexplained(summary: str, next_commands: list[str]) -> Json:
     """The keys of an explanation, where there is no project or no finding to look into."""
-    return dict.fromkeys(["began", "ongoing", "time_note", "origin", "sql"]) | {
+    return dict.fromkeys(["began", "ongoing", "time_note", "origin", "sql", "next_note"]) | {
         "summary": summary,
         "segments": [],
         "segments_note": "Time and segments do not apply: there are no rows to measure.",

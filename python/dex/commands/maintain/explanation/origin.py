@@ -1,7 +1,7 @@
 """Following a finding up the lineage to the first relation that shows it, and telling whether data or code changed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from dex.dbt_bridge.session import Session
@@ -26,7 +26,10 @@ INHERITED_CODES |= {"join_orphans_increased", "population_contradicted", "unit_o
 
 @dataclass(frozen=True)
 class Origin:
-    """`clause` ends the summary, and `nodes` are those whose files may hold the cause."""
+    """`clause` ends the summary, and `nodes` are those whose files may hold the cause.
+
+    `kind` is that of its dbt node, if it has one.
+    """
 
     identifier: str
     column: str | None
@@ -34,7 +37,8 @@ class Origin:
     words: str
     clause: str
     nodes: Sequence[str] = ()
-    selector: str | None = None
+    selectors: Sequence[str] = ()
+    kind: str | None = None
 
     def published(self, uncommitted: Sequence[str]) -> Json:
         edits = f" There are uncommitted edits to {', '.join(uncommitted)}." if uncommitted else ""
@@ -90,10 +94,11 @@ class Tracer:
         if self.run.base:
             return self._origin(place, "code", f"This branch brings it to {name}.", "comes from this branch", path)
         if edited := [id for id in path if id in self.edited and self.nodes[id]["kind"] != "seed"]:
-            return self._from_code(place, edited)
+            return self._after_edits(place, edited, lead)
         if node["kind"] in ("source", "seed"):
             kind, table = node["kind"], self._name(Place(place.node, None))
-            words = f"It starts in the {kind} {table}, before any model reads it, so the data changed."
+            so = "the fault is in the data" if lead["axis"] == "verify" else "the data changed"
+            words = f"It starts in the {kind} {table}, before any model reads it, so {so}."
             nodes = [place.node] if kind == "seed" else []
             return self._origin(place, "data", words, f"comes from the data in the {kind} {table}", nodes)
         if lead["axis"] == "verify" or not self.survey["baseline"]:
@@ -107,18 +112,34 @@ class Tracer:
             return "No code at or above it changed since the baseline: the data did, or the fault is older."
         return "With no baseline, dex cannot tell whether data or code changed."
 
+    def _after_edits(self, place: Place, edited: Sequence[str], lead: Lead) -> Origin:
+        """Verify does not know when its finding arose, so an edit further up is only a suspect."""
+        if lead["axis"] != "verify":
+            return self._from_code(place, edited)
+        if place.node in edited:
+            origin = self._from_code(place, edited)
+            return replace(origin, words=f"{origin.words} The fault may be older than that edit.")
+        name, names = self._name(place), ", ".join(self.nodes[id]["name"] for id in edited)
+        words = (
+            f"It first shows in {name}. Above it, the code of {names} changed since the baseline,"
+            " but the fault may be older, or in the data."
+        )
+        origin = self._origin(place, "unknown", words, f"first shows in {name}", edited)
+        return replace(origin, selectors=self._selectors(edited))
+
     def _from_code(self, place: Place, edited: Sequence[str]) -> Origin:
         names = ", ".join(self.nodes[id]["name"] for id in edited)
         is_own = list(edited) == [place.node]
         whose = "its code" if is_own else f"the code of {names}"
         words = f"It first shows in {self._name(place)}, and {whose} changed since the baseline."
-        return self._origin(place, "code", words, f"follows a change to the code of {names}", edited)
+        origin = self._origin(place, "code", words, f"follows a change to the code of {names}", edited)
+        return replace(origin, selectors=self._selectors(edited))
 
     def _from_join(self, place: Place, lead: Lead) -> Origin:
         """A join's fault is made in its own model, by its SQL or by the keys that it reads."""
         path = self._path(place)
         if edited := [id for id in path if id in self.edited]:
-            return self._from_code(place, edited)
+            return self._after_edits(place, edited, lead)
         name = self._name(place)
         words = f"It first shows in {name}, at its {lead['data']['joins'][0]}. {self._why_unknown()}"
         return self._origin(place, "unknown", words, f"first shows at a join in {name}", path)
@@ -135,10 +156,18 @@ class Tracer:
 
     def _origin(self, place: Place, changed: Changed, words: str, clause: str, nodes: Sequence[str]) -> Origin:
         node = self.nodes[place.node]
-        selector = node["name"] if node["kind"] in ("model", "seed", "snapshot") else None
-        if node["kind"] == "source":
-            selector = f"source:{node['raw']['source_name']}.{node['name']}"
-        return Origin(node["identifier"] or node["name"], place.column, changed, words, clause, nodes, selector)
+        identifier, selectors = node["identifier"] or node["name"], self._selectors([place.node])
+        return Origin(identifier, place.column, changed, words, clause, nodes, selectors, node["kind"])
+
+    def _selectors(self, ids: Sequence[str]) -> list[str]:
+        """What dbt must build once these nodes are mended."""
+        selectors = []
+        for node in (self.nodes[id] for id in ids):
+            if node["kind"] == "source":
+                selectors.append(f"source:{node['raw']['source_name']}.{node['name']}+")
+            elif node["kind"] in ("model", "seed", "snapshot"):
+                selectors.append(f"{node['name']}+")
+        return selectors
 
     def _parent_that_shows(self, place: Place, lead: Lead) -> Place | None:
         """An input that has a finding like this one, or that must have the fault since the model only copies it."""
