@@ -35,16 +35,27 @@
     {{ return(dex.join_of(lead.identifier, lead.columns, lead.data.to_dataset, lead.data.to_columns)) }}
   {% endif %}
   {% for join in survey.analyses.get(lead.node, {}).get('joins', []) if join.number == lead.join %}
-    {% set own, theirs = join.kept_origins, join.other_origins %}
-    {% set sides = join.key | map(attribute='kept') | list + join.key | map(attribute='other') | list %}
-    {% set is_plain = modules.re.fullmatch('[\\w."`]*', sides | map(attribute='sql') | join) %}
-    {% set is_whole = join.other_whole and not join.by_range and not join.as_of %}
-    {% if is_plain and is_whole and join.key | length == own | length == theirs | length == 1 %}
-      {% set child, parent = survey.spellings.get(own[0][0]), survey.spellings.get(theirs[0][0]) %}
-      {{ return(dex.join_of(child, [own[0][1]], parent, [theirs[0][1]])) if child and parent }}
+    {% set own = dex.stored_key(survey, join.key | map(attribute='kept') | list) %}
+    {% set theirs = dex.stored_key(survey, join.key | map(attribute='other') | list) %}
+    {% if own and theirs and join.other_whole and not join.by_range and not join.as_of %}
+      {{ return(dex.join_of(own.identifier, own.columns, theirs.identifier, theirs.columns)) }}
     {% endif %}
   {% endfor %}
   {{ return({}) }}
+{% endmacro %}
+
+
+{# {identifier, columns} if each part of one side of a join's key is one stored column of the same relation. #}
+{% macro stored_key(survey, parts) %}
+  {% set relations, columns = [], [] %}
+  {% for part in parts %}
+    {{ return(none) if part.stored | length != 1 }}
+    {% set relation, column = part.stored[0] %}
+    {% do relations.append(relation) %}
+    {% do columns.append(column) %}
+  {% endfor %}
+  {% set identifier = survey.spellings.get(relations[0]) if relations | unique | list | length == 1 else none %}
+  {{ return({'identifier': identifier, 'columns': columns} if identifier else none) }}
 {% endmacro %}
 
 

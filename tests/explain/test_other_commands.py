@@ -28,6 +28,23 @@ def test_a_joins_fanout_is_placed_with_no_baseline(shop):
     assert data["origin"]["identifier"].endswith(("raw.products", "analytics.orders"))
 
 
+def test_a_join_on_two_columns_has_a_query_for_its_rows(shop):
+    shop.sql("insert into raw.products select * from raw.products where sku = 'PL-101'")
+    shop.write("models/sold.sql", "select id, sku as b_sku, 'x' as a_shop from {{ source('shop', 'orders') }}")
+    shop.write(
+        "models/listed.sql", "select sku as a_sku, 'x' as b_shop, category from {{ source('shop', 'products') }}"
+    )
+    shop.write(
+        "models/matched.sql",
+        "select s.id, l.category from {{ ref('sold') }} as s"
+        " left join {{ ref('listed') }} as l on s.b_sku = l.a_sku and l.b_shop = s.a_shop",
+    )
+    shop.dbt("run", "--select", "+matched")
+    every = [one for top in shop.dex.verify(["matched"]).findings for one in [top, *top["effects"]]]
+    data = shop.dex.explain(only([one for one in every if one["code"] == "row_fanout"])["id"]).data
+    assert len(shop.sql(data["sql"])) == len(shop.sql("from raw.orders where sku = 'PL-101'")) > 0
+
+
 def test_an_edit_further_up_is_not_blamed_for_a_finding_of_verify(shop):
     shop.sql("insert into raw.products select * from raw.products where sku = 'PL-101'")
     path = "models/staging/stg_orders.sql"

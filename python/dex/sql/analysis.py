@@ -141,8 +141,13 @@ def passes_null_on(one: Field, nulled: set[Field]) -> bool:
     return (all if chooses else any)(earlier in nulled for earlier in one.inputs)
 
 
-def key_part(tree: Tree, value: exp.Expr) -> dict[str, str]:
-    return {"sql": tree.text(value), "name": ", ".join(column.name for column in value.find_all(exp.Column))}
+def key_part(tree: Tree, value: exp.Expr) -> dict[str, object]:
+    """`stored` has the stored columns that the value is made from, if it is a bare column."""
+    return {
+        "sql": tree.text(value),
+        "name": ", ".join(column.name for column in value.find_all(exp.Column)),
+        "stored": origins(tree.bindings.get(id(value), [])),
+    }
 
 
 def closer_looks(tree: Tree, join: Join, outputs: list[Field]) -> dict[str, Counts]:

@@ -145,9 +145,9 @@ def summary_of(finding: Finding, answer: Measured, origin: Origin | None) -> str
         clauses.append(f"is in rows dated from {began}" if answer["time_note"] else f"began on {began} and {state}")
     if answer["segments"]:
         clauses.append(f"is {answer['segments'][0]['words']}")
-    if origin:
-        clauses.append(origin.clause)
     place = place_in_words(finding)
+    if origin:
+        clauses.append("first shows there" if origin.clause == f"first shows in {place}" else origin.clause)
     if not clauses:
         return f"dex cannot trace the finding on {place} any further."
     joined = clauses[0] if len(clauses) == 1 else f"{', '.join(clauses[:-1])}, and {clauses[-1]}"
