@@ -35,7 +35,7 @@ def postgres_port():
         yield port
 
 
-@pytest.fixture(scope="module", params=["duckdb", "postgres"])
+@pytest.fixture(scope="module", params=["duckdb", pytest.param("postgres", marks=pytest.mark.exhaustive)])
 def warehouse(request):
     return request.param
 

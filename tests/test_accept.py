@@ -62,6 +62,7 @@ def accept_all(project, **arguments):
     return plan
 
 
+@pytest.mark.exhaustive
 def test_after_accepting_all_every_gate_passes_until_a_new_fault(flawed):
     assert any(one["effects"] for one in flawed.dex.verify().findings)
     plan = flawed.dex.accept(all=True, reason=REASON)

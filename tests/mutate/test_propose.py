@@ -1,3 +1,5 @@
+import pytest
+
 """Proposed tests pass on the model, and kill what survived."""
 
 
@@ -5,6 +7,7 @@ def survivors(report):
     return {one["id"] for one in report.data["mutants"] if one["status"] == "survived"}
 
 
+@pytest.mark.exhaustive
 def test_applying_a_proposal_keeps_the_build_green_and_kills_what_it_says(any_tested):
     options = {"max_mutants": 500, "downstream": False}
     first = any_tested.dex.mutate(["sales", "takings"], propose=True, **options)

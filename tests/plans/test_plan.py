@@ -246,6 +246,7 @@ def test_a_grain_that_is_not_proven_is_withheld(shop):
     assert (drafted["grain"], list(drafted["withheld"])) == (None, ["grain"])
 
 
+@pytest.mark.exhaustive
 def test_seeds_increments_and_versions(awkward):
     reader = {"path": "dbt models/labels.sql", "content": "select label from {{ ref('codes') }}"}
     with pytest.raises(DexError, match="labels reads `label`"):

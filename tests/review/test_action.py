@@ -142,6 +142,7 @@ def checkout(tmp_path):
     return folder
 
 
+@pytest.mark.exhaustive
 def test_a_shallow_checkout_is_reviewed_and_a_break_fails_the_job_in_the_same_comment(run_action, github, checkout):
     passed = run_action(checkout)
     [comment] = github.comments
