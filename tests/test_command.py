@@ -89,6 +89,7 @@ def run(*arguments, cwd=None):
     return subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True, check=False)
 
 
+@pytest.mark.exhaustive
 def test_a_locked_database(shop):
     with duckdb.connect(shop.database):
         result = run("-m", "dex", "maintain", "check", cwd=shop.root)

@@ -45,6 +45,7 @@ def spend(ledger, estimate, billed, command="check", is_whole=True):
     ledger.reserve(command, estimate, 1000, 0, None).settle(billed, is_whole)
 
 
+@pytest.mark.exhaustive
 def test_twenty_processes_share_a_ceiling_exactly(ledger, tmp_path):
     held = spenders(tmp_path, 20)
     assert sorted(held.values()) == [0] * 5 + [2] + [7] * 14

@@ -88,6 +88,7 @@ def lab(sandbox):
     + [pytest.param(BASELINE + timedelta(days), marks=pytest.mark.exhaustive) for days in (1, 2, 4, 6, 10, 24, 25)],
     ids=str,
 )
+@pytest.mark.exhaustive
 def test_an_ordinary_morning_is_quiet(lab, day):
     build(lab, day)
     with morning(day):

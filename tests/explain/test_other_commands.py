@@ -30,14 +30,15 @@ def test_a_joins_fanout_is_placed_with_no_baseline(shop):
 
 def test_a_join_on_two_columns_has_a_query_for_its_rows(shop):
     shop.sql("insert into raw.products select * from raw.products where sku = 'PL-101'")
-    shop.write("models/sold.sql", "select id, sku as b_sku, 'x' as a_shop from {{ source('shop', 'orders') }}")
+    shop.write("models/sold.sql", "select id, sku as b_sku, length(sku) as a_size from {{ source('shop', 'orders') }}")
     shop.write(
-        "models/listed.sql", "select sku as a_sku, 'x' as b_shop, category from {{ source('shop', 'products') }}"
+        "models/listed.sql",
+        "select sku as a_sku, length(sku) as b_size, category from {{ source('shop', 'products') }}",
     )
     shop.write(
         "models/matched.sql",
         "select s.id, l.category from {{ ref('sold') }} as s"
-        " left join {{ ref('listed') }} as l on s.b_sku = l.a_sku and l.b_shop = s.a_shop",
+        " left join {{ ref('listed') }} as l on s.b_sku = l.a_sku and l.b_size = s.a_size",
     )
     shop.dbt("run", "--select", "+matched")
     every = [one for top in shop.dex.verify(["matched"]).findings for one in [top, *top["effects"]]]

@@ -59,6 +59,7 @@ def test_each_kind_of_test_kills_what_it_should_and_nothing_is_touched(any_teste
 
 
 @pytest.mark.parametrize(("model", "below"), [("sales", "takings"), ("takings", None)])
+@pytest.mark.exhaustive
 def test_a_plain_dbt_build_gives_the_same_verdicts(any_tested, model, below):
     mutants = any_tested.dex.mutate([model], show_sql=True, **EVERYTHING).data["mutants"]
     causes = {(one["status"], *one["caught_by"], *one["caught_downstream_by"]): one for one in mutants}
@@ -111,6 +112,7 @@ def test_a_runaway_mutant_is_rejected_and_stops_nothing_else(any_tested):
     assert find(report, "column_nulled")["status"] == "survived"
 
 
+@pytest.mark.exhaustive
 def test_ctrl_c_stops_a_mutant_and_leaves_everything_as_it_was(any_tested):
     tested = any_tested
     tested.write("models/steps.sql", RUNAWAY)

@@ -37,6 +37,7 @@ def change_files(project):
 
 
 @pytest.mark.parametrize("witness", ["dbt's last run", "an earlier command", "a baseline", "nothing"])
+@pytest.mark.exhaustive
 def test_a_flag_outlives_the_file(marked, witness):
     if witness == "an earlier command":
         marked.dex.map()
@@ -64,6 +65,7 @@ def test_a_flag_outlives_the_file(marked, witness):
             marked.dex.query("select team from analytics.deleted")
 
 
+@pytest.mark.exhaustive
 def test_a_flag_outlives_the_file_on_postgres(sandbox):
     project = sandbox("outlived", "postgres")
     project.sql(RAW)

@@ -66,6 +66,7 @@ def test_a_model_moves_with_its_yaml_and_its_qualifiers_follow(any_workshop):
         ("model", "log", "journal", "dbt_project.yml", "    journal:\n      +materialized"),
     ],
 )
+@pytest.mark.exhaustive
 def test_each_kind_is_renamed(workshop, kind, old, new, path, written):
     renamed(workshop, kind, old, new)
     assert written in text(workshop, path)
@@ -151,6 +152,7 @@ def test_a_file_that_dex_cannot_rewrite_can_be_given(workshop):
     assert "models/computed.sql" in renamed(workshop, "model", "totals", "sums", edits).data["paths"]
 
 
+@pytest.mark.exhaustive
 def test_a_packages_node_is_refused(restored):
     with pytest.raises(DexError, match="belongs to the package vendored"):
         restored("awkward", built_awkward, "duckdb").dex.rename("model", "vendored.shared_name", "other")

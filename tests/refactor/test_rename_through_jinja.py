@@ -148,6 +148,7 @@ def rename(project, column):
     return report
 
 
+@pytest.mark.exhaustive
 def test_each_reader_follows_or_aliases_the_name_back(sandbox):
     models = {name: sql for name, (sql, _) in READERS.items()} | {
         "pay": f"select id, amount, kind from {RAW}",

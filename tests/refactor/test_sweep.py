@@ -17,7 +17,7 @@ AWKWARD = {
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("name", "folder", "count", "expected"),
-    [("plant_shop", TEMPLATE, 36, set()), ("awkward", REPOSITORY / "integration_tests/awkward", 12, AWKWARD)],
+    [("plant_shop", TEMPLATE, 37, set()), ("awkward", REPOSITORY / "integration_tests/awkward", 12, AWKWARD)],
 )
 def test_no_rename_breaks_the_build_or_changes_a_row(sandbox, name, folder, count, expected):
     project = sandbox(name).copy(folder)

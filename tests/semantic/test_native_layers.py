@@ -151,6 +151,7 @@ def test_a_relationship_that_no_longer_resolves_is_high(sandbox, vendor):
     assert [one["severity"] for one in broken] == ["high"]
 
 
+@pytest.mark.exhaustive
 def test_documents_are_defined_updated_and_listed(sandbox, vendor):
     project = repository(sandbox, vendor, written=False)
     defined = run(project, "semantic", vendor, "define", "--edits-file", "-", stdin=edits(vendor))

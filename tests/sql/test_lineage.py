@@ -102,6 +102,7 @@ def test_unknown_says_why(database, sql, because):
         analysed(database, sql)
 
 
+@pytest.mark.exhaustive
 def test_the_cache_follows_macros_vars_and_columns(shop):
     shop.write("macros/keep.sql", "{% macro keep() %}left{% endmacro %}")
     join = "{{ keep() }} join {{ source('shop', 'payments') }} p on p.order_id = o.id {{ var('more', '') }}"

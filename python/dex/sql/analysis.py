@@ -12,7 +12,7 @@ from dex.sql.join_counts import Counts, counts_sql, misses_sql, repeats_sql
 from dex.sql.join_keys import has_only_some_keys, is_by_period, is_generated, is_on_own_id, telling_columns
 from dex.sql.joins import Join
 from dex.sql.row_flow import RowFlow, row_flow
-from dex.sql.tree import Field, Origin, Tree, Unknown, copies, origins, upstream
+from dex.sql.tree import Field, Origin, Tree, Unknown, copies, named, origins, upstream
 
 
 class Analysis(TypedDict, total=False):
@@ -48,14 +48,14 @@ def analyse(tree: Tree, built_columns: list[str] | None) -> Analysis:
     written = written_joins(tree)
     exposures = list(exposed_aggregates(tree, [one.parts for one in written if one.parts]))
     joins = [describe(tree, one, outputs, exposures) | dependencies(one, written) for one in written]
-    named = [copies(one)[-1] for fields in tree.bindings.values() for one in fields]
+    mentioned = [copies(one)[-1] for fields in tree.bindings.values() for one in fields]
     return {
         "columns": {one.name: origins([one]) for one in outputs},
         "carries": {one.name: sorted(carried(tree, [one])) for one in outputs},
         "copies": {one.name: origin for one in outputs if (origin := copies(one)[-1].origin)},
         "controls": origins(one for query in tree.root.walk() for one in query.controls),
         "sifts": origins(rows.sifting_fields(tree)),
-        "reads": sorted({one.origin for one in named if one.origin}),
+        "reads": sorted({one.origin for one in mentioned if one.origin}),
         "driving_parent": rows.driving_relation(tree.root),
         "filters": rows.filters(tree),
         "grain": rows.grain(tree),
@@ -75,6 +75,8 @@ def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposur
     unmeasured = [one for one in all_exposures if one.join is join and not one.measured]
     row_count = row_count_of(tree, join)
     nulled = null_without(join, outputs)
+    kept_key = [one for one in join.key_fields if one.source is not join.other]
+    other_key = [one for one in join.key_fields if one.source is join.other]
     filtered_later = any(theirs & set(rows.filter_fields(tree, query)) for query in step.later)
     return {
         "number": written.number,
@@ -96,9 +98,12 @@ def describe(tree: Tree, written: WrittenJoin, outputs: list[Field], all_exposur
         "by_range": join.by_range,
         "by_period": is_by_period(join),
         "on_own_id": is_on_own_id(join),
-        "key": [{"kept": key_part(tree, one.ours), "other": key_part(tree, one.theirs)} for one in join.equalities],
-        "kept_origins": origins(one for one in join.key_fields if one.source is not join.other),
-        "other_origins": origins(one for one in join.key_fields if one.source is join.other),
+        "key": [
+            {"kept": key_part(tree, one.ours, kept_key), "other": key_part(tree, one.theirs, other_key)}
+            for one in join.equalities
+        ],
+        "kept_origins": origins(kept_key),
+        "other_origins": origins(other_key),
         "bound_origins": [origins(one.fields) for one in join.bounds],
         "kept_generated": all(is_generated(one) for one in join.kept),
         "other_generated": is_generated(join.other),
@@ -141,12 +146,13 @@ def passes_null_on(one: Field, nulled: set[Field]) -> bool:
     return (all if chooses else any)(earlier in nulled for earlier in one.inputs)
 
 
-def key_part(tree: Tree, value: exp.Expr) -> dict[str, object]:
-    """`stored` has the stored columns that the value is made from, if it is a bare column."""
+def key_part(tree: Tree, value: exp.Expr, side: list[Field]) -> dict[str, object]:
+    """`stored` has the stored columns that the value is made from, if it is a bare column of its `side`'s key."""
+    fields = named(side, value.name) if isinstance(value, exp.Column) else []
     return {
         "sql": tree.text(value),
         "name": ", ".join(column.name for column in value.find_all(exp.Column)),
-        "stored": origins(tree.bindings.get(id(value), [])),
+        "stored": origins(fields),
     }
 
 
