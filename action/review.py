@@ -4,13 +4,16 @@ It runs before dex is installed, so it has only the standard library. action.yml
 """
 
 import http.client
+import importlib.metadata
 import json
 import os
 import re
 import shlex
 import shutil
+import site
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import urllib.error
 import urllib.parse
@@ -20,9 +23,13 @@ from typing import Any
 from comments import PullRequest
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+# Builds dex with no bounds on dbt-core.
+KEEP_DBT = CHECKOUT / "keep-dbt"
 INPUT_PREFIX = "DEX_ACTION_"
 PACKAGE_FILES = ("packages.yml", "dependencies.yml")
 OLDEST_PYTHON = (3, 11)
+OLDEST_DBT = (1, 10)
+DBT_V2 = (2, 0)
 # GitHub answers 404 where a token may not even see a thing.
 NOT_ALLOWED = (403, 404)
 EXIT_ERROR = 1
@@ -94,14 +101,37 @@ def install_dex(environment: Path) -> str:
     extras = given("extras").replace(",", " ").split()
     if not all(re.fullmatch(r"[\w-]+", extra) for extra in extras):
         raise CannotReview("`extras` must be names with commas between them, such as `postgres,semantic`.")
-    requirement = f"{CHECKOUT}[{','.join(extras)}]" if extras else str(CHECKOUT)
-    for command in (
-        [sys.executable, "-m", "venv", str(environment)],
-        [str(environment / "bin" / "python"), "-m", "pip", "install", "--quiet", requirement],
-    ):
-        if run(command, environment.parent).returncode:
-            raise CannotReview("dex could not be installed. The job's log has the reason.")
+    set_up([sys.executable, "-m", "venv", str(environment)], environment.parent)
+    source = CHECKOUT
+    if job_has_usable_dbt():
+        share_job_packages(environment)
+        source = KEEP_DBT
+    requirement = f"{source}[{','.join(extras)}]" if extras else str(source)
+    set_up([str(environment / "bin" / "python"), "-m", "pip", "install", "--quiet", requirement], environment.parent)
     return str(environment / "bin" / "dex")
+
+
+def set_up(command: list[str], folder: Path) -> None:
+    if run(command, folder).returncode:
+        raise CannotReview("dex could not be installed. The job's log has the reason.")
+
+
+def job_has_usable_dbt() -> bool:
+    """Whether an earlier step installed, for this Python, a dbt that dex can drive."""
+    try:
+        version = importlib.metadata.version("dbt-core")
+    except importlib.metadata.PackageNotFoundError:
+        return False
+    major, minor = re.findall(r"\d+", version)[:2]
+    return OLDEST_DBT <= (int(major), int(minor)) < DBT_V2
+
+
+def share_job_packages(environment: Path) -> None:
+    """Lets the environment import the job's packages. pip counts them as installed, and never changes them."""
+    site_folders = {site.getusersitepackages(), *site.getsitepackages()}
+    lines = [f"import site; site.addsitedir({folder!a})\n" for folder in sys.path if folder in site_folders]
+    own_packages = sysconfig.get_path("purelib", scheme="venv", vars={"base": str(environment)})
+    Path(own_packages, "job-packages.pth").write_text("".join(lines), encoding="ascii")
 
 
 def fetch_history(folder: Path, base: str | None) -> None:
