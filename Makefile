@@ -23,7 +23,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 test-dbt-1.12: .venv-dbt-1.12/installed
-	.venv-dbt-1.12/bin/pytest -n auto --maxprocesses 4 --dist loadfile -m macros
+	.venv-dbt-1.12/bin/pytest -n auto --maxprocesses 4 --dist loadfile -m 'not exhaustive'
 
 test-install: .venv/installed
 	$(BIN)/python tests/install_trial.py
@@ -52,7 +52,7 @@ bench: .venv/installed
 .venv-dbt-1.12/installed: .venv/installed overrides-dbt-1.12.txt
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-dbt-1.12
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-dbt-1.12/bin/python \
-		--overrides overrides-dbt-1.12.txt -e '.[dev,mcp,postgres,semantic]'
+		--overrides overrides-dbt-1.12.txt -e '.[cluster,dev,mcp,postgres,semantic,slayer]'
 	touch $@
 
 .engines/trino-server/installed:

@@ -13,8 +13,6 @@ from dex.dbt_bridge.compat import compiling, connections, moment, parsing, seman
 from dex.dbt_bridge.compat.own_macros import own_macros
 from dex.operations.session import open_session
 
-pytestmark = pytest.mark.macros
-
 GRAPH = "dbt.contracts.graph.nodes"
 RESOURCES = "dbt.artifacts.resources"
 INTERNALS = {

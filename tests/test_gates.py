@@ -10,8 +10,6 @@ import yaml
 from dex import Dex
 from tests.support.projects import MAY_SCAN, REPOSITORY
 
-pytestmark = pytest.mark.macros
-
 DUPLICATE = "insert into raw.visits select * from raw.visits where id = 1"
 
 

@@ -5,8 +5,6 @@ from decimal import Decimal
 
 import pytest
 
-pytestmark = pytest.mark.macros
-
 DOCUMENTS = [
     '{"a.b": 1, "it\'s": "x", "with \\"quotes\\"": null, "a space": {"inner": [1, 2]}}',
     "{}",

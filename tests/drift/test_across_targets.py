@@ -5,8 +5,6 @@ import pytest
 from dex import Dex, DexError
 from tests.support.projects import MAY_SCAN, summary
 
-pytestmark = pytest.mark.macros
-
 
 def test_relations_are_matched_by_node_and_only_shared_rows_are_compared(any_shop):
     shop = any_shop

@@ -7,8 +7,6 @@ import pytest
 
 from tests.support.projects import REPOSITORY, summary
 
-pytestmark = pytest.mark.macros
-
 
 def stored_columns(project, relation):
     document = json.loads(project.baseline.read_text(), parse_constant=pytest.fail)

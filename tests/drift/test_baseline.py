@@ -9,8 +9,6 @@ import pytest
 from dex import Dex, DexError
 from tests.support.projects import summary
 
-pytestmark = pytest.mark.macros
-
 
 def without_times(path):
     return re.sub(r'"created_at": "[^"]+"', "", path.read_text())

@@ -7,8 +7,6 @@ import pytest
 from tests.drift.table_cases import rows
 from tests.support.projects import only
 
-pytestmark = pytest.mark.macros
-
 TIME = "timestamp '2021-01-01' + n * interval '144 minutes'"
 # How a table stands at the baseline: its rows, its columns, and its entry as a source.
 SHAPES = {

@@ -5,8 +5,6 @@ from datetime import UTC, date, datetime, time, timedelta
 import pytest
 import time_machine
 
-pytestmark = pytest.mark.macros
-
 BASELINE = date(2024, 3, 8)  # A Friday.
 MONDAY, TUESDAY = date(2024, 3, 11), date(2024, 3, 12)
 TODAY = "cast('{{ var(\"today\") }}' as date)"

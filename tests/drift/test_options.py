@@ -5,8 +5,6 @@ import pytest
 from dex import Dex, DexError
 from tests.support.projects import summary
 
-pytestmark = pytest.mark.macros
-
 EMPTIED = ("row_count_changed", "high", "visits", None)
 ADDED = ("column_added", "low", "payments", "fee")
 

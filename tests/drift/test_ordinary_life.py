@@ -7,8 +7,6 @@ import pytest
 
 from tests.support.projects import summary
 
-pytestmark = pytest.mark.macros
-
 SNAPSHOTS = {
     "plain": "unique_key='id'",
     "composite": "unique_key=['id', 'region'], hard_deletes='invalidate'",

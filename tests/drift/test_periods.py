@@ -11,8 +11,6 @@ from dex import Dex, DexError
 from tests.drift.period_cases import BASELINE, CASES, COLUMNS, MORNING, YESTERDAY, events
 from tests.support.projects import MAY_SCAN, effects, only
 
-pytestmark = pytest.mark.macros
-
 MODELS = {
     "staged": "select id, created_at, region, amount as price from {{ source('raw', 'unit') }}",
     "copied": "select * from {{ ref('staged') }}",

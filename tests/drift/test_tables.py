@@ -5,7 +5,7 @@ import pytest
 from tests.drift.table_cases import CASES
 from tests.support.projects import only
 
-pytestmark = [pytest.mark.macros, pytest.mark.exhaustive]
+pytestmark = pytest.mark.exhaustive
 
 
 @pytest.fixture(scope="module")

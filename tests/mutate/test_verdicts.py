@@ -77,7 +77,6 @@ def test_a_plain_dbt_build_gives_the_same_verdicts(any_tested, model, below):
         assert verdict == mutant["status"], mutant
 
 
-@pytest.mark.macros
 def test_the_operation_agrees_with_the_command_on_output_mutants(any_tested):
     alone = any_tested.operation("dex_mutate", model="sales", max_mutants=500)
     driven = any_tested.dex.mutate(["sales"], downstream=False, max_mutants=500)

@@ -31,7 +31,6 @@ def assert_drift_is_found(release, report, door):
     assert not [one for one in report.findings if one["identifier"].endswith("raw.scratch")]
 
 
-@pytest.mark.macros
 @pytest.mark.parametrize(
     ("engine", "store", "door"),
     [
@@ -71,7 +70,6 @@ def test_an_unknown_setting_is_warned_of(upgraded):
     assert [warning for warning in report.warnings if "no_such_setting" in warning and "not a setting" in warning]
 
 
-@pytest.mark.macros
 @pytest.mark.parametrize("door", ["command", slow("operation")])
 def test_declarations_allowances_and_the_fork_s_stamp_hold(release, upgraded, door):
     project = upgraded()

@@ -154,7 +154,6 @@ def test_a_first_semantic_model_comes_with_a_time_spine(sandbox):
     assert project.dex.semantic_query(["takings"]).data["cells"] == [[7]]
 
 
-@pytest.mark.macros
 def test_the_embedded_form_works_where_dbt_reads_it_and_is_refused_elsewhere(sandbox):
     project = sold(sandbox)
     columns = [

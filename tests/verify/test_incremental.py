@@ -4,8 +4,6 @@ import pytest
 
 from dex import Dex
 
-pytestmark = pytest.mark.macros
-
 # Ten rows a day for thirty days. The window holds the last fourteen days.
 ROWS = """
     select n as id, timestamp '2024-03-01 12:00:00'

@@ -5,8 +5,6 @@ import pytest
 from tests.support.projects import effects
 from tests.verify.model_cases import CASES, DUCKDB_CASES, DUCKDB_LISTED, LISTED, LOSS, RAW, SNAPSHOT, TABLES
 
-pytestmark = pytest.mark.macros
-
 
 @pytest.fixture(scope="module")
 def report(sandbox, warehouse):

@@ -5,8 +5,6 @@ import pytest
 from tests.support.projects import effects, only
 from tests.verify.model_cases import RAW, TABLES
 
-pytestmark = pytest.mark.macros
-
 MORE_TABLES = {
     "pairs": "select n as id, n * 5 as amount from generate_series(1, 2) as g (n)",
     "strangers": "select n + 500 as id, n as score from generate_series(1, 30) as g (n)",

@@ -8,7 +8,6 @@ import pytest
 
 from tests.support.projects import effects, only, summary
 
-pytestmark = pytest.mark.macros
 doors = pytest.mark.parametrize("door", ["command", "operation"])
 
 
