@@ -72,7 +72,8 @@ def main() -> None:
 
 
 def try_plain_installs(empty: Environment) -> None:
-    for demo, source in {"wheel": wheel_of(REPOSITORY, empty), "git": f"git+{REPOSITORY.as_uri()}"}.items():
+    sources = {"wheel": str(wheel_of(REPOSITORY, empty)), "git": f"git+{REPOSITORY.as_uri()}"}
+    for demo, source in sources.items():
         empty.run("pip", "install", "--quiet", source)
         run_demo(empty, demo)
         empty.run("pip", "uninstall", "--quiet", "--yes", "dex-dbt")
