@@ -7,7 +7,7 @@
 {# The baseline in `text`. A file of another tool or of a newer dex is refused. So is a damaged one,
    unless `if_damaged` gives something to return in its place. #}
 {% macro parse_baseline(text, if_damaged=none) %}
-  {% set format, document = dex.baseline_format(), fromjson(text) %}
+  {% set format, document = dex.baseline_format(), dex.parse_json(text) %}
   {% do dex.require_readable_format(document, format) if document is mapping %}
 
   {% set damage = dex.baseline_damage(text, document, format) %}
@@ -27,7 +27,7 @@
     {% do baseline.relations[column.relation].columns.update({column.name: column}) %}
   {% endfor %}
   {% for section in ['joins', 'nodes', 'definitions'] %}
-    {% do baseline[section].update(zip(document[section] | map(attribute='id'), document[section])) %}
+    {% do baseline[section].update(dict(zip(document[section] | map(attribute='id'), document[section]))) %}
   {% endfor %}
   {{ return(baseline) }}
 {% endmacro %}

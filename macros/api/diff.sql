@@ -98,7 +98,7 @@
 {% macro open_diff(survey, a, b, key, tolerance) %}
   {% if not a or not b %}
     {% do dex.refuse('request', 'Name two models or relations to compare.') %}
-  {% elif tolerance is not none and (tolerance is not number or not 0 <= tolerance < 1) %}
+  {% elif tolerance is not none and (tolerance is not number or tolerance < 0 or not tolerance < 1) %}
     {% do dex.refuse('request', 'The tolerance is a share, from 0 to below 1: 0.01 allows 1%.') %}
   {% endif %}
   {% set request = {

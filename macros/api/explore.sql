@@ -109,7 +109,7 @@
     {% set holds_by_name = edge.confidence and (orphans or 0) <= most_orphans_of_a_named_edge %}
     {% set holds_by_values = record.verified and column not in explained %}
     {% if edge.kind == 'declared' or holds_by_name or holds_by_values %}
-      {% do explained.setdefault(column) %}
+      {% do explained.setdefault(column, none) %}
       {% do published.append(record) %}
     {% endif %}
   {% endfor %}

@@ -4,7 +4,7 @@
 {% macro safe_error(message, strict=false) %}
   {% set re = modules.re %}
   {% set text = re.sub('\\x1b\\[[0-9;]*m', '', message or '') | trim %}
-  {% set heading = re.match('(?:(?:Runtime|Database|Compilation) Error[^\\n]*\\n\\s*)*', text)[0] %}
+  {% set heading = re.match('(?:(?:Runtime|Database|Compilation) Error[^\\n]*\\n\\s*)*', text).group(0) %}
   {% set line = text[heading | length:].partition('\n')[0] | trim %}
   {% set openings_about_names = [
     '(Binder|Catalog|Parser|IO|Permission|Dependency) Error: ',
@@ -28,9 +28,9 @@
   {% if not strict and re.search(code_about_names, text) %}
     {{ return(re.sub('^.*?DB::Exception: | In scope .*', '', text | replace('\n', ' ')).rstrip('.') ~ '.') }}
   {% endif %}
-  {% if not strict and ('Compilation' in heading or re.match(openings_about_names | join('|'), line)) %}
+  {% if not strict and ('Compilation' in heading or dex.opening_match(openings_about_names, line)) %}
     {{ return(line.rstrip('!.') ~ '.') }}
   {% endif %}
-  {% set kind = re.match(kinds | join('|'), line) %}
-  {{ return((kind[0] if kind else 'an error') ~ ' (the rest is withheld, since it may quote a value).') }}
+  {% set kind = dex.opening_match(kinds, line) %}
+  {{ return((kind.group(0) if kind else 'an error') ~ ' (the rest is withheld, since it may quote a value).') }}
 {% endmacro %}

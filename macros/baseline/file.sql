@@ -1,4 +1,4 @@
-{# The only file that touches the disk. Jinja has no file access, but an agate table can read and
+{# The files that dex reads and writes. Jinja has no file access, but an agate table can read and
    write CSV; with a delimiter that never occurs and quoting off, a row is exactly a line. #}
 
 {% macro baseline_path() %}
@@ -12,7 +12,8 @@
   {% if dex.stores_in_table() %}
     {% set text = dex.read_baseline_table() %}
   {% else %}
-    {% set text = dex.read_file(dex.disk().root ~ dex.baseline_path(), missing) %}
+    {% do dex.require_file_store() %}
+    {% set text = dex.read_file(dex.project_root() ~ dex.baseline_path(), missing) %}
   {% endif %}
   {% do dex.refuse('prerequisite', missing) if text is none %}
   {{ return(dex.parse_baseline(text)) }}
@@ -22,16 +23,17 @@
 {# dbt's run_results.json; none unless it is `wanted`, or is known to exist. #}
 {% macro read_run_results(wanted) %}
   {% set folder = invocation_args_dict.get('target_path') or 'target' %}
-  {% set path = ('' if modules.re.match('/|\\w:', folder) else dex.disk().root) ~ folder ~ '/run_results.json' %}
+  {% set path = ('' if modules.re.match('(?:/|\\w:)', folder) else dex.project_root()) ~ folder ~ '/run_results.json' %}
   {% if wanted or (wanted is none and dex.file_is_known_to_exist(path)) %}
     {% set missing = 'There is no readable run_results.json in ' ~ folder ~ '. Run `dbt build` first.' %}
-    {{ return(fromjson(dex.read_file(path, missing), {})) }}
+    {% set text = dex.read_file(path, missing) %}
+    {{ return(none if text is none else fromjson(text, {})) }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}
 
 
-{% macro read_file(path, if_missing) %}
+{% macro read_file_as_table(path, if_missing) %}
   {% set disk = dex.disk() %}
   {% set table = try_or_compiler_error(
     'dex: ' ~ if_missing, disk.table.from_csv, path, column_names=['line'], column_types=[disk.text], header=false,
@@ -53,7 +55,7 @@
       {% do rows.append({content[0]: line}) %}
     {% endfor %}
     {% set table = disk.table.from_object(rows, column_types=[disk.text]) %}
-    {% do table.to_csv(disk.root ~ path, delimiter='\x1f', quoting=3, quotechar=none) %}
+    {% do table.to_csv(dex.project_root() ~ path, delimiter='\x1f', quoting=3, quotechar=none) %}
   {% endfor %}
 {% endmacro %}
 
@@ -64,13 +66,17 @@
 {% endmacro %}
 
 
-{# {table, text, root}: an agate table made with no query, agate's text type, and the project's folder. #}
+{% macro project_root() %}
+  {{ return((invocation_args_dict.get('project_dir') or '.') ~ '/') }}
+{% endmacro %}
+
+
+{# {table, text}: an agate table made with no query, and agate's text type. #}
 {% macro disk() %}
   {% do store_result('dex_disk', response=none) %}
   {% set table = load_result('dex_disk').table %}
   {{ return({
     'table': table,
     'text': table.from_object([{'line': 'some text'}]).column_types[0],
-    'root': (invocation_args_dict.get('project_dir') or '.') ~ '/',
   }) }}
 {% endmacro %}

@@ -27,7 +27,7 @@
       },
       'nodes': {
         'required': {'id': 'string', 'kind': 'string', 'name': 'string', 'tests': 'sequence'},
-        'optional': ['identifier', 'code', 'config', 'clock_config', 'macros', 'vars', 'declaration'],
+        'optional': ['identifier', 'code', 'config', 'clock_config', 'macros', 'vars', 'read_by', 'declaration'],
       },
       'definitions': {
         'required': {

@@ -14,7 +14,8 @@
     {% set place = '`%(name)s` (%(adapter)s, %(database)s.%(schema)s)' %}
     {% do dex.refuse(
       'configuration',
-      '.dex/snapshot.json was taken on the target ' ~ place % then ~ ', and this is ' ~ place % now ~ '.'
+      '.dex/snapshot.json was taken on the target ' ~ dex.filled(place, then)
+      ~ ', and this is ' ~ dex.filled(place, now) ~ '.'
       ~ ' Run with that target, or move the file away and take a new snapshot.'
     ) %}
   {% endif %}

@@ -34,7 +34,7 @@
   {% endif %}
   {% for section, shape in format.sections.items() %}
     {% set records = document[section] %}
-    {% if records.append is not defined or records | reject('mapping') | list %}
+    {% if not dex.is_list(records) or records | reject('mapping') | list %}
       {{ return('`' ~ section ~ '` is not a list of records') }}
     {% endif %}
     {% for key, kind in shape.required.items() %}

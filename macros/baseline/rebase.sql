@@ -62,7 +62,7 @@
 {% macro adopt_unowned_relations(survey, baseline, adopted, places) %}
   {% set shared_schemas = {} %}
   {% for relation in adopted.relations.values() if not relation.other_rows %}
-    {% do shared_schemas.setdefault((relation.database, relation.schema)) %}
+    {% do shared_schemas.setdefault((relation.database, relation.schema), none) %}
   {% endfor %}
   {% for identifier, old in baseline.relations.items() if identifier not in places %}
     {% if (old.database, old.schema) in shared_schemas and identifier not in adopted.relations %}
@@ -70,7 +70,9 @@
       {% do adopted.relations.update({identifier: old}) %}
     {% endif %}
   {% endfor %}
-  {% for identifier, relation in survey.relations.items() | list if identifier not in survey.claims %}
-    {% do survey.relations.pop(identifier) if (relation.database, relation.schema) not in shared_schemas %}
+  {% set unmatched = [] %}
+  {% for identifier, relation in survey.relations.items() if identifier not in survey.claims %}
+    {% do unmatched.append(identifier) if (relation.database, relation.schema) not in shared_schemas %}
   {% endfor %}
+  {% do dex.remove_keys(survey.relations, unmatched) %}
 {% endmacro %}

@@ -50,8 +50,8 @@
   {% set side = 'a' if rows.a else 'b' %}
   {% set lost_stated_key = search.lost_key %}
   {% set parts = dex.key_parts(survey, comparison, side) %}
-  {% for size in range(1, most_columns + 1) if not search.key %}
-    {% do dex.try_keys(survey, comparison, search, dex.guess_keys(parts, size, rows[side])) %}
+  {% for size in range(1, most_columns + 1) %}
+    {% do dex.try_keys(survey, comparison, search, dex.guess_keys(parts, size, rows[side])) if not search.key %}
   {% endfor %}
 
   {# A guess may have been unique in a by chance, unless it is named after a's own rows. #}
@@ -97,21 +97,21 @@
   {% set least_values = rows / 2 %}
   {% set most_guesses = 4 %}
   {% set usable = [] %}
-  {% for part in parts if not part.is_label or 1 < part.distinct <= least_values %}
+  {% for part in parts if not part.is_label or (part.distinct > 1 and part.distinct <= least_values) %}
     {% do usable.append(part) %}
   {% endfor %}
 
   {% set guesses = [] %}
   {% for columns in dex.combinations(usable, size) if not columns[0].is_label %}
-    {% set product = namespace(values=1) %}
+    {% set product = namespace(distinct=1) %}
     {% for column in columns %}
-      {% set product.values = product.values * column.distinct %}
+      {% set product.distinct = product.distinct * column.distinct %}
     {% endfor %}
     {% set names = columns | map(attribute='name') | list %}
     {# When something happened is unique only by chance. #}
     {% set is_moment = size == 1 and dex.name_words(names[0]).endswith('_at') %}
-    {% if product.values >= least_values and not is_moment %}
-      {% set is_short_of_values = size > 1 and product.values < rows %}
+    {% if product.distinct >= least_values and not is_moment %}
+      {% set is_short_of_values = size > 1 and product.distinct < rows %}
       {% set labels = columns | selectattr('is_label') | list | length %}
       {% do guesses.append([is_short_of_values, labels, loop.index, names]) %}
     {% endif %}

@@ -67,7 +67,7 @@
   {% set groups = exact + run_names %}
   {% set numbered %}(
     select {{ values }}, {{ run_names | join(', ') }}, row_number() over (
-      partition by dex_side, {{ groups | join(', ') }} order by {{ loose | join(', ', attribute='alias') }}
+      partition by dex_side, {{ groups | join(', ') }} order by {{ loose | map(attribute='alias') | join(', ') }}
     ) as dex_place
     from (
       select {{ values }}, {{ runs | join(', ') }}

@@ -30,9 +30,9 @@
   {% endfor %}
   {% for identifier, relation in survey.relations.items() %}
     {% if wanted | lower in [identifier | lower, (relation.schema ~ '.' ~ relation.name) | lower] %}
-      {% do found.setdefault(identifier) %}
+      {% do found.setdefault(identifier, none) %}
     {% elif wanted | lower == relation.name | lower %}
-      {% do by_bare_name.setdefault(identifier) %}
+      {% do by_bare_name.setdefault(identifier, none) %}
     {% endif %}
   {% endfor %}
 
@@ -94,9 +94,10 @@
   {% set candidate = {'pairs': key} %}
   {% do dex.run_batch([dex.key_probe(survey, comparison, candidate)]) %}
   {% for side in ['a', 'b'] if candidate['duplicates_' ~ side] %}
+    {% set names = key | map(attribute='name') | join(', ') %}
     {% do dex.refuse(
       'request',
-      'The key (' ~ key | join(', ', attribute='name') ~ ') is not unique: ' ~ comparison[side].identifier ~ ' has '
+      'The key (' ~ names ~ ') is not unique: ' ~ comparison[side].identifier ~ ' has '
       ~ dex.counted(candidate['duplicates_' ~ side], 'duplicate') ~ '. Add a column to it, or give no key.'
     ) %}
   {% endfor %}

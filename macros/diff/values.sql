@@ -40,8 +40,9 @@
       {% do cases.append([dex.is_exactly_whole_sql(x) ~ ' and ' ~ dex.is_exactly_whole_sql(y), 1]) %}
     {% endif %}
     {% set gap = 'abs(' ~ x ~ ' - ' ~ y ~ ')' %}
+    {% set larger = 'greatest(abs(' ~ x ~ '), abs(' ~ y ~ '))' %}
     {% do cases.extend(dex.residue_cases(gap)) if pair.is_float %}
-    {% do cases.append([gap ~ ' <= ' ~ '%.15e' % pair.slack ~ ' * greatest(abs(' ~ x ~ '), abs(' ~ y ~ '))', 0]) %}
+    {% do cases.append([gap ~ ' <= ' ~ dex.float_literal(pair.slack, 16) ~ ' * ' ~ larger, 0]) %}
   {% endif %}
 
   {% set whens = [] %}

@@ -13,7 +13,8 @@
   {% set both = a ~ ' and ' ~ b %}
   {% set has_shared_columns = difference.key or difference.columns %}
   {% set same_rows = ' have the same ' ~ dex.counted(difference.rows_a, 'row') %}
-  {% set within = ', within ' ~ '%g' % (100 * difference.tolerance) ~ '%' if difference.tolerance else '' %}
+  {% set tolerance = difference.tolerance %}
+  {% set within = ', within ' ~ dex.significant_text(100 * tolerance, 6) ~ '%' if tolerance else '' %}
   {% if not has_shared_columns %}
     {{ return(both ~ ' have no column in common that dex can compare.') }}
   {% elif not difference.same_rows %}
@@ -54,8 +55,7 @@
   {% for column in data.columns if column.changed_rows or column.sum_a != column.sum_b %}
     {% set facts = [dex.counted(column.changed_rows, 'row') ~ ' changed'] if column.changed_rows else [] %}
     {% if column.sum_a != column.sum_b %}
-      {% set figure = '{:,}' if column.sum_a is integer and column.sum_b is integer else '{:,.15g}' %}
-      {% do facts.append(('sum from ' ~ figure ~ ' to ' ~ figure).format(column.sum_a or 0, column.sum_b or 0)) %}
+      {% do facts.append('sum from ' ~ dex.shown_sum(column.sum_a) ~ ' to ' ~ dex.shown_sum(column.sum_b)) %}
     {% endif %}
     {% do lines.append('  ' ~ column.name ~ ': ' ~ facts | join(', ')) %}
   {% endfor %}
@@ -64,4 +64,9 @@
     {% do lines.append('  ' ~ change.column ~ ': ' ~ change.kind ~ ' (' ~ types ~ ')') %}
   {% endfor %}
   {{ return(lines) }}
+{% endmacro %}
+
+
+{% macro shown_sum(total) %}
+  {{ return(dex.with_commas(dex.significant_text(total, 15) if total is float else total or 0)) }}
 {% endmacro %}

@@ -50,7 +50,8 @@
   {% endif %}
 
   {% set added_rows, lost_rows = dex.rows_of_labels(now, added), dex.rows_of_labels(was, lost) %}
-  {% set relabelled = added | length == lost | length and 0.8 <= added_rows / lost_rows <= 1.25 %}
+  {% set relabelled = added | length == lost | length
+    and added_rows / lost_rows >= 0.8 and added_rows / lost_rows <= 1.25 %}
   {% set parts = [] %}
   {% do parts.append('gained ' ~ ('at least ' if is_cut) ~ dex.labels_words(added, added_rows)) if added %}
   {% do parts.append('lost ' ~ dex.labels_words(lost, lost_rows)) if lost %}

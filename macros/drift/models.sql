@@ -32,6 +32,7 @@
 {# Schema axis: models that came, went or changed, and tests that were removed. #}
 {% macro model_drift(survey) %}
   {% set before, now = survey.baseline.nodes, dex.fingerprint_nodes(survey.nodes) %}
+  {% do survey.suppressed.update(dex.unseen_edits()) if now.values() | selectattr('code') | first %}
   {% set found = [] %}
   {% for id, old in before.items() if id not in now and old.code %}
     {% set detail = 'The ' ~ old.kind ~ ' ' ~ old.name ~ ' was removed or disabled.' %}
@@ -57,6 +58,11 @@
 
 {# The finding for a model that was edited, in a list that is otherwise empty. #}
 {% macro model_edits(survey, old, new) %}
+  {% if old.get('read_by') != new.read_by %}
+    {% set why = 'Another major version of dbt took the baseline. A new snapshot will make them comparable.' %}
+    {% do survey.suppressed.update({'configs, macros and vars': why}) %}
+    {% set old = dict(new, code=old.code, identifier=old.get('identifier')) %}
+  {% endif %}
   {% if new.vars and old.vars is not mapping and dex.in_scope(survey, new.id) %}
     {% set why = 'The baseline does not record vars. A new snapshot will.' %}
     {% do survey.suppressed.update({'vars of ' ~ new.name: why}) %}

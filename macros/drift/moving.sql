@@ -36,7 +36,9 @@
   {% for id in windows if id not in own and survey.nodes[id].parents | reject('in', windows) | first %}
     {% do mixed.append(id) %}
   {% endfor %}
-  {% for id in mixed %}
+  {% for position in dex.positions() %}
+    {% if position == mixed | length %}{% break %}{% endif %}
+    {% set id = mixed[position] %}
     {% do windows[id].update({'is_whole': false}) %}
     {% do mixed.extend(survey.nodes[id].children | reject('in', own) | reject('in', mixed) | list) %}
   {% endfor %}
@@ -79,7 +81,7 @@
 
   {% set starts_on_sunday = coded.unit == 'week' and dex.has_span(before)
     and dex.parse_time(before.clock.first).isoweekday() == 7 %}
-  {% set shift = day * (1 if starts_on_sunday else 0) %}
+  {% set shift = dex.time_span(days=1 if starts_on_sunday else 0) %}
   {% set current = dex.calendar_period(coded.unit, yesterday + day + shift) %}
   {{ return({
     'was_reset': current != dex.calendar_period(coded.unit, then + shift),
@@ -105,7 +107,7 @@
 {# A value that is the same for all times in one week, month, quarter or year. #}
 {% macro calendar_period(unit, time) %}
   {{ return({
-    'week': time.isocalendar()[:2],
+    'week': time.strftime('%G-%V'),
     'month': (time.year, time.month),
     'quarter': (time.year, (time.month - 1) // 3),
     'year': time.year,

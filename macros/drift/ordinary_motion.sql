@@ -158,7 +158,7 @@
     {% set end = finding.span[1] %}
   {% else %}
     {% set is_only_newest = finding.data.window in ['arrived', 'newest'] %}
-    {% set end = newest + modules.datetime.timedelta(hours=[dex.usual_gap_hours(before), 24] | max) %}
+    {% set end = newest + dex.time_span(hours=[dex.usual_gap_hours(before), 24] | max) %}
   {% endif %}
   {% set is_larger = finding.data.get('factor', 0) > 1 %}
   {{ return(is_only_newest and not is_larger and end > dex.utc_now() and dex.is_aggregated(survey, now)) }}

@@ -115,7 +115,7 @@
 {% macro orphan_relations(survey) %}
   {% set built, found = {}, [] %}
   {% for identifier, node in survey.owners.items() if node.kind in ['model', 'snapshot'] %}
-    {% do built.setdefault((node.raw.database | lower, node.raw.schema | lower)) %}
+    {% do built.setdefault((node.raw.database | lower, node.raw.schema | lower), none) %}
   {% endfor %}
   {% set unowned = survey.relations | reject('in', survey.owners) | list %}
   {% set accounted = dex.side_relations() if unowned else [] %}

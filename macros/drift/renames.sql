@@ -10,7 +10,7 @@
   {% set old_types = old.columns.values() | map(attribute='type') | list %}
   {% set new_types = new.columns.values() | map(attribute='type') | list %}
   {% set has_same_columns = old.columns | list == new.columns | list and old_types == new_types %}
-  {{ return(has_same_columns and old.rows <= new.rows <= old.rows * most_growth) }}
+  {{ return(has_same_columns and new.rows >= old.rows and new.rows <= old.rows * most_growth) }}
 {% endmacro %}
 
 

@@ -96,7 +96,8 @@
   {% set blocks, exponent = before.history.blocks, before.columns[name].totals.exponent %}
   {% set large = changes | selectattr('matters') | list %}
   {% set first = dex.span_start(blocks, large[0].block) %}
-  {% set end = [dex.span_start(blocks, large[-1].block + 1), dex.parse_time(before.history.end).date()] | min %}
+  {% set settled_until = dex.parse_time(before.history.end).date() %}
+  {% set end = dex.earlier_time(dex.span_start(blocks, large[-1].block + 1), settled_until) %}
   {% set last = end - modules.datetime.timedelta(days=1) %}
   {% set was = dex.from_units(large | map(attribute='was') | select | sum, exponent) %}
   {% set is_now = dex.from_units(large | map(attribute='is_now') | select | sum, exponent) %}
@@ -144,5 +145,6 @@
 
 
 {% macro total_words(total) %}
-  {{ return(dex.counted(total | round | int) if 1000 <= total | abs < 1e15 else '%.4g' | format(total)) }}
+  {% set is_count = total | abs >= 1000 and total | abs < 1e15 %}
+  {{ return(dex.counted(total | round | int) if is_count else dex.significant_text(total, 4)) }}
 {% endmacro %}

@@ -35,8 +35,8 @@
     ~ ' times ' ~ ('larger' if shift > 0 else 'smaller') ~ sample.words
     ~ ': a typical value went from ' ~ dex.rounded(before) ~ ' to ' ~ dex.rounded(after) ~ '.' %}
   {% set data = {
-    'typical_before': '%.6g' | format(before) | float,
-    'typical_after': '%.6g' | format(after) | float,
+    'typical_before': dex.significant_text(before, 6) | float,
+    'typical_after': dex.significant_text(after, 6) | float,
     'factor': dex.significant(dex.exponential(shift)),
     'window': sample.window,
     'row_count': sample.rows,

@@ -85,7 +85,9 @@
   {% set definition = definitions[id] %}
   {% set groups_its_model = definition.kind in grouping and not definition.layer %}
   {% set reached = [id] + (definition.reads[:1] if groups_its_model else []) %}
-  {% for read in reached %}
+  {% for position in dex.positions() %}
+    {% if position == reached | length %}{% break %}{% endif %}
+    {% set read = reached[position] %}
     {% for other in definitions.values() if read in other.reads and other.id not in reached %}
       {% set reads_native_dimension = other.layer and read.startswith('dimension.') %}
       {% do reached.append(other.id) if other.kind in ['measure', 'metric'] or reads_native_dimension %}

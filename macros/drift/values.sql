@@ -96,12 +96,12 @@
   {% set gained, nulls = now.rows - before.rows, new.nulls - old.nulls %}
   {% set told_apart = now.get('arrived', {}).get('rows', 0) %}
   {% set is_model = survey.owners.get(now.identifier, {}).kind == 'model' %}
-  {% if is_model or gained <= [before.rows * least_gain, told_apart] | max or not 0 <= nulls <= gained %}
+  {% if is_model or gained <= [before.rows * least_gain, told_apart] | max or nulls < 0 or nulls > gained %}
     {{ return([]) }}
   {% endif %}
 
   {% set nonzero = new.get('nonzero', 0) - old.get('nonzero', 0) %}
-  {% set has_scale = 0 < nonzero <= gained and old.log_mean is number %}
+  {% set has_scale = nonzero > 0 and nonzero <= gained and old.log_mean is number %}
   {{ return([{
     'window': 'inferred',
     'words': dex.arrived_words(gained),

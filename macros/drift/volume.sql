@@ -141,7 +141,7 @@
   {% set closed = [] if dex.declared_freshness(survey, now) else dex.closed_weekdays(before.history) %}
   {% set open_age_then = age_then - dex.hours_closed(closed, dex.parse_time(before.clock.last), taken) %}
   {% set open_age = age - dex.hours_closed(closed, dex.parse_time(now.clock.last), today) %}
-  {% set was_fresh = -24 <= open_age_then <= allowed + grace %}
+  {% set was_fresh = open_age_then >= -24 and open_age_then <= allowed + grace %}
   {% set had_time_to_load = (today - taken).total_seconds() / 3600 >= allowed / 2 %}
   {{ return(age if was_fresh and had_time_to_load and open_age > allowed + grace else none) }}
 {% endmacro %}

@@ -110,7 +110,7 @@
     {{ return(none) }}
   {% endif %}
   {# Rare bad rows leave clean days between them, so a few clean rows at the end prove nothing. #}
-  {% set rows_since = days | selectattr('day', 'gt', found.run[-1].day) | sum('n') %}
+  {% set rows_since = days | selectattr('day', 'gt', found.run[-1].day) | map(attribute='n') | sum %}
   {% set least_missed = 3 %}
   {{ return({
     'start': start,
@@ -122,7 +122,11 @@
 
 
 {% macro sum_of_days(days) %}
-  {{ return({'n': days | sum('n'), 'x': days | sum('x'), 'xx': days | sum('xx')}) }}
+  {{ return({
+    'n': days | map(attribute='n') | sum,
+    'x': days | map(attribute='x') | sum,
+    'xx': days | map(attribute='xx') | sum,
+  }) }}
 {% endmacro %}
 
 

@@ -25,7 +25,7 @@
 
   {% set standing = segments | selectattr('is_distinct') | selectattr('share', 'ge', least_share) %}
   {% set ranked, seen = [], [] %}
-  {% for segment in standing | sort(attribute='fit', reverse=true) %}
+  {% for segment in dex.highest_first(standing, 'fit') %}
     {% set identities = segment.parts | map(attribute='identity') | list %}
     {% set is_told = identities | select('in', seen) | list %}
     {% if not is_told and (not ranked or segment.fit >= least_of_the_best * ranked[0].fit) %}
@@ -38,7 +38,7 @@
 
 
 {% macro segments_tried(measured) %}
-  {{ return((measured.rows if measured else []) | unique(attribute='candidate') | sum('labels')) }}
+  {{ return((measured.rows if measured else []) | unique(attribute='candidate') | map(attribute='labels') | sum) }}
 {% endmacro %}
 
 
@@ -49,7 +49,7 @@
   {% for cell in cells | sort(attribute='candidate') if cell.candidate and whole %}
     {% do segments.append(dex.scored_segment(survey, case, cell, whole, [], case.candidates[cell.candidate - 1])) %}
   {% endfor %}
-  {{ return(segments | select | sort(attribute='surprise', reverse=true)) }}
+  {{ return(dex.highest_first(segments | select, 'surprise')) }}
 {% endmacro %}
 
 
@@ -117,7 +117,7 @@
     {{ return(none) }}
   {% endif %}
   {% set usual = dex.usual_mean(cell, whole) %}
-  {% set burstiness = dex.swing_of(cell) / (usual * (1 - usual)) if 0 < usual < 1 else 1 %}
+  {% set burstiness = dex.swing_of(cell) / (usual * (1 - usual)) if usual > 0 and usual < 1 else 1 %}
   {{ return({
     'surprise': dex.table_surprise(bad, good, other_bad, other_good) / [burstiness, 1] | max,
     'share': bad / (bad + other_bad),
@@ -181,7 +181,7 @@
 {# How many rows the finding says are missing, extra or moved. #}
 {% macro rows_off(case, whole) %}
   {% set data, gaps = case.lead.data, [] %}
-  {% for point in data.series or [] if data.first <= point.period <= data.last %}
+  {% for point in data.series or [] if point.period >= data.first and point.period <= data.last %}
     {% do gaps.append((point.value - point.expected) | abs) %}
   {% endfor %}
   {% if gaps %}

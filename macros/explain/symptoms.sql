@@ -107,7 +107,7 @@
 
 {# Keeps the order and the sign of numbers near `typical`, and stops the few largest from choosing the segment. #}
 {% macro signed_logarithm_sql(number, typical) %}
-  {% set unit = '%e' | format(typical | abs / 10) %}
+  {% set unit = dex.float_literal(typical | abs / 10, 7) %}
   {{ return('sign(' ~ number ~ ') * ln(1 + abs(' ~ number ~ ') / ' ~ unit ~ ')') }}
 {% endmacro %}
 

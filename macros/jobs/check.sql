@@ -53,5 +53,5 @@
 
 
 {% macro utc_now() %}
-  {{ return(modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none, microsecond=0)) }}
+  {{ return(dex.parse_time(modules.datetime.datetime.now(modules.pytz.utc).isoformat())) }}
 {% endmacro %}

@@ -36,7 +36,7 @@
 {% macro watermark_probe(survey, relation, column, mark) %}
   {% set value = dex.watermark_sql(survey, column) %}
   {# A day's grace, since a timestamp with no zone may be in any. #}
-  {% set tomorrow = (dex.utc_now() + modules.datetime.timedelta(days=1)).isoformat(' ') %}
+  {% set tomorrow = (dex.utc_now() + modules.datetime.timedelta(days=1)) | string %}
   {% set latest = survey.dialect.timestamp % dex.text_literal(tomorrow) %}
   {% set is_future = '1 = 0' if column.family == 'integer' else value ~ ' > ' ~ latest %}
   {% set fields = [

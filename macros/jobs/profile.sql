@@ -1,6 +1,6 @@
 {# The identifiers to profile, best first: those in scope, or past 50 of them only the `top` few. #}
 {% macro choose_for_profile(survey, everything, top=25) %}
-  {% set by_rank = dex.readable_relations(survey) | sort(attribute='rank_score', reverse=true) %}
+  {% set by_rank = dex.highest_first(dex.readable_relations(survey), 'rank_score') %}
   {% set ranked = by_rank | map(attribute='identifier') | list %}
   {% if everything or ranked | length <= [50, top] | max %}
     {{ return(ranked) }}

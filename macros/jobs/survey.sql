@@ -16,7 +16,7 @@
   {% set used_now = survey.nodes.values() | selectattr('identifier') | map(attribute='raw') | list %}
   {% set used_before = survey.baseline.get('relations', {}).values() | list %}
   {% for place in used_now + used_before %}
-    {% do schemas.setdefault((place.database, place.schema)) %}
+    {% do schemas.setdefault((place.database, place.schema), none) %}
   {% endfor %}
   {% if not options.whole_warehouse %}
     {{ return(schemas | list) }}

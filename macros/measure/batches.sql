@@ -68,7 +68,7 @@
 {# A number where JSON holds it exactly, and its text where it does not. #}
 {% macro exact_number(text) %}
   {% if modules.re.fullmatch('-?\\d+', text) %}
-    {{ return(text | int) }}
+    {{ return(text | int if text | length < 19 or dex.fits_json(text) else text) }}
   {% endif %}
   {{ return(text | float if 'e' in text | lower or text.strip('-0') | length <= 16 else text) }}
 {% endmacro %}

@@ -25,14 +25,14 @@
   {% set most_parts = 8 %}
   {% set found = [] %}
   {% for columns in dex.combinations(parts[:most_parts], size) %}
-    {% set product = namespace(values=1) %}
+    {% set product = namespace(distinct=1) %}
     {% for column in columns %}
-      {% set product.values = product.values * column.distinct %}
+      {% set product.distinct = product.distinct * column.distinct %}
     {% endfor %}
     {% set is_estimated = columns | rejectattr('exact') | list | length > 0 %}
     {% set least_values = relation.rows / 2 if is_estimated else relation.rows %}
     {% set names = columns | map(attribute='name') | sort %}
-    {% do found.append([product.values, names]) if product.values >= least_values %}
+    {% do found.append([product.distinct, names]) if product.distinct >= least_values %}
   {% endfor %}
   {{ return((found | sort | map('last') | list)[:most]) }}
 {% endmacro %}

@@ -3,7 +3,7 @@
 {% macro read_catalog(dialect, schemas) %}
   {% set by_database = {} %}
   {% for database, schema in schemas %}
-    {% do by_database.setdefault(database | lower, [database, {}])[1].setdefault(schema or '') %}
+    {% do by_database.setdefault(database | lower, [database, {}])[1].setdefault(schema or '', none) %}
   {% endfor %}
 
   {% set relations, columns = {}, {} %}

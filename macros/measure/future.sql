@@ -11,7 +11,7 @@
   {% if text is not string or text.endswith('BC') or text.endswith('(BC)') %}
     {{ return(false) }}
   {% endif %}
-  {% set is_far = modules.re.match('\\+?\\d{5}|infinity', text) is not none %}
+  {% set is_far = modules.re.match('(?:\\+?\\d{5}|infinity)', text) is not none %}
   {{ return(is_far or text[:19] | replace('T', ' ') > dex.future_horizon(now) | string) }}
 {% endmacro %}
 

@@ -3,7 +3,7 @@
   {# Two years of days keep a baseline's line to a few kilobytes. #}
   {% set most_periods = 800 %}
   {% set start = dex.parse_time(clock.first).date() %}
-  {% set end = dex.parse_time(clock.last).date() - modules.datetime.timedelta(days=settings.settle_days) %}
+  {% set end = dex.parse_time(clock.last).date() - dex.time_span(days=settings.settle_days) %}
   {% if end <= start %}
     {{ return(none) }}
   {% endif %}
@@ -38,5 +38,5 @@
 
 {# The first day of one of those spans. #}
 {% macro span_start(spans, number) %}
-  {{ return(dex.parse_time(spans.start).date() + modules.datetime.timedelta(days=spans.days * number)) }}
+  {{ return(dex.parse_time(spans.start).date() + dex.time_span(days=spans.days * number)) }}
 {% endmacro %}

@@ -5,7 +5,7 @@
   {% set dialect = survey.dialect %}
   {% set rows = dex.likely_rows(survey, reads[0]) if reads else 0 %}
   {# A view up to this size is cheaper to hold than to plan twice. #}
-  {% set is_shared = survey.shares_views and 0 < rows <= 1000000 and reads[0].type == 'view' %}
+  {% set is_shared = survey.shares_views and rows > 0 and rows <= 1000000 and reads[0].type == 'view' %}
   {% set payload = dex.packed_sql(dialect, fields | map('last')) ~ ' as payload' %}
   {{ return({
     'shares': reads[0].sql if is_shared else none,

@@ -43,7 +43,9 @@
 {# The views that read these nodes each time they are read: those with no table in between. #}
 {% macro views_below(survey, nodes) %}
   {% set queue, seen, views = nodes | list, {}, [] %}
-  {% for node in queue %}
+  {% for position in dex.positions() %}
+    {% if position == queue | length %}{% break %}{% endif %}
+    {% set node = queue[position] %}
     {% for id in node.children if id not in seen and survey.nodes[id].kind in ['model', 'source'] %}
       {% set child = seen.setdefault(id, survey.nodes[id]) %}
       {% set relation = survey.relations.get(child.identifier) %}

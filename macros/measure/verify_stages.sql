@@ -129,7 +129,7 @@
   {% set inputs, probes = {}, [] %}
   {% for id in dex.starved_models(survey) %}
     {% for parent in survey.nodes[id].parents if survey.nodes[parent].kind in ['source', 'seed'] %}
-      {% do inputs.setdefault(survey.nodes[parent].identifier) %}
+      {% do inputs.setdefault(survey.nodes[parent].identifier, none) %}
     {% endfor %}
   {% endfor %}
   {% for identifier in inputs if dex.can_join(survey, {'child': identifier, 'parent': identifier}) %}

@@ -1,5 +1,6 @@
 {# Plants defects in a built model's rows, and reports the ones that its tests miss. `model` may be a selector. #}
 {% macro dex_mutate(model=none, max_mutants=none, check_equivalence=none, show_sql=false, scan=none, format='text') %}
+  {% do dex.require_test_rendering() %}
   {% set options = dex.read_options({
     'select': model,
     'max_mutants': max_mutants,

@@ -7,6 +7,7 @@
     'scan': scan,
     'format': format,
   }) %}
+  {% do dex.require_file_store() if not dex.stores_in_table() %}
   {% set job = dex.open_snapshot(options, dex.read_baseline() if update or select else {}) %}
   {% do dex.run_job(job) %}
   {% set outcome = dex.judge_snapshot(job) %}

@@ -31,7 +31,7 @@
     {% set months = calendar.origin.year * 12 + calendar.origin.month - 1 + period %}
     {{ return(calendar.origin.replace(year=months // 12, month=months % 12 + 1)) }}
   {% endif %}
-  {{ return(calendar.origin + modules.datetime.timedelta(hours=period * dex.period_units()[calendar.unit].hours)) }}
+  {{ return(calendar.origin + dex.time_span(hours=period * dex.period_units()[calendar.unit].hours)) }}
 {% endmacro %}
 
 
@@ -88,7 +88,10 @@
 
 
 {% macro days_sql(dialect, start, end) %}
-  {{ return(dialect.days % {'start': start, 'end': end} if dialect.days else dbt.datediff(start, end, 'day') | trim) }}
+  {% if dialect.days %}
+    {{ return(dex.filled(dialect.days, {'start': start, 'end': end})) }}
+  {% endif %}
+  {{ return(dbt.datediff(start, end, 'day') | trim) }}
 {% endmacro %}
 
 

@@ -115,7 +115,7 @@
 {% macro whole_row_input(survey, relation, clock, varied) %}
   {% set most_columns = 4 %}
   {% set values = [clock.sql] %}
-  {% for _, name in (varied | sort(reverse=true))[:most_columns] %}
+  {% for _, name in (varied | sort | reverse | list)[:most_columns] %}
     {% do values.append(dex.as_text(survey.dialect, relation.columns[name])) %}
   {% endfor %}
   {{ return({'column': clock.name, 'word': dex.packed_sql(survey.dialect, values), 'kinds': ['repeats']}) }}

@@ -78,7 +78,7 @@
 {% macro chart_series(plan, incident) %}
   {% set points = [] %}
   {% for point in incident.series if point.period <= [plan.due, incident.last] | max %}
-    {% set is_affected = incident.first <= point.period <= incident.last %}
+    {% set is_affected = point.period >= incident.first and point.period <= incident.last %}
     {% set expected = point.usual + incident.trend if is_affected else point.expected %}
     {% set margin = point.bar * point.deviation %}
     {% do points.append({
@@ -107,5 +107,5 @@
 
 
 {% macro significant(number) %}
-  {{ return('%.4g' | format(number) | float) }}
+  {{ return(dex.significant_text(number, 4) | float) }}
 {% endmacro %}

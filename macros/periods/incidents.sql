@@ -22,7 +22,7 @@
     {% set rivals = kept | selectattr('topic', 'eq', incident.topic) | selectattr('first', 'le', incident.last + 1) %}
     {% do kept.append(incident) if not rivals | selectattr('last', 'ge', incident.first - 1) | first %}
   {% endfor %}
-  {{ return(kept | sort(attribute='peak.alarm', reverse=true)) }}
+  {{ return(dex.highest_first(kept, 'peak.alarm')) }}
 {% endmacro %}
 
 
@@ -80,7 +80,7 @@
     'trend': trend,
     'first': start.period,
     'last': affected[-1].period,
-    'peak': run | max(attribute='alarm'),
+    'peak': dex.highest_first(run, 'alarm')[0],
     'rose': shift > 0,
     'ongoing': affected[-1].period >= plan.due,
   }) }}
@@ -184,7 +184,7 @@
     {% set expected = point.usual + incident.trend %}
     {% set expected = expected if incident.kind == 'scale' else dex.share_of(expected) %}
     {% set sum.held = sum.held + weight * observed %}
-    {% if incident.first <= point.period <= incident.last %}
+    {% if point.period >= incident.first and point.period <= incident.last %}
       {% set sum.surplus = sum.surplus + weight * (observed - expected) %}
     {% endif %}
   {% endfor %}

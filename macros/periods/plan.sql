@@ -188,20 +188,21 @@
     {{ return(newest if reaches_its_end else newest - 1) }}
   {% elif lag >= 1 and not dex.was_filling(filled) %}
     {# Whole periods come in a batch. The load had run by the baseline's hour, and is given half as long. #}
-    {% set grace = (taken - dex.period_floor(unit, taken)) / 2 %}
+    {% set hours_in = (taken - dex.period_floor(unit, taken)).total_seconds() / 3600 %}
+    {% set grace = dex.time_span(hours=hours_in / 2) %}
     {% set ended = dex.period_of(calendar, now) - 1 %}
     {% set loaded = dex.last_load_time(before, taken, now - grace) if unit == 'day' else now - grace %}
     {{ return([dex.period_of(calendar, loaded) - lag, [newest, ended] | min] | max) }}
   {% endif %}
 
   {# Rows come all the time. What filled in beyond the rest of the baseline's newest period came late. #}
-  {% set reached = [dex.newest_moment(before.clock), taken] | min %}
+  {% set reached = dex.earlier_time(dex.newest_moment(before.clock), taken) %}
   {% set late = filled - (1 - dex.period_progress(unit, reached)) %}
   {# Soon after the baseline, most late rows have yet to come. Those out of order give them away, if they have times. #}
   {% set straggles = dex.was_filling(straggled) and not dex.is_midnight(before.clock.last) %}
   {% set settling = [late - 0.5, 1 if straggles else 0] | max | round(0, 'ceil') | int %}
-  {% set slack = modules.datetime.timedelta(hours=dex.period_units()[unit].slack_hours) %}
-  {% set expected_newest = [reached + (now - taken) + slack, now] | min %}
+  {% set slack = dex.time_span(hours=dex.period_units()[unit].slack_hours) %}
+  {% set expected_newest = dex.earlier_time(reached + (now - taken) + slack, now) %}
   {{ return(dex.period_of(calendar, expected_newest) - 1 - [settling, most_lag] | min) }}
 {% endmacro %}
 

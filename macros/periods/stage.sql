@@ -81,7 +81,7 @@
     'label_hash': dex.label_hash(survey, 'label'),
   } %}
   {% set kinds = {'facet': 'count', 'label': 'text', 'period': 'count'} %}
-  {% do kinds.update(dict.fromkeys(dex.point_measures(), 'float'), shown='text') %}
+  {% do kinds.update(dict(dict.fromkeys(dex.point_measures(), 'float'), shown='text')) %}
   {% set probe = dex.table_probe(survey, relation, plan, kinds, dex.cells_sql(survey, relation, plan)) %}
   {{ return(dict(probe, shared=shared, label=dex.periods_name(relation, plan.unit))) }}
 {% endmacro %}

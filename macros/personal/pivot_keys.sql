@@ -24,15 +24,18 @@
     {% do declared.extend(dex.declared_kinds(raw) | map('lower') | map('trim', '"')) %}
   {% endfor %}
   {% set queue, text = words | unique | list, codes | join(' , ') %}
-  {% for word in queue %}
-    {% set cuts = modules.re.fullmatch('(?i)substr(ing)?|left|right|(str(ing)?_)?split(_part)?|regexp_\\w+', word) %}
+  {% for position in dex.positions() %}
+    {% if position == queue | length %}{% break %}{% endif %}
+    {% set word = queue[position] %}
+    {% set cuts = dex.whole_match('substr(ing)?|left|right|(str(ing)?_)?split(_part)?|regexp_\\w+', word | lower) %}
     {% if cuts or word | lower in declared %}
       {{ return(true) }}
     {% elif dex.personal_by_name({'name': 'person'}, {'name': word, 'family': 'text'}) %}
       {{ return(true) }}
     {% endif %}
-    {% for alias in modules.re.finditer('(?i)\\bas\\s+["`]?' ~ word ~ '\\b', text) %}
-      {% do queue.extend(dex.words_in(dex.last_select_item(text[:alias.start()])) | reject('in', queue) | list) %}
+    {% set pieces = modules.re.split('(?i)(\\bas\\s+["`]?' ~ word ~ '\\b)', text) %}
+    {% for alias in range(1, pieces | length, 2) %}
+      {% do queue.extend(dex.words_in(dex.last_select_item(pieces[:alias] | join)) | reject('in', queue) | list) %}
     {% endfor %}
   {% endfor %}
   {{ return(false) }}
@@ -42,11 +45,12 @@
 {# The select item that `text` ends in: all after its last comma or SELECT outside brackets. #}
 {% macro last_select_item(text) %}
   {% set state = namespace(depth=0) %}
-  {% for mark in modules.re.finditer('(?i)[(),]|\\bselect\\b', text) | list | reverse %}
-    {% if state.depth == 0 and mark[0] != ')' %}
-      {{ return(text[mark.end():]) }}
+  {% set pieces = modules.re.split('(?i)([(),]|\\bselect\\b)', text) %}
+  {% for mark in range(1, pieces | length, 2) | reverse %}
+    {% if state.depth == 0 and pieces[mark] != ')' %}
+      {{ return(pieces[mark + 1:] | join) }}
     {% endif %}
-    {% set state.depth = state.depth + {')': 1, '(': -1}.get(mark[0], 0) %}
+    {% set state.depth = state.depth + {')': 1, '(': -1}.get(pieces[mark], 0) %}
   {% endfor %}
   {{ return(text) }}
 {% endmacro %}

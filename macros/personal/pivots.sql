@@ -51,10 +51,9 @@
     'name': '(withheld)', 'type': 'integer', 'family': 'integer', 'nullable': true, 'sql': '(0 + 0)',
     'nulls': 0, 'pii': none,
   } %}
-  {% for name in names if name != constant.name %}
-    {% do relation.columns.pop(name) %}
-    {% do relation.update({'withheld_columns': true}) %}
-  {% endfor %}
+  {% set withheld = names | reject('eq', constant.name) | list %}
+  {% do dex.remove_keys(relation.columns, withheld) %}
+  {% do relation.update({'withheld_columns': true}) if withheld %}
   {% do relation.columns.update({constant.name: constant}) if names and not relation.columns %}
 {% endmacro %}
 
@@ -67,7 +66,9 @@
     {% set keys = dex.pivot_keys(raw.raw_code) %}
     {% do ids.append(raw.unique_id) if keys and (every_pivot or dex.may_be_personal(keys, dex.codes_above(raw))) %}
   {% endfor %}
-  {% for id in ids %}
+  {% for position in dex.positions() %}
+    {% if position == ids | length %}{% break %}{% endif %}
+    {% set id = ids[position] %}
     {% do found.append(graph.nodes[id]) %}
     {% for raw in models if id in raw.depends_on.nodes and raw.unique_id not in ids %}
       {% do ids.append(raw.unique_id) %}
@@ -80,9 +81,12 @@
 {# The code of a model, and of every model that it is made from. #}
 {% macro codes_above(raw) %}
   {% set ids, codes = [raw.unique_id], [] %}
-  {% for id in ids if id in graph.nodes %}
+  {% for position in dex.positions() %}
+    {% if position == ids | length %}{% break %}{% endif %}
+    {% set id = ids[position] %}
     {% do codes.append(graph.nodes[id].raw_code) %}
-    {% do ids.extend(graph.nodes[id].depends_on.get('nodes', []) | reject('in', ids) | list) %}
+    {% set parents = graph.nodes[id].depends_on.get('nodes', []) | select('in', graph.nodes) %}
+    {% do ids.extend(parents | reject('in', ids) | list) %}
   {% endfor %}
   {{ return(codes) }}
 {% endmacro %}

@@ -21,12 +21,14 @@
 
 {# Leaves a relation of the baseline with only those of its columns that are `shown`. #}
 {% macro keep_columns(before, shown) %}
-  {% for name in before.columns | reject('in', shown) | list %}
-    {% do dex.forget_column_values(before, before.columns.pop(name)) %}
+  {% set hidden = before.columns | reject('in', shown) | list %}
+  {% for name in hidden %}
+    {% do dex.forget_column_values(before, before.columns[name]) %}
     {% for grain in before.grains | list if name in grain.columns %}
       {% do before.grains.remove(grain) %}
     {% endfor %}
   {% endfor %}
+  {% do dex.remove_keys(before.columns, hidden) %}
   {% for name, column in (shown.items() if not before.columns else []) %}
     {% do before.columns.update({name: dict(column, nulls=0)}) %}
   {% endfor %}

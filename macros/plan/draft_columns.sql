@@ -21,7 +21,7 @@
   {% set words = dex.name_words(column.name).split('_') %}
   {% set is_never_negative = column.min_value is number and column.max_value is number and column.min_value >= 0 %}
   {% set is_named_percent = words | select('in', ['pct', 'percent', 'percentage']) | first %}
-  {% if is_never_negative and 0 < column.max_value <= 1 and column.family != 'integer' %}
+  {% if is_never_negative and column.max_value > 0 and column.max_value <= 1 and column.family != 'integer' %}
     {{ return({'unit': 'fraction', 'unit_evidence': 'Every value is from 0 to 1.'}) }}
   {% elif is_never_negative and column.max_value <= 100 and is_named_percent %}
     {{ return({'unit': 'percent', 'unit_evidence': 'Its name says so, and every value is from 0 to 100.'}) }}

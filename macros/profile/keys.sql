@@ -40,7 +40,7 @@
     {% if not dex.profile_keys(relation) | selectattr(0, 'le', combination_rank) | first %}
       {% set ranked = [] %}
       {% for column in relation.columns.values() if column.nulls == 0 and column.distinct is number %}
-        {% set rank = 1 < column.distinct < relation.rows and dex.key_rank(relation, column) %}
+        {% set rank = column.distinct > 1 and column.distinct < relation.rows and dex.key_rank(relation, column) %}
         {% do ranked.append([rank, loop.index, column]) if rank %}
       {% endfor %}
       {% set parts = ranked | sort | map('last') | list %}

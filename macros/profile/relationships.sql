@@ -89,7 +89,7 @@
   {% for parent in parents if parent.column.family == column.family %}
     {% set key = parent.column %}
     {% set has_ranges = column.is_identifier and column.min_value is number and key.min_value is number %}
-    {% set starts_within = has_ranges and small_integer < key.min_value <= column.min_value %}
+    {% set starts_within = has_ranges and key.min_value > small_integer and key.min_value <= column.min_value %}
     {% set is_within = starts_within and column.max_value <= key.max_value %}
     {% set has_lengths = column.mean_length and (key.mean_length or 0) >= short_text %}
     {% set is_as_long = has_lengths and (column.mean_length / key.mean_length - 1) | abs <= length_slack %}

@@ -31,11 +31,10 @@
 {% macro config_sources(raw, key, value) %}
   {% set sources = dex.computed_arguments(raw.raw_code, key) %}
   {# dbt renders a hook from YAML only when it runs. #}
-  {% if not key.endswith('-hook') %}
+  {% if not key.endswith('hook') %}
     {% for setting in [raw.get('unrendered_config', {}).get(key), dex.property_config(raw, key, value)] %}
       {# In a list, dbt 1.12 puts what it rendered after what was written. #}
-      {% set is_list = setting is sequence and setting is not string and setting is not mapping %}
-      {% for item in (setting if is_list else [setting]) %}
+      {% for item in (setting if dex.is_list(setting) else [setting]) %}
         {% set text = tojson(item, sort_keys=true) %}
         {% do sources.append(text) if '{{' in text or '{%' in text %}
       {% endfor %}
@@ -49,12 +48,12 @@
 {% macro computed_arguments(code, key) %}
   {% set re = modules.re %}
   {% set literal = "'(?:[^'\\\\]|\\\\.)*'|\"(?:[^\"\\\\]|\\\\.)*\"" %}
-  {% set name = key | replace('-', '[-_]') %}
+  {% set name = re.sub('[-_](?=hook)', '[-_]', key) %}
   {% set opening = '[(,{]\\s*(?:' ~ name ~ '\\s*=|[\'"]' ~ name ~ '[\'"]\\s*[:,])' %}
   {% set code = re.sub('(?s)\\{#.*?#\\}', '', code) %}
   {% set found = [] %}
-  {% for match in re.finditer(opening, code) %}
-    {% set tokens = dex.first_argument(re.findall('(?s)' ~ literal ~ '|\\w+|\\S', code[match.end():])) %}
+  {% for rest in dex.texts_after(opening, code) %}
+    {% set tokens = dex.first_argument(re.findall('(?s)' ~ literal ~ '|\\w+|\\S', rest)) %}
     {% set expression = tokens | join(' ') %}
     {% set is_computed = re.search('[^\\W\\d]', re.sub('(?s)' ~ literal, '', expression)) %}
     {% do found.append(expression | replace('"', "'")) if is_computed %}
@@ -88,7 +87,7 @@
     {{ return(none) }}
   {% endif %}
   {% set path = raw.patch_path.split('://')[-1] %}
-  {% set properties = fromyaml(dex.read_file(dex.disk().root ~ path, path ~ ' cannot be read.')) or {} %}
+  {% set properties = fromyaml(dex.read_file(dex.project_root() ~ path, path ~ ' cannot be read.') or '{}') or {} %}
   {% for entry in properties.get(raw.resource_type ~ 's') or [] if entry.name == raw.name %}
     {{ return((entry.config or {}).get(key)) }}
   {% endfor %}

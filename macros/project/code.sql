@@ -38,7 +38,7 @@
 
 {# The column that an expression consists of, without its quotes; none for anything more. #}
 {% macro bare_column(expression) %}
-  {% set found = modules.re.fullmatch('"((?:[^"]|"")+)"|`([^`]+)`|([^\\W\\d]\\w*)', expression | string | trim) %}
+  {% set found = dex.whole_match('"((?:[^"]|"")+)"|`([^`]+)`|([^\\W\\d]\\w*)', expression | string | trim) %}
   {{ return(found.groups() | select | first | replace('""', '"') if found else none) }}
 {% endmacro %}
 
@@ -68,10 +68,10 @@
   ] | join('|') %}
   {% set names = modules.re.sub(not_columns, ' ', expression | string) %}
   {% set found = [] %}
-  {% for quoted, word in modules.re.findall('"([^"]+)"|\\b([^\\W\\d]\\w*)', names) %}
-    {% do found.append(quoted or (word if word | lower not in keywords else none)) %}
+  {% for word in modules.re.findall('"[^"]+"|\\b[^\\W\\d]\\w*', names) if word | lower not in keywords %}
+    {% do found.append(word | trim('"')) %}
   {% endfor %}
-  {{ return(found | select | unique | list) }}
+  {{ return(found | unique | list) }}
 {% endmacro %}
 
 
@@ -81,5 +81,5 @@
   {% set functions = 'now|rand|random|\\w*uuid\\w*|nextval|\\w+_timestamp(?=\\s*\\(\\s*\\))' ~ ('|today' if daily) %}
   {% set pattern = '\\b(?:' ~ keywords ~ ')\\b|\\b(?:' ~ functions ~ ')(?=\\s*\\()' %}
   {% set found = modules.re.search('(?i)' ~ pattern, modules.re.sub("'[^']*'|\"[^\"]*\"|--.*", '', sql)) %}
-  {{ return(found[0] | lower if found else none) }}
+  {{ return(found.group(0) | lower if found else none) }}
 {% endmacro %}

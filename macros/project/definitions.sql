@@ -112,7 +112,9 @@
 {% macro flatten_fields(value) %}
   {% set flat = {} %}
   {% set queue = value.items() | list %}
-  {% for path, item in queue if item or item is sameas 0 %}
+  {% for position in dex.positions() %}
+    {% if position == queue | length %}{% break %}{% endif %}
+    {% set path, item = queue[position] %}
     {% if item is mapping and 'where_filters' in item %}
       {% do queue.append([path, item.where_filters | map(attribute='where_sql_template') | join(' and ')]) %}
     {% elif item is mapping %}
@@ -123,7 +125,7 @@
       {% for inner in item %}
         {% do queue.append([path ~ '.' ~ loop.index, inner]) %}
       {% endfor %}
-    {% else %}
+    {% elif item or item is sameas 0 %}
       {% set text = item | string %}
       {% do flat.update({path: text | lower if text.isidentifier() else dex.canonical_code(text)}) %}
     {% endif %}

@@ -2,8 +2,9 @@
 {% macro fingerprint_nodes(nodes) %}
   {% set meaningful = [
     'materialized', 'unique_key', 'incremental_strategy', 'incremental_predicates', 'on_schema_change',
-    'pre-hook', 'post-hook', 'sql_header', 'strategy', 'updated_at', 'check_cols', 'event_time',
-  ] %}
+    'sql_header', 'strategy', 'updated_at', 'check_cols', 'event_time',
+  ] + dex.hook_keys() %}
+  {% set reader = dex.graph_reader() %}
   {% set tests = dex.test_labels(nodes) %}
   {% set known_macros, known_vars = {}, {} %}
   {% set records = {} %}
@@ -23,6 +24,7 @@
       {% endfor %}
       {% do record.update({
         'code': dex.digest(code),
+        'read_by': reader,
         'config': config,
         'clock_config': dex.clock_config_hashes(raw, config, codes) if config | length > 1 else none,
         'macros': macros,

@@ -2,7 +2,7 @@
 {% macro read_nodes(settings) %}
   {% set nodes = {} %}
   {% for group in ['sources', 'nodes', 'semantic_models', 'metrics', 'saved_queries', 'exposures'] %}
-    {% for id, raw in graph[group].items() if raw.resource_type not in ['test', 'operation', 'analysis'] %}
+    {% for id, raw in graph[group].items() if raw.resource_type not in ['test', 'unit_test', 'operation', 'analysis'] %}
       {% do nodes.update({id: dex.read_node(raw, settings)}) %}
     {% endfor %}
   {% endfor %}
@@ -67,8 +67,10 @@
 {% macro reachable(nodes, ids, edge, depth=0) %}
   {% set seen = dict.fromkeys(ids, 0) %}
   {% set queue = ids | list %}
-  {% for id in queue if not depth or seen[id] < depth %}
-    {% for next in nodes[id][edge] if next not in seen %}
+  {% for position in dex.positions() %}
+    {% if position == queue | length %}{% break %}{% endif %}
+    {% set id = queue[position] %}
+    {% for next in nodes[id][edge] if next not in seen and (not depth or seen[id] < depth) %}
       {% do seen.setdefault(next, seen[id] + 1) %}
       {% do queue.append(next) %}
     {% endfor %}

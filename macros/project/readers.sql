@@ -4,7 +4,9 @@
   {% set queue = survey.claims.get(identifier, []) | list %}
   {% set named, nodes, seen = [], [], {} %}
   {% set state = namespace(possible=queue | selectattr('kind', 'eq', 'model') | list | length > 0) %}
-  {% for node in queue %}
+  {% for position in dex.positions() %}
+    {% if position == queue | length %}{% break %}{% endif %}
+    {% set node = queue[position] %}
     {% for id in node.children if id not in seen %}
       {% set child = seen.setdefault(id, survey.nodes[id]) %}
       {% set state.possible = true %}

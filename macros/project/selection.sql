@@ -4,7 +4,7 @@
   {% set objects = dex.selectable_objects(survey) %}
   {% set selected = {} %}
   {% for selector in selectors %}
-    {% set above, name, below = modules.re.fullmatch('(?s)(\\d*\\+)?(.*?)(\\+\\d*)?', selector).groups() %}
+    {% set above, name, below = dex.whole_match('(\\d*\\+)?((?s:.)*?)(\\+\\d*)?', selector).groups() %}
     {% set literal = modules.re.escape(name.rstrip('/') | replace('\\', '/')) %}
     {% set pattern = modules.re.compile('(?i)' ~ literal | replace('\\*', '.*')) %}
     {% set ids = [] %}
@@ -29,14 +29,14 @@
 {% macro with_relations(survey, selected) %}
   {% set nodes = survey.nodes.values() | list + survey.baseline.get('nodes', {}).values() | list %}
   {% for node in nodes if node.id in selected and node.identifier %}
-    {% do selected.setdefault(node.identifier) %}
+    {% do selected.setdefault(node.identifier, none) %}
   {% endfor %}
   {% for node in survey.nodes.values() if node.identifier in selected %}
-    {% do selected.setdefault(node.id) %}
+    {% do selected.setdefault(node.id, none) %}
   {% endfor %}
   {% set definitions = survey.definitions.values() | list + survey.baseline.get('definitions', {}).values() | list %}
   {% for definition in definitions if definition.node in selected %}
-    {% do selected.setdefault(definition.id) %}
+    {% do selected.setdefault(definition.id, none) %}
   {% endfor %}
   {{ return(selected) }}
 {% endmacro %}

@@ -63,7 +63,7 @@
       {% if value not in ['low', 'medium', 'high'] and (value is not number or value is boolean or value <= 0) %}
         {% do dex.refuse('configuration', place ~ '.sensitivity must be low, medium, high, or a number above 0.') %}
       {% endif %}
-    {% elif key == 'holidays' and value.append is defined %}
+    {% elif key == 'holidays' and dex.is_list(value) %}
       {% for day in value if not modules.re.fullmatch('(\\d{4}-)?(0\\d|1[0-2])-[0-3]\\d', day | string) %}
         {% do dex.refuse('configuration', place ~ '.holidays has `' ~ day ~ '`. Write 2025-11-27, or 12-25.') %}
       {% endfor %}
@@ -73,7 +73,7 @@
       {% do dex.refuse('configuration', place ~ '.' ~ key ~ ' must be a number, zero or more.') %}
     {% elif settings[key] is string and value is not string %}
       {% do dex.refuse('configuration', place ~ '.' ~ key ~ ' must be text.') %}
-    {% elif settings[key].append is defined and value.append is not defined %}
+    {% elif dex.is_list(settings[key]) and not dex.is_list(value) %}
       {% do dex.refuse('configuration', place ~ '.' ~ key ~ ' must be a list.') %}
     {% endif %}
     {% do merged.update({key: value}) %}

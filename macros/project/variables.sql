@@ -6,10 +6,7 @@
     {{ return({}) }}
   {% endif %}
   {% set code = modules.re.sub('(?s)\\{#.*?#\\}', '', text) | replace('"', "'") %}
-  {% if package not in known_vars %}
-    {% do known_vars.update({package: dex.vars_of_package(package)}) %}
-  {% endif %}
-  {% set values = known_vars[package] %}
+  {% set values = dex.vars_of_package(package, code, known_vars) %}
 
   {% set hashes = {} %}
   {% for name in dex.vars_read(code, values) | sort %}
@@ -26,7 +23,7 @@
    be put together from a prefix. #}
 {% macro vars_read(code, values) %}
   {% set re = modules.re %}
-  {% set names = re.findall("\\bvar\\s*\\(\\s*'([^']*)'\\s*[,)]", code) %}
+  {% set names = re.findall("\\bvar\\s*\\(\\s*'([^']*)'\\s*[,)]", code) | list %}
   {% if re.search("\\bvar\\s*\\(\\s*\\w", code) %}
     {% do names.extend(re.findall("(?<=')[\\w.-]+(?=')", code)) %}
   {% endif %}
@@ -47,20 +44,4 @@
     {% do names.append(name) if not modules.re.search(per_run, name) %}
   {% endfor %}
   {{ return(names | unique(case_sensitive=true) | list) }}
-{% endmacro %}
-
-
-{# The vars as a model of `package` sees them, in dbt's order of precedence. `var` cannot tell: inside one of dex's
-   macros it sees only those that are global or meant for dex. #}
-{% macro vars_of_package(package) %}
-  {% set root = adapter.config %}
-  {% set projects = [root] if package == project_name else [root.dependencies[package], root] %}
-  {% set values = {} %}
-  {% for project in projects %}
-    {% set declared = project.vars.to_dict() %}
-    {% do values.update(declared) %}
-    {% do values.update(declared[package]) if declared.get(package) is mapping %}
-  {% endfor %}
-  {% do values.update(root.cli_vars) %}
-  {{ return(values) }}
 {% endmacro %}

@@ -3,12 +3,12 @@
 
 {# What a finding is, whatever its severity, and wherever the target builds its relation. #}
 {% macro finding_fingerprint(survey, finding) %}
-  {% set variants = finding.variant if finding.variant.append is defined else [finding.variant] %}
+  {% set variants = finding.variant if dex.is_list(finding.variant) else [finding.variant] %}
   {% set parts = [finding.code, finding.column] %}
   {% for part in [finding.identifier] + variants %}
     {% do parts.append(survey.owners[part].id if part is string and part in survey.owners else part) %}
   {% endfor %}
-  {{ return(dex.digest(tojson(parts, sort_keys=true))[:10]) }}
+  {{ return(dex.digest(dex.canonical_json(parts))[:10]) }}
 {% endmacro %}
 
 

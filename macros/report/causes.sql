@@ -114,7 +114,7 @@
   ] %}
   {% set narrow_effects = ['test_failed', 'node_warned', 'fully_null_column', 'join_zero_overlap', 'row_loss'] %}
   {# Columns that go together, such as a store and its region, change together. #}
-  {% if cause.symptom == effect.symptom == 'segment_changed' %}
+  {% if cause.symptom == 'segment_changed' and effect.symptom == 'segment_changed' %}
     {{ return(false) }}
   {% endif %}
   {# `depends_on` knows better how two joins of a model are tied. #}

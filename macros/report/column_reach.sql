@@ -6,7 +6,9 @@
     {% do touched.update({id: columns | map('lower') | list}) %}
   {% endfor %}
   {% set queue, has_columns = start | list, ['model', 'snapshot', 'source'] %}
-  {% for id in queue %}
+  {% for position in dex.positions() %}
+    {% if position == queue | length %}{% break %}{% endif %}
+    {% set id = queue[position] %}
     {% for child in survey.nodes[id].children if child not in start and survey.nodes[child].kind in has_columns %}
       {% set now = dex.touched_columns(survey, survey.nodes[child], touched, unknown) %}
       {% if now is not none and now != touched.get(child) %}

@@ -4,7 +4,7 @@
   {% set counts, words = {}, [] %}
   {% for noun, count in parts %}
     {% do counts.update({noun ~ 's': count}) %}
-    {% if count.total or (loop.first and not parts | sum('1.total')) %}
+    {% if count.total or (loop.first and not parts | map('last') | map(attribute='total') | sum) %}
       {% do words.append(dex.counted(count.checked) ~ ' of ' ~ dex.counted(count.total, noun)) %}
     {% endif %}
   {% endfor %}
@@ -40,7 +40,7 @@
   {% for identifier, relation in survey.relations.items() if not survey.unscanned_axes %}
     {% set was_read = not relation.unreadable and not relation.skipped %}
     {% set is_listed = identifier in survey.suppressed or 'values of ' ~ identifier in survey.suppressed %}
-    {% do checked.setdefault(identifier) if was_read and not is_listed %}
+    {% do checked.setdefault(identifier, none) if was_read and not is_listed %}
   {% endfor %}
   {% set joins = survey.baseline.joins if 'grain' in survey.axes + survey.unscanned_axes else {} %}
   {{ return(dex.coverage([
@@ -54,7 +54,7 @@
 {% macro snapshot_coverage(survey, baseline) %}
   {% set measured = {} %}
   {% for identifier, relation in baseline.relations.items() if relation.rows is number and not relation.unreadable %}
-    {% do measured.setdefault(identifier) %}
+    {% do measured.setdefault(identifier, none) %}
   {% endfor %}
   {{ return(dex.coverage([
     ['model', dex.node_coverage(survey, 'model', measured)],
@@ -67,7 +67,7 @@
 {% macro verify_coverage(survey) %}
   {% set counted = {} %}
   {% for identifier, relation in survey.relations.items() if relation.rows is number and not relation.unreadable %}
-    {% do counted.setdefault(identifier) %}
+    {% do counted.setdefault(identifier, none) %}
   {% endfor %}
   {% set declared = dex.relationship_coverage(survey, dex.declared_joins(survey)) %}
   {% set inside = dex.join_coverage(survey) %}

@@ -24,8 +24,7 @@
 
 {# Ends the operation with one message. `reason` is the envelope's, and the dex command reads it back. #}
 {% macro refuse(reason, message) %}
-  {% set arguments = invocation_args_dict.get('args') %}
-  {% if arguments is mapping and arguments.get('format') == 'json' %}
+  {% if dex.was_asked_for_json() %}
     {% do print(tojson(dict(dex.empty_envelope(), status='error', data={}, errors=[message], reason=reason))) %}
   {% endif %}
   {% do exceptions.raise_compiler_error('dex (' ~ reason ~ '): ' ~ message) %}
@@ -60,7 +59,7 @@
   {% set string_or_long_integer = '("(?:[^"\\\\]|\\\\.)*"|(?<![\\d.-])-?\\d{16,}(?![\\d.eE]))' %}
   {% set parts = [] %}
   {% for part in modules.re.split(string_or_long_integer, tojson(envelope)) %}
-    {% set is_rounded = part.lstrip('-').isdigit() and part | int | abs > 2 ** 53 %}
+    {% set is_rounded = part and part.lstrip('-').isdigit() and part | int | abs > 2 ** 53 %}
     {% do parts.append('"' ~ part ~ '"' if is_rounded else part) %}
   {% endfor %}
   {{ return(parts | join) }}

@@ -59,7 +59,7 @@
     {% else %}
       {% set level = dex.severities().index(group.severity) %}
       {% set reach = (group.impacted_models + group.impacted_metrics + group.impacted_exposures) | length %}
-      {% do behind.update(zip(effects | map(attribute='id'), effects)) %}
+      {% do behind.update(dict(zip(effects | map(attribute='id'), effects))) %}
       {% do behind.update({group.id: cause}) %}
       {% do starts.update({group.id: dex.starting_nodes(survey, cause)}) %}
       {% do ranked.append([level, -reach, group.identifier, group.id, loop.index, group]) %}
@@ -93,7 +93,7 @@
 
 {# Severity is part of an id, so that an accepted finding comes back when it does more harm. #}
 {% macro finding_id(finding, severity) %}
-  {% set identity = tojson([finding.identifier, finding.column, finding.variant, severity], sort_keys=true) %}
+  {% set identity = dex.canonical_json([finding.identifier, finding.column, finding.variant, severity]) %}
   {{ return(finding.code ~ '-' ~ dex.digest(identity)[:8]) }}
 {% endmacro %}
 

@@ -1,7 +1,7 @@
 {# Whether a finding of verify depends on the columns or the rows that its would-be cause concerns. A finding about a
    join inside a model has `join`, as `dex.join_facts` gives it. #}
 {% macro depends_on(survey, cause, effect) %}
-  {% if cause.symptom == effect.symptom == 'column_missing' %}
+  {% if cause.symptom == 'column_missing' and effect.symptom == 'column_missing' %}
     {{ return(not effect.columns | reject('in', cause.columns) | list) }}
   {% elif cause.symptom == 'no_rows' %}
     {{ return(dex.lacks_rows_of(survey, cause, effect)) }}
@@ -92,7 +92,9 @@
     {{ return(true) }}
   {% endif %}
   {% set queue = [effect.node] %}
-  {% for id in queue %}
+  {% for position in dex.positions() %}
+    {% if position == queue | length %}{% break %}{% endif %}
+    {% set id = queue[position] %}
     {% for parent in dex.needed_parents(survey, id) if parent not in queue %}
       {% do queue.append(parent) if not survey.relations.get(survey.nodes[parent].identifier, {}).rows %}
     {% endfor %}

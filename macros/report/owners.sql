@@ -38,7 +38,7 @@
 {% macro people_in(given) %}
   {% set people = [] %}
   {% if given is mapping %}
-    {% set emails = given.get('email') | join(', ') if given.get('email').append is defined else given.get('email') %}
+    {% set emails = given.get('email') | join(', ') if dex.is_list(given.get('email')) else given.get('email') %}
     {% set name = given.get('name') or given.get('team') or given.get('slack') %}
     {% set person = {} %}
     {% for key, value in [('name', name), ('email', emails), ('slack_id', given.get('slack_id'))] %}

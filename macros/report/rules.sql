@@ -67,7 +67,7 @@
 
 {# The stages that the rules on these axes add to a job's own. #}
 {% macro rule_stages(axes) %}
-  {{ return(dex.rules_on(axes) | selectattr('stages') | sum('stages', start=[]) | unique | list) }}
+  {{ return(dex.rules_on(axes) | selectattr('stages') | map(attribute='stages') | sum(start=[]) | unique | list) }}
 {% endmacro %}
 
 

@@ -86,7 +86,7 @@
     } %}
 
     {% do lines.extend(['', (finding.severity | upper).ljust(8) ~ finding.code ~ '  ' ~ finding.identifier]) %}
-    {% do lines.append(margin ~ finding.detail | wordwrap(92, false, '\n' ~ margin, false)) %}
+    {% do lines.append(margin ~ dex.wrapped(finding.detail, 92) | join('\n' ~ margin)) %}
     {% for label, text in facts.items() if text %}
       {% do lines.append(margin ~ (label ~ ':').ljust(11) ~ text | indent(margin | length + 11)) %}
     {% endfor %}

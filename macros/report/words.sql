@@ -1,7 +1,7 @@
 {# Numbers and lists, as a finding's sentence spells them. #}
 
 {% macro counted(number, noun=none) %}
-  {{ return('{:,}'.format(number) ~ (' ' ~ noun ~ ('' if number == 1 else 's') if noun else '')) }}
+  {{ return(dex.with_commas(number) ~ (' ' ~ noun ~ ('' if number == 1 else 's') if noun else '')) }}
 {% endmacro %}
 
 
@@ -11,14 +11,14 @@
 
 
 {% macro times(factor) %}
-  {{ return('%.*f' | format(3 if 1 < factor < 1.1 else 2, factor) ~ 'x') }}
+  {{ return(('%.3fx' if factor > 1 and factor < 1.1 else '%.2fx') % (factor | float)) }}
 {% endmacro %}
 
 
 {# Three significant digits. #}
 {% macro rounded(number) %}
-  {% set short = '%.3g' | format(number) %}
-  {{ return('{:,}'.format(short | float | int) if 100 <= number | abs < 1e15 else short) }}
+  {% set short = dex.significant_text(number, 3) %}
+  {{ return(dex.with_commas(short | float | int) if number | abs >= 100 and number | abs < 1e15 else short) }}
 {% endmacro %}
 
 

@@ -27,7 +27,7 @@
 {# The window ends at the source's newest row, not today: a development copy is often old. Undated rows stay in. #}
 {% macro newest_days(survey, relation, column, days) %}
   {% set time = dex.clock_sql(survey, column).time %}
-  {% set now = survey.dialect.timestamp % dex.text_literal(dex.utc_now().isoformat(' ')) %}
+  {% set now = survey.dialect.timestamp % dex.text_literal(dex.utc_now() | string) %}
   {% set found = {} %}
   {% set newest = [found, 'newest', 'text', 'max(case when ' ~ time ~ ' <= ' ~ now ~ ' then ' ~ time ~ ' end)'] %}
   {% do dex.run_batch([dex.probe(survey, [], [newest], relation.sql)]) %}

@@ -55,7 +55,7 @@
     {% do bounds.update({name: dex.parse_time(text) if plan.is_timed else text | int}) %}
   {% endfor %}
   {# A century reaches back past any real row, and stays within the calendar. #}
-  {% set width = modules.datetime.timedelta(days=[plan.width, 36500] | min) if plan.is_timed else plan.width %}
+  {% set width = dex.time_span(days=[plan.width, 36500] | min) if plan.is_timed else plan.width %}
   {% set window = {
     'recent': position.sql ~ ' > ' ~ position.literal % (bounds.newest - width),
     'retained': '1 = 1',
@@ -144,7 +144,7 @@
    terms, so fractions may differ by a share that is above that noise for their precision. #}
 {% macro stale_value_test(dialect, column, number) %}
   {% set held, full = 'held_' ~ number, 'full_' ~ number %}
-  {% set differs = '(' ~ dialect.differs % {'a': held, 'b': full} ~ ')' %}
+  {% set differs = '(' ~ dex.filled(dialect.differs, {'a': held, 'b': full}) ~ ')' %}
   {% if column.family not in ['decimal', 'float'] %}
     {{ return(differs) }}
   {% endif %}

@@ -9,8 +9,8 @@
   {% endif %}
   {% set counts = dict(misses, keyed=rows.keyed) %}
   {% if misses.core_found %}
-    {% set picks_ours = misses.core_keys == misses.core_keyed > 1 %}
-    {% set picks_theirs = misses.core_other_keys == misses.core_other_keyed > 1 %}
+    {% set picks_ours = misses.core_keys == misses.core_keyed and misses.core_keyed > 1 %}
+    {% set picks_theirs = misses.core_other_keys == misses.core_other_keyed and misses.core_other_keyed > 1 %}
     {% for name, count in misses.items() if name.startswith('core_') and (picks_ours or picks_theirs) %}
       {% do counts.update({name['core_' | length:]: count}) %}
     {% endfor %}

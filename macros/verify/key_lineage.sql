@@ -4,7 +4,10 @@
 {# These columns and all that they are computed from, as {column: whether nothing is known above it}. #}
 {% macro columns_above(survey, columns) %}
   {% set seen, queue = {}, columns | list %}
-  {% for relation, name in queue if (relation, name) not in seen %}
+  {% for position in dex.positions() %}
+    {% if position == queue | length %}{% break %}{% endif %}
+    {% set relation, name = queue[position] %}
+    {% if (relation, name) in seen %}{% continue %}{% endif %}
     {% set owner = survey.owners.get(survey.spellings.get(relation), {}) %}
     {% set outputs = survey.get('analyses', {}).get(owner.id, {}).get('columns', {}) %}
     {% set output = name if name in outputs else dex.spelt_among(outputs, name) %}

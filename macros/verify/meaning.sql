@@ -53,7 +53,7 @@
           'severity': 'high',
           'column': column.name,
           'rule': rule,
-          'test': test % dex.comparable(survey, column, filter[rule]),
+          'test': dex.filled(test, dex.comparable(survey, column, filter[rule])),
           'words': 'have a ' ~ column.name ~ ' that the declared population ' ~ verb,
         }) %}
       {% endfor %}

@@ -53,8 +53,14 @@
 {% endmacro %}
 
 
+{# A path as a pattern that matches only that path. #}
+{% macro glob_literal(path) %}
+  {{ return(dex.text_literal(modules.re.sub('[*?\\[]', '[\\g<0>]', path))) }}
+{% endmacro %}
+
+
 {% macro duckdb__dex_file_is_known_to_exist(path) %}
-  {% set pattern = dex.text_literal(modules.re.sub('[*?\\[]', '[\\g<0>]', path)) %}
+  {% set pattern = dex.glob_literal(path) %}
   {% set may_read_files = dex.fetch_rows("select current_setting('enable_external_access')")[0][0] %}
   {{ return(may_read_files and dex.fetch_rows('select count(*) from glob(' ~ pattern ~ ')')[0][0] > 0) }}
 {% endmacro %}

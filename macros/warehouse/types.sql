@@ -31,7 +31,7 @@
     ['instant', 'timestamp.* with time zone|timestamp_?l?tz.*|datetimetz', []],
     ['timestamp', 'timestamp.*|datetime.*', []],
     ['other', '.*', [lowered]],
-  ] if modules.re.fullmatch('(?s)' ~ pattern, lowered) %}
+  ] if modules.re.match('(?s)(?:' ~ pattern ~ ')$', lowered) %}
     {{ return({'name': name, 'family': family, 'size': size}) }}
   {% endfor %}
 {% endmacro %}
