@@ -15,6 +15,7 @@
     '.*\\[(UNRESOLVED_|TABLE_OR_VIEW_NOT_FOUND|PARSE_SYNTAX|INSUFFICIENT_PERM)',
     '.*name=((COLUMN|TABLE|SCHEMA|FUNCTION)_NOT_FOUND|SYNTAX_ERROR|PERMISSION_DENIED|VIEW_IS_STALE)',
     '(\\d+ \\(\\w+\\): )?(SQL compilation error|Unrecognized name|Not found: |Access Denied)',
+    '.*Cannot query over table .* without a filter',
   ] %}
   {% set code_about_names = '\\((UNKNOWN_(IDENTIFIER|TABLE|FUNCTION|DATABASE)|ACCESS_DENIED|SYNTAX_ERROR)\\)' %}
   {% set kinds = [

@@ -1,10 +1,11 @@
 {# A survey is one look at the project and its warehouse: what the graph says, what the catalog holds,
-   and, as its stages run, what was measured. Opening one scans nothing. #}
+   and, as its stages run, what was measured. Opening one scans nothing.
+   With `options.only_schemas`, as [database, schema] pairs, it looks at those and not at the project. #}
 {% macro open_survey(options, baseline) %}
   {% set warnings = [] %}
   {% set dialect = dex.dialect() %}
   {% set settings = dex.read_settings(warnings) %}
-  {% set nodes = dex.read_nodes(settings) %}
+  {% set nodes = {} if options.only_schemas else dex.read_nodes(settings) %}
   {% set survey = {
     'settings': settings,
     'dialect': dialect,
@@ -31,13 +32,16 @@
     {% do warnings.extend(layer.problems + layer.notes) %}
   {% endfor %}
 
-  {% do survey.update({'relations': dex.surveyed_relations(survey, options)}) %}
+  {% do dex.read_relations(survey, options) %}
   {% do dex.match_relations(survey) %}
   {% do dex.set_scope(survey, options) %}
 
   {% set why = 'The source is read from outside the warehouse; the models that read it are watched instead.' %}
   {% for node in nodes.values() if node.external and dex.in_scope(survey, node.id) %}
     {% do survey.suppressed.update({node.raw.source_name ~ '.' ~ node.name: why}) %}
+  {% endfor %}
+  {% for node in nodes.values() if node.out_of_reach and dex.in_scope(survey, node.id) %}
+    {% do dex.leave_unfinished(survey, node.raw.source_name ~ '.' ~ node.name, node.out_of_reach) %}
   {% endfor %}
   {{ return(survey) }}
 {% endmacro %}

@@ -58,7 +58,10 @@
     {% set window = ' over (' ~ partition ~ 'order by ' ~ pair.alias ~ ')' %}
     {% set starts_run = dex.differs_sql(dialect, pair, pair.alias, pair.alias ~ '_before') %}
     {% do neighbours.append('lag(' ~ pair.alias ~ ')' ~ window ~ ' as ' ~ pair.alias ~ '_before') %}
-    {% set run = 'case when ' ~ pair.alias ~ ' is not null then sum(' ~ starts_run ~ ')' ~ window ~ ' end' %}
+    {# Redshift wants a frame, and has only `rows`. So among equal values, the one that starts a run comes first.
+       https://docs.aws.amazon.com/redshift/latest/dg/c_Window_functions.html #}
+    {% set so_far = partition ~ 'order by ' ~ pair.alias ~ ', ' ~ starts_run ~ ' desc rows unbounded preceding' %}
+    {% set run = 'case when ' ~ pair.alias ~ ' is not null then sum(' ~ starts_run ~ ') over (' ~ so_far ~ ') end' %}
     {% do runs.append(run ~ ' as ' ~ pair.alias ~ '_run') %}
     {% do run_names.append(pair.alias ~ '_run') %}
   {% endfor %}

@@ -109,7 +109,7 @@
   }[case.symptom.measure] %}
   {% set sums = ['n', 'x', 'xx', 'past_n', 'past_x', 'past_xx', 'past_periods', 'n_swing', 'x_swing', 'labels'] %}
   {% set hash = "case when label is null then '' else " ~ dex.label_hash(survey, 'label') ~ ' end' %}
-  {% set shown = "''" if survey.values_free else 'substr(label, 1, ' ~ (dex.longest_label() + 1) ~ ')' %}
+  {% set shown = "''" if survey.values_free else 'substring(label, 1, ' ~ (dex.longest_label() + 1) ~ ')' %}
   {% set sql %}
     select {{ dex.packed_sql(dialect, ['candidate'] + sums + [hash, shown]) }} as payload
     from (

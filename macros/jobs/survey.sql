@@ -1,11 +1,14 @@
-{# {identifier: relation}: from the catalog, unless the options keep the job away from the warehouse. #}
-{% macro surveyed_relations(survey, options) %}
+{# Gives the survey its `relations`: from the catalog, unless the options keep the job away from the warehouse. #}
+{% macro read_relations(survey, options) %}
   {% if options.project_only %}
-    {{ return(survey.baseline.relations) }}
+    {% do survey.update({'relations': survey.baseline.relations}) %}
   {% elif options.no_warehouse %}
-    {{ return({}) }}
+    {% do survey.update({'relations': {}}) %}
+  {% else %}
+    {% set schemas = options.only_schemas or dex.watched_schemas(survey, options) %}
+    {% do survey.update({'relations': dex.read_catalog(survey.dialect, schemas)}) %}
+    {% do dex.amend_catalog(survey, schemas) %}
   {% endif %}
-  {{ return(dex.read_catalog(survey.dialect, dex.watched_schemas(survey, options))) }}
 {% endmacro %}
 
 

@@ -77,7 +77,9 @@
 {# Records that a probe failed on its own. Only a caller that can catch errors gets here. #}
 {% macro record_failure(survey, probe, reason) %}
   {% if probe.reads | length == 1 and not probe.label %}
-    {% do survey.relations[probe.reads[0]].update({'unreadable': reason}) %}
+    {# A view that only wants a partition filter is not broken, so it counts as not measured. #}
+    {% set wants_filter = survey.dialect.filter_refusal and survey.dialect.filter_refusal in reason %}
+    {% do survey.relations[probe.reads[0]].update({'unreadable': reason, 'unpaid': true if wants_filter else false}) %}
     {% do dex.leave_unreadable_relation(survey, probe.reads[0], reason) %}
   {% else %}
     {% do dex.leave_unfinished(survey, dex.probe_name(probe), 'It could not be measured: ' ~ reason) %}

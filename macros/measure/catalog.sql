@@ -19,7 +19,7 @@
         {% do relations.update({identifier: {
           'identifier': identifier, 'database': database or none, 'schema': schema, 'name': name, 'type': type,
           'sql': quoted | join('.'), 'rows': none, 'grains': [],
-          'unreadable': none if readable else 'the warehouse does not let this user select from it',
+          'unreadable': none if readable else dex.not_permitted(),
         }}) %}
       {% endif %}
       {% do columns.setdefault((database or none, schema, name), []).append([column, column_type, nullable]) %}
@@ -31,6 +31,21 @@
   {% endfor %}
   {% do dex.withhold_value_names(relations) %}
   {{ return(relations) }}
+{% endmacro %}
+
+
+{% macro not_permitted() %}
+  {{ return('the warehouse does not let this user select from it') }}
+{% endmacro %}
+
+
+{# The [database, schema] pairs that hold these relations. #}
+{% macro schemas_of(relations) %}
+  {% set found = {} %}
+  {% for relation in relations.values() %}
+    {% do found.update({relation.database ~ '.' ~ relation.schema: [relation.database, relation.schema]}) %}
+  {% endfor %}
+  {{ return(found.values() | list) }}
 {% endmacro %}
 
 

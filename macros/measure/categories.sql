@@ -40,7 +40,7 @@
   {% if name not in known %}
     {% set salted = dbt.concat([dex.text_literal(survey.salt), name]) %}
     {% set hash = survey.dialect.hash % salted if survey.dialect.hash else dbt.hash(salted) | trim %}
-    {% do known.update({name: 'substr(' ~ hash ~ ', 1, 10)'}) %}
+    {% do known.update({name: 'substring(' ~ hash ~ ', 1, 10)'}) %}
   {% endif %}
   {{ return(known[name]) }}
 {% endmacro %}

@@ -20,6 +20,12 @@
     {% do dex.skip_view(survey, view, 'It reads a file, whose changes are in no catalog', by_nature=true) %}
   {% endfor %}
 
+  {% for table in survey.relations.values() if table.needs_filter %}
+    {% for view in dex.views_below(survey, survey.claims.get(table.identifier, [])) %}
+      {% do dex.skip_view(survey, view, 'It reads ' ~ table.identifier ~ ', which requires a partition filter') %}
+    {% endfor %}
+  {% endfor %}
+
   {% set changed = causes | select('in', survey.baseline.get('relations', {})) | first %}
   {% do dex.skip_foreign_views(survey, 'It may read ' ~ changed ~ ', which ' ~ causes[changed]) if changed %}
 {% endmacro %}

@@ -8,7 +8,7 @@
   {% for chunk in wanted | batch(50) | list or [[]] %}
     {% set fields = [[relation.setdefault(window.name, {}) if window else relation, 'rows', 'count', 'count(*)']] %}
     {% set inputs = ['1 as one'] %}
-    {% for column, statistics in chunk %}
+    {% for column, statistics in chunk if not column.opaque %}
       {% set into = column.setdefault(window.name, {}) if window else column %}
       {% do dex.add_statistics(survey.dialect, column, statistics, 'c' ~ loop.index, into, inputs, fields) %}
     {% endfor %}
@@ -42,7 +42,9 @@
     {% do fields.append([into, 'blanks', 'count', 'count(case when ' ~ dialect.text % alias ~ " = '' then 1 end)"]) %}
   {% endif %}
   {% if 'length' in statistics %}
-    {% do fields.append([into, 'length', 'float', 'avg(length(' ~ dialect.text % alias ~ '))']) %}
+    {# On Redshift a mean of integers is one too: https://docs.aws.amazon.com/redshift/latest/dg/r_AVG.html #}
+    {% set length = dialect.float % ('length(' ~ dialect.text % alias ~ ')') %}
+    {% do fields.append([into, 'length', 'float', 'avg(' ~ length ~ ')']) %}
   {% endif %}
   {% if 'content' in statistics and dialect.matches %}
     {% do dex.add_content_counts(dialect, column, alias, inputs, fields) %}

@@ -69,7 +69,7 @@
   {% for tail in contract.violations %}
     {% do selects.append('select 1 as broken from ' ~ owner.scratch ~ ' ' ~ tail) %}
   {% endfor %}
-  {{ return((selects + ['select 1 as broken where 1 = 0']) | join('\nunion all\n')) }}
+  {{ return(selects | join('\nunion all\n') or 'select 1 as broken from ' ~ owner.scratch ~ ' where 1 = 0') }}
 {% endmacro %}
 
 

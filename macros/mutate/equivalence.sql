@@ -15,7 +15,8 @@
   {% for column in trial.columns.values() %}
     {% set original = subject.baseline.columns.get(column.name) or column %}
     {% set value = dex.comparable_value(dialect, column, original.family) %}
-    {% do values.append(dialect.text % value if job.scratch.hashes_text else value) %}
+    {% set family = 'boolean' if column.family == 'boolean' and original.family == 'boolean' else 'text' %}
+    {% do values.append(dex.as_text(dialect, {'family': family, 'sql': value}) if job.scratch.hashes_text else value) %}
     {% if trial.is_baseline %}
       {% do fields.append([column, 'nulls', 'count', 'count(*) - count(' ~ column.sql ~ ')']) %}
       {% if column.family == 'text' %}

@@ -5,6 +5,7 @@
   {% do dex.execute_sql(job.scratch.drop % dict(parts, kind=made[name])) if name in made %}
   {% do made.update({name: kind}) %}
   {% do dex.execute_sql(job.scratch.get('create_' ~ kind, job.scratch.create) % dict(parts, kind=kind)) %}
+  {% do dex.execute_sql(job.scratch.bind_view % parts) if kind == 'view' and job.scratch.bind_view %}
 {% endmacro %}
 
 

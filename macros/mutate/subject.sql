@@ -33,7 +33,10 @@
 {% macro stand_in(job, node, others) %}
   {% set taken = node.raw.alias | lower in others | map(attribute='alias') | map('lower') %}
   {% set alias = node.raw.alias ~ ('_' ~ others | length if taken else '') %}
-  {% set scratch = job.scratch.schema ~ '.' ~ dex.quote_name(job.survey.dialect, alias) %}
+  {% set dialect = job.survey.dialect %}
+  {% set is_read_in_capitals = dialect.upper_cases_names and (node.raw.relation_name or '')[-1:] != dialect.quote %}
+  {% set name = dex.quote_name(dialect, alias | upper if is_read_in_capitals else alias) %}
+  {% set scratch = job.scratch.schema ~ '.' ~ name %}
   {{ return({
     'id': node.id,
     'name': node.name,

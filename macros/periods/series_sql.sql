@@ -177,11 +177,12 @@ points as (
 {% endmacro %}
 
 
-{# The label of the text `word` in the facet `case`, `length` or `prefix`. #}
+{# The label of the text `word` in the facet `case`, `length` or `prefix`. Redshift compares text without its
+   trailing blanks: https://docs.aws.amazon.com/redshift/latest/dg/r_Character_types.html #}
 {% macro shape_label_sql(dialect, kind, word) -%}
   {%- if kind == 'case' -%}
   case
-    when {{ word }} <> trim({{ word }}) then 'padded'
+    when length({{ word }}) <> length(trim({{ word }})) then 'padded'
     when upper({{ word }}) = lower({{ word }}) then 'without letters'
     when {{ word }} = upper({{ word }}) then 'in upper case'
     when {{ word }} = lower({{ word }}) then 'in lower case'
@@ -191,9 +192,9 @@ points as (
   {{ dialect.text % ('length(' ~ word ~ ')') }}
   {%- else -%}
   case
-    when substr({{ word }}, 1, 1) between '0' and '9' then '0'
-    when substr({{ word }}, 2, 1) between '0' and '9' then substr({{ word }}, 1, 1)
-    else substr({{ word }}, 1, 2)
+    when substring({{ word }}, 1, 1) between '0' and '9' then '0'
+    when substring({{ word }}, 2, 1) between '0' and '9' then substring({{ word }}, 1, 1)
+    else substring({{ word }}, 1, 2)
   end
   {%- endif -%}
 {%- endmacro %}

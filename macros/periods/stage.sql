@@ -113,7 +113,7 @@
   {% set own_facet = 'mod(facet, ' ~ stride * dex.facet_kinds() | length ~ ')' %}
   {% set values = [own_facet, if_a_cell ~ shared.label_hash ~ ' else label end', 'period'] %}
   {% do values.extend(dex.point_measures().values()) %}
-  {% do values.append(if_a_cell ~ "substr(label, 1, 60) else '' end" if shared.shows_labels else "''") %}
+  {% do values.append(if_a_cell ~ "substring(label, 1, 60) else '' end" if shared.shows_labels else "''") %}
   {% set place = dex.whole_quotient_sql(dialect, 'facet_input', stride) %}
   {{ return(
     'with ' ~ steps | join(',\n') ~ '\nselect ' ~ place ~ ' as probe, ' ~ dex.packed_sql(dialect, values)

@@ -5,6 +5,27 @@
 {% endmacro %}
 
 
+{# Tells a survey what those rows cannot: which relations need more than their name to be read, or cannot be.
+   `schemas` has the [database, schema] pairs that were asked for. #}
+{% macro amend_catalog(survey, schemas) %}
+  {% do adapter.dispatch('dex_amend_catalog', 'dex')(survey, schemas) %}
+{% endmacro %}
+
+
+{% macro default__dex_amend_catalog(survey, schemas) %}
+{% endmacro %}
+
+
+{# Asking for the catalog of a database that is missing, or hidden from this user, is an error.
+   `listing` gives the names of all, in the column at `place`. #}
+{% macro has_database(database, listing, place=0) %}
+  {% if not database or database | lower == target.get('database') | lower %}
+    {{ return(true) }}
+  {% endif %}
+  {{ return(database | lower in dex.fetch_rows(listing) | map(attribute=place) | map('lower') | list) }}
+{% endmacro %}
+
+
 {% macro default__dex_catalog_rows(database, schemas) %}
   {% set literals = [] %}
   {% for schema in schemas or [] %}

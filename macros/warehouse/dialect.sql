@@ -2,7 +2,10 @@
    add `counts`, `hash` and `days` where dbt's own listagg, hash and datediff do not serve, and `numbers`, which
    selects `n` from 0 to below %d. `unbounded` has the type families that can hold NaN or infinity.
    `begin_read_only` opens a transaction in which the engine refuses writes. `lookup_methods` and `write_methods` add
-   the adapter's own methods to `compile_rules`. `float_is_double` says that the type FLOAT has eight bytes. #}
+   the adapter's own methods to `compile_rules`. `float_is_double` says that the type FLOAT has eight bytes.
+   `filter_refusal` is in the error for a read that lacks a required partition filter.
+   `upper_cases_names` says that a name without quotes is read in capitals. `types_have_sizes` says that no text or
+   decimal is unbounded, so one that a baseline has without its size may have had any. #}
 {% macro dialect() %}
   {{ return(adapter.dispatch('dex_dialect', 'dex')()) }}
 {% endmacro %}

@@ -1,6 +1,7 @@
 {# What mutation needs of a warehouse; none where dex has no safe place for scratch relations.
    schema     holds the scratch relations
    create     makes the %(kind)s %(name)s, or %(bare)s without its schema, from %(sql)s
+   create_view, bind_view   make a view where that differs, and then have the warehouse check its SQL
    drop       drops the %(kind)s %(name)s if it exists
    setup      statements that ready the connection and the schema
    teardown   statements that leave nothing behind

@@ -6,6 +6,7 @@
     quote='`',
     float='cast(%s as double)',
     single='cast(%s as float)',
+    nested_text='to_json(%s)',
     distinct_estimate='approx_count_distinct(%s)',
     matches="%s rlike '%s'",
     differs='not (%(a)s <=> %(b)s)',
@@ -14,6 +15,12 @@
     row={'open': "concat_ws('|', ", 'value': "coalesce(cast(%s as string), '')", 'separator': ', ', 'close': ')'},
     prune=none,
   )) }}
+{% endmacro %}
+
+
+{# https://spark.apache.org/docs/latest/sql-ref-datatypes.html #}
+{% macro spark__dex_type_synonyms() %}
+  {{ return({'timestamp': 'timestamptz'}) }}
 {% endmacro %}
 
 
@@ -26,13 +33,25 @@
     {% set tables = dex.fetch_rows('show table extended in ' ~ dex.quote_name(dialect, schema) ~ " like '*'") %}
     {% for _, name, is_temporary, text in tables if not is_temporary %}
       {% set kind = 'view' if modules.re.search('(?m)^Type: VIEW', text) else 'table' %}
-      {% for column, spelling, nullable in modules.re.findall(column_line, text) %}
+      {% set columns = modules.re.findall(column_line, text) or dex.spark_described_columns(schema, name) %}
+      {% for column, spelling, nullable in columns %}
         {% set type = sql_types.get(spelling, spelling) %}
         {% do rows.append([none, schema, name, kind, true, column, type, nullable == 'true']) %}
       {% endfor %}
     {% endfor %}
   {% endfor %}
   {{ return(rows) }}
+{% endmacro %}
+
+
+{# The metastore may hold no columns for a Delta table. #}
+{% macro spark_described_columns(schema, name) %}
+  {% set columns, dialect = [], {'quote': '`'} %}
+  {% set table = dex.quote_name(dialect, schema) ~ '.' ~ dex.quote_name(dialect, name) %}
+  {% for row in dex.fetch_rows('describe query select * from ' ~ table) %}
+    {% do columns.append([row[0], row[1], 'true']) %}
+  {% endfor %}
+  {{ return(columns) }}
 {% endmacro %}
 
 

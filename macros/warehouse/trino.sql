@@ -18,6 +18,11 @@
 {% endmacro %}
 
 
+{% macro trino__dex_catalog_rows(database, schemas) %}
+  {{ return(dex.default__dex_catalog_rows(database, schemas) if dex.has_database(database, 'show catalogs') else []) }}
+{% endmacro %}
+
+
 {% macro trino__dex_scratch_sql() %}
   {{ return(dict(
     dex.own_scratch_schema(),

@@ -6,7 +6,7 @@
   {% set name = modules.re.sub('^LowCardinality\\((.*)\\)$', '\\1', name) %}
   {% set name = modules.re.sub('^Nullable\\((.*)\\)$', '\\1', name) %}
   {% set name = modules.re.sub('Enum(8|16)\\(.*\\)', 'Enum', name) %}
-  {% set lowered = name | lower %}
+  {% set lowered = adapter.dispatch('dex_type_synonyms', 'dex')().get(name | lower, name | lower) %}
   {% set numbers = modules.re.findall('\\d+', lowered.partition('(')[2]) | map('int') | list %}
   {# The digits before the point and after it. A decimal with no precision holds any. #}
   {% set scale = numbers[1:] | sum %}
@@ -37,12 +37,20 @@
 {% endmacro %}
 
 
+{# {spelling: what it means}, for the types that are not what their name is elsewhere. #}
+{% macro default__dex_type_synonyms() %}
+  {{ return({}) }}
+{% endmacro %}
+
+
 {# 'same', 'widened' (every old value still fits), 'narrowed' or 'changed'. #}
 {% macro compare_types(before, after) %}
   {% set old, new = dex.read_type(before), dex.read_type(after) %}
   {% set families = [old.family, new.family] %}
   {% set are_exact_numbers = old.family in ['integer', 'decimal'] and new.family in ['integer', 'decimal'] %}
   {% if old.family == new.family and old.size == new.size %}
+    {{ return('same') }}
+  {% elif after.startswith(before ~ '(') and dex.dialect().types_have_sizes %}
     {{ return('same') }}
   {% elif families in [['integer', 'float'], ['decimal', 'float'], ['date', 'timestamp'], ['date', 'instant']] %}
     {{ return('widened') }}

@@ -112,25 +112,3 @@ def trino(folder):
             }
         finally:
             server.kill()
-
-
-@contextmanager
-def snowflake(folder):
-    """An emulator, on DuckDB."""
-    # Without this, the connector asks cloud metadata services where it runs.
-    os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] = "true"
-    import fakesnow
-    import snowflake.connector
-    from fakesnow.instance import FakeSnow
-
-    # It has no timeouts, and would refuse the statement that sets one.
-    connect = FakeSnow.connect
-    ignored = ["(?s).*alter session set statement_timeout_in_seconds = [1-9]"]
-    lenient = patch.object(
-        FakeSnow, "connect", lambda *given, **more: connect(*given, **more | {"nop_regexes": ignored})
-    )
-    with lenient, fakesnow.server(port=postgresql.free_port()) as given:
-        with snowflake.connector.connect(**given) as connection:
-            connection.cursor().execute("create database if not exists engine")
-        place = {key: given[key] for key in ("account", "user", "password", "port", "protocol")}
-        yield {"type": "snowflake", "host": LOOPBACK, "database": "engine", **place}

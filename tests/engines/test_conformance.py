@@ -2,7 +2,6 @@
 
 import json
 import re
-from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
 
@@ -11,54 +10,23 @@ import pytest
 from dex import Dex, DexError
 from dex.base.location import Options, find_project
 from dex.operations.session import open_session
-from tests.engines.conftest import DOUBLES, ENGINE
+from tests.engines.support import (
+    DOUBLES,
+    ENGINE,
+    assert_complete,
+    compiled,
+    every_finding,
+    files,
+    forget_measurements,
+    found,
+    last_spend,
+    metered,
+    not_on,
+    only_on,
+    orders,
+)
 from tests.engines.warehouse import ORDER_COLUMNS, ORDERS, VISIT_COLUMNS, visits
 from tests.review.branches import by_name, counts, git
-
-metered = pytest.mark.skipif(ENGINE == "duckdb", reason="DuckDB is free")
-
-
-def only_on(*engines):
-    return pytest.mark.skipif(ENGINE not in engines, reason=f"it is about {', '.join(engines)}")
-
-
-def not_on(*engines, why):
-    return pytest.mark.skipif(ENGINE in engines, reason=why)
-
-
-def every_finding(report):
-    return [one for top in report.findings for one in [top, *top["effects"]]]
-
-
-def assert_complete(report):
-    """A statement that the engine refuses is no error: its reason is under `suppressed`."""
-    assert report.complete, json.dumps(report.data["suppressed"])
-
-
-def found(report):
-    every = every_finding(report)
-    return {(one["code"], one["identifier"].rpartition(".")[2].lower(), (one["column"] or "").lower()) for one in every}
-
-
-@contextmanager
-def orders(engine, rows, columns=ORDER_COLUMNS):
-    engine.sql(*engine.table("orders", columns, rows))
-    try:
-        yield
-    finally:
-        engine.sql(*engine.table("orders", ORDER_COLUMNS, ORDERS))
-
-
-@contextmanager
-def files(engine, given):
-    earlier = {path: (engine.root / path).read_text() if (engine.root / path).exists() else None for path in given}
-    for path, content in given.items():
-        engine.write(path, content)
-    try:
-        yield
-    finally:
-        for path, text in earlier.items():
-            (engine.root / path).unlink() if text is None else engine.write(path, text)
 
 
 def test_a_snapshot_measures_everything(engine):
@@ -236,10 +204,6 @@ def test_a_query_is_answered_in_order_and_guarded(engine):
         engine.dex.query(["select contact from raw.customers"])
 
 
-def compiled(engine, jinja):
-    return engine.dbt("compile", "--no-populate-cache", "--inline", jinja).result.results[0].node.compiled_code
-
-
 def test_cents_become_exact_dollars(engine):
     sql = compiled(engine, "select {{ dex.cents_to_dollars('order_id') }} as x from raw.orders where order_id = 199")
     assert engine.sql(sql) == [(1.99 if ENGINE == "bigquery" else Decimal("1.99"),)]  # DuckDB divides into a float.
@@ -275,7 +239,7 @@ def test_the_table_store_gives_the_same_findings(engine):
 
 @metered
 def test_a_scan_is_priced_asked_for_and_billed(engine):
-    (engine.root / ".dex/local/probes.json").unlink(missing_ok=True)
+    forget_measurements(engine)
     asked = Dex(engine.root).profile(["raw.orders"], refresh=True)
     assert (asked.status, asked.cost["estimate"] > 0) == ("needs_confirmation", True)
     assert (asked.cost["estimate_quality"] == "partial") == (ENGINE == "snowflake")
@@ -310,7 +274,7 @@ def test_the_server_stops_a_query_at_the_budget(engine):
         patch.setattr("dex.cost.estimates.price", lambda session, sql: 0.01)
         with pytest.raises(DexError, match="budget was reached"):
             Dex(engine.root, confirm=True, budget=3).query([runaway])
-    last = json.loads((engine.root / ".dex/spend.jsonl").read_text().splitlines()[-1])
+    last = last_spend(engine)
     assert (last["state"], last["billed"]) == ("stopped", pytest.approx(3, abs=0.01))
 
 
@@ -324,33 +288,6 @@ def test_a_table_that_is_provably_unchanged_is_not_scanned_again(engine):
     assert priced() == []
     with orders(engine, [(*ORDERS[0][:2], "lost", *ORDERS[0][3:]), *ORDERS[1:]]):
         assert priced() == ["orders"]
-
-
-@only_on("bigquery")
-def test_each_job_is_capped_within_the_budget_and_its_bill_is_recorded(engine):
-    (engine.root / ".dex/local/probes.json").unlink(missing_ok=True)
-    engine.double.jobs.clear()
-    report = Dex(engine.root, confirm=True, budget=5e9).profile(["raw.orders"], refresh=True)
-    last = json.loads((engine.root / ".dex/spend.jsonl").read_text().splitlines()[-1])
-    assert all(billed <= cap <= 5e9 for cap, billed in engine.double.jobs)
-    assert (report.cost["unit"], last["billed"]) == ("bytes", sum(billed for _, billed in engine.double.jobs))
-    assert last["billed"] >= 240e6
-
-
-@only_on("bigquery")
-def test_the_analyzer_refuses_what_bigquery_would(engine):
-    with pytest.raises(Exception, match="No matching signature"):
-        engine.double.check("select length(order_id) from raw.orders")
-
-
-@only_on("redshift", "databricks")
-def test_a_cap_is_set_before_each_scan(engine):
-    engine.double.sent.clear()
-    Dex(engine.root, confirm=True, budget=100).profile(["raw.orders"], refresh=True)
-    sent = [one.rpartition("*/")[2].strip().lower() for one in engine.double.sent]
-    scans = [at for at, one in enumerate(sent) if "orders" in one and not one.startswith("explain")]
-    caps = [int(sent[at - 1].removeprefix("set statement_timeout = ")) for at in scans]
-    assert 0 < min(caps) <= max(caps) <= (100_000 if ENGINE == "redshift" else 100)
 
 
 @not_on("duckdb", why="its template has no variables")

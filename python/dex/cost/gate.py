@@ -10,7 +10,7 @@ from dex.cost.ledger import Ledger, Reservation
 from dex.cost.limits import HOST_CAP, Limits, host_cap, limits_of
 from dex.cost.meter import meter_for
 from dex.cost.quote import Quote, rounded
-from dex.dbt_bridge.compat.connections import intercepting
+from dex.dbt_bridge.compat.connections import around_python_jobs, before_release, intercepting
 from dex.dbt_bridge.failures import NotCompiled
 from dex.dbt_bridge.session import Session
 from dex.envelope import amount_in_words
@@ -141,13 +141,19 @@ def start_metering(session: Session, reservation: Reservation, limits: Limits) -
     def settle(failure: object, *_: object) -> None:
         reservation.settle(meter.billed, is_whole=not (failure or meter.is_reached))
         summary.cost["billed"] = rounded(meter.billed)
+        summary.warnings.extend(meter.warnings)
         if meter.is_reached:
             limit = "budget" if reservation.amount == limits.command else "day's ceiling"
             spent = amount_in_words(meter.billed, session.warehouse.unit)
             summary.warnings.append(f"The {limit} was reached after {spent}. What was finished is kept.")
 
-    session.before_closing.push(settle)
-    session.before_closing.enter_context(intercepting(session.warehouse, session.adapter.connections, meter))
+    closing, connections = session.before_closing, session.adapter.connections
+    closing.push(settle)
+    closing.enter_context(intercepting(session.warehouse, connections, meter))
+    closing.enter_context(before_release(connections, meter.restore))
+    closing.callback(lambda: meter.restore(session.adapter.connections))
+    if session.warehouse.submits_python_jobs:
+        closing.enter_context(around_python_jobs(session.adapter, meter.run_job))
     session.may_read_to_compile = True
 
 

@@ -38,8 +38,11 @@ class StatementError(DexError):
 
 
 class BudgetReached(DexError):
-    def __init__(self) -> None:
+    """With `others_may_fit`, only this statement was too much, and it was not billed."""
+
+    def __init__(self, others_may_fit: bool = False) -> None:
         super().__init__("guard", "The budget was reached, so dex stopped.")
+        self.others_may_fit = others_may_fit
 
 
 class ParseError(DexError):

@@ -1,11 +1,11 @@
 """Running a user's own SELECT, read-only and within a time limit, and asking what one would cost."""
 
 import contextlib
-import threading
 import time
 
 from dbt_common.exceptions import DbtBaseException
 
+from dex.dbt_bridge.cancelling import interrupted_after
 from dex.dbt_bridge.compat.connections import fetch
 from dex.dbt_bridge.failures import StatementError, root_cause
 from dex.dbt_bridge.session import Session
@@ -26,23 +26,23 @@ def rows_in_this_thread(session: Session, sql: str) -> Rows | None:
 
 def select(session: Session, sql: str, limit: int, seconds: float, scans: bool = True) -> Rows:
     """`scans` is false for a SELECT that reads no table's rows."""
+    from dex.sql.limits import limited  # A check starts faster without sqlglot.
+
     session.disconnect()
     session.connect()
     warehouse = session.warehouse
     connections = session.adapter.connections
-    interrupter = threading.Timer(seconds, warehouse.cancel, [connections, connections.get_thread_connection()])
     start = time.monotonic()
     is_reading_rows = False
     try:
         for statement in warehouse.read_only(seconds):
             connections.add_select_query(statement)
-        if not warehouse.timeout_sql:
-            interrupter.start()
-        # With no rows read, an error is about the query's own words, and is safe to pass on.
-        described = rows_of(session, f"select * from (\n{sql}\n) as dex_query limit 0")
-        is_reading_rows = True
-        with session.scanning(seconds) if scans else contextlib.nullcontext():
-            return rows_of(session, warehouse.limited(sql, limit)) if limit else described
+        with interrupted_after(session, None if warehouse.timeout_sql else seconds):
+            # With no rows read, an error is about the query's own words, and is safe to pass on.
+            described = rows_of(session, f"select * from (\n{sql}\n) as dex_query limit 0")
+            is_reading_rows = True
+            with session.scanning(seconds) if scans else contextlib.nullcontext():
+                return rows_of(session, limited(sql, limit, warehouse.dialect)) if limit else described
     except DbtBaseException as error:
         if time.monotonic() - start >= seconds:
             message = f"The query ran past query.timeout_seconds ({seconds:g}), and was stopped."
@@ -50,7 +50,6 @@ def select(session: Session, sql: str, limit: int, seconds: float, scans: bool =
         cause = session.safe_error(str(root_cause(error)), strict=is_reading_rows)
         raise DexError("execution_failure", f"The warehouse refused the query: {cause}") from None
     finally:
-        interrupter.cancel()
         session.disconnect()
 
 

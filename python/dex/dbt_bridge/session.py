@@ -14,7 +14,7 @@ from dbt_common.exceptions import DbtBaseException
 from dex.base.location import Project
 from dex.base.transaction import locked
 from dex.dbt_bridge.commands import invoke, project_flags
-from dex.dbt_bridge.compat.connections import connection_set_aside, refuse_to_open
+from dex.dbt_bridge.compat.connections import connection_set_aside, refuse_to_open, tagging
 from dex.dbt_bridge.compat.macro_calls import MacroCaller
 from dex.dbt_bridge.compat.moment import parsing_as_a_build
 from dex.dbt_bridge.compat.own_macros import with_own_macros
@@ -292,7 +292,7 @@ def session_with(hooks: Hooks, project: Project, edits: Mapping[str, str | None]
     with locked(project.root, project.options.progress):
         session = Session(hooks, project, prepare(project, edits), edits)
         adapter = session.adapter
-        with contextlib.chdir(working_folder(session)):
+        with contextlib.chdir(working_folder(session)), tagging(session.warehouse, adapter.connections):
             try:
                 require_agreement(session)
                 with on_ctrl_c(session.cancel), session.before_closing:

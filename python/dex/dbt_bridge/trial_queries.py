@@ -1,17 +1,16 @@
 """Statements that are expected to fail or to run long, on a connection that must outlive them."""
 
 import contextlib
-import threading
 from collections.abc import Iterator
 
 from dbt_common.exceptions import DbtBaseException
 
-from dex.dbt_bridge.failures import root_cause
+from dex.dbt_bridge.cancelling import interrupted_after
+from dex.dbt_bridge.failures import BudgetReached, StatementError, root_cause
 from dex.dbt_bridge.queries import rows_of
 from dex.dbt_bridge.session import Session
+from dex.errors import DexError
 from dex.warehouses import Rows
-
-INTERRUPT_EVERY_SECONDS = 0.05
 
 
 def rows_unless_refused(session: Session, sql: str) -> Rows | None:
@@ -23,23 +22,16 @@ def rows_unless_refused(session: Session, sql: str) -> Rows | None:
 
 
 @contextlib.contextmanager
-def interrupted_after(session: Session, seconds: float | None) -> Iterator[None]:
-    """Cancel whatever this thread's connection runs once the time has passed. None is no limit."""
-    connections = session.adapter.connections
-    connection = connections.get_thread_connection()
-    done = threading.Event()
-
-    def watch() -> None:
-        # An interruption between two statements stops nothing, so it is repeated.
-        wait = seconds
-        while not done.wait(wait):
-            session.warehouse.cancel(connections, connection)
-            wait = INTERRUPT_EVERY_SECONDS
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
+def within(session: Session, seconds: float | None) -> Iterator[None]:
+    """What runs longer is cancelled, and fails. Where that ends the connection, a new one takes its place."""
     try:
-        yield
+        with interrupted_after(session, seconds) as interrupted:
+            yield
+    except DexError as error:
+        if interrupted.is_set() and not isinstance(error, BudgetReached):
+            raise StatementError("It was cancelled.") from None
+        raise
     finally:
-        done.set()
-        watcher.join()
+        if interrupted.is_set() and session.warehouse.cancel_ends_connection:
+            session.disconnect()
+            session.connect()

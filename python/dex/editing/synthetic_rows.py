@@ -168,7 +168,7 @@ def fixture_sql(dialect: str, columns: list[InputColumn], rows: list[FixtureRow]
         return f"cast({exp.convert(value).sql(dialect)} as {kind}) as {column['sql']}"
 
     selects = ["select " + ", ".join(typed(one, row.get(one["name"])) for one in columns) for row in rows or [{}]]
-    return "\nunion all\n".join(selects) + ("" if rows else " where 1 = 0")
+    return "\nunion all\n".join(selects) + ("" if rows else " limit 0")
 
 
 def expected_value(value: object) -> object:

@@ -40,20 +40,23 @@ def run_batch(session: Session, survey: Survey, probes: list[Probe], sql: str | 
     try:
         with session.scanning():
             rows = fetch_rows(session, sql or batch_sql(session, probes))
-    except BudgetReached:
-        record_probes(session, survey, probes, unpaid=True)
+    except BudgetReached as stop:
+        if stop.others_may_fit and len(probes) > 1:
+            run_halves(session, survey, probes)
+        else:
+            record_probes(session, survey, probes, unpaid=True)
     except StatementError as error:
         session.connect()
-        isolate_failure(session, survey, probes, error.cause)
+        if len(probes) > 1:
+            run_halves(session, survey, probes)
+        else:
+            record_probes(session, survey, probes, failure=error.cause)
     else:
         record_probes(session, survey, probes, rows=rows)
 
 
-def isolate_failure(session: Session, survey: Survey, probes: list[Probe], cause: str) -> None:
+def run_halves(session: Session, survey: Survey, probes: list[Probe]) -> None:
     """Halves a batch that failed until the probes at fault stand alone."""
-    if len(probes) == 1:
-        record_probes(session, survey, probes, failure=cause)
-        return
     middle = len(probes) // 2
     for half in (probes[:middle], probes[middle:]):
         if readable := [probe for probe in half if not already_failed(survey, probe)]:

@@ -26,6 +26,7 @@ class Reuse:
         self._path = session.cache / "probes.json"
         self._asked: dict[str, Probe] = {}
         self._markers: dict[str, str | None] = {}
+        self._listed: dict[tuple[str, str], dict[str, str]] = {}
 
     def unknown(self, survey: Survey, probes: list[Probe]) -> list[Probe]:
         """The probes that would have to run."""
@@ -65,14 +66,17 @@ class Reuse:
     def _is_stored(self, key: str | None) -> bool:
         return key is not None and key in self._stored
 
-    @cached_property
-    def _listed_markers(self) -> dict[str, str]:
-        sql = self.session.warehouse.markers_sql(self.session.adapter)
-        try:
-            rows = fetch_rows(self.session, sql) if sql else []
-        except DexError:
-            return {}
-        return {".".join(str(part) for part in name if part): str(marker) for *name, marker in rows}
+    def _markers_in(self, database: str, schema: str) -> dict[str, str]:
+        """By table name."""
+        warehouse = self.session.warehouse
+        if (database, schema) not in self._listed:
+            self._listed[database, schema] = {}
+            sql = warehouse.markers_sql(database, schema)
+            if sql and (self.session.project.options.confirm or not warehouse.markers_cost):
+                with contextlib.suppress(DexError):
+                    rows = fetch_rows(self.session, sql)
+                    self._listed[database, schema] = {str(name): str(marker) for name, marker in rows}
+        return self._listed[database, schema]
 
     def _marker(self, relation: Relation) -> str | None:
         # A view's own metadata says nothing of its rows, and what a `select` would build is not in the warehouse.
@@ -81,7 +85,8 @@ class Reuse:
         identifier = relation["identifier"]
         if identifier not in self._markers:
             own = self.session.warehouse.marker(self.session.adapter.connections, identifier)
-            self._markers[identifier] = own or self._listed_markers.get(identifier)
+            listed = self._markers_in(relation["database"] or "", relation["schema"])
+            self._markers[identifier] = own or listed.get(relation["name"])
         return self._markers[identifier]
 
     def _key(self, survey: Survey, probe: Probe) -> str | None:

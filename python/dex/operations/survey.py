@@ -22,6 +22,7 @@ class JobOptions(TypedDict, total=False):
     select: list[str]
     exclude: list[str]
     schemas: list[str]
+    only_schemas: list[tuple[str | None, str]]
     allowed: list[str]
     named: list[str]
     axes: list[str]
@@ -106,6 +107,7 @@ class Relation(TypedDict):
     unreadable: str | None
     skipped: NotRequired[bool]
     unpaid: NotRequired[bool]
+    needs_filter: NotRequired[bool]
     row_estimate: NotRequired[int | None]
     definition: NotRequired[str | None]
     rank_score: NotRequired[float | None]
@@ -140,6 +142,7 @@ class SurveyNode(TypedDict):
     parents: list[str]
     children: list[str]
     raw: Json
+    out_of_reach: NotRequired[str]
     mirrors: NotRequired[str | None]
 
 

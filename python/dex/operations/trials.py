@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from dex.dbt_bridge.failures import BudgetReached, StatementError
 from dex.dbt_bridge.session import Session
-from dex.dbt_bridge.trial_queries import interrupted_after, rows_unless_refused
+from dex.dbt_bridge.trial_queries import rows_unless_refused, within
 from dex.operations.calls import fetch_rows
 from dex.operations.mutation import MutationJob, Subject, Trial
 from dex.warehouses import Rows
@@ -57,7 +57,7 @@ class TrialRunner:
         """A server that can is told to give each statement `seconds`. Any other is interrupted after `left`."""
         set_timeout = self.job["scratch"].get("timeout")
         if not set_timeout:
-            with interrupted_after(self.session, left):
+            with within(self.session, left):
                 yield
             return
         if seconds != self._server_limit:

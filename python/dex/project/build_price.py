@@ -39,6 +39,8 @@ class Pricer:
             self.compiler.compile(node)
         if node.resource_type == "seed" or node.config.materialized == "view":
             return Line(node.name, self.session.warehouse.overhead)
+        if getattr(node, "language", None) == "python" and self.session.warehouse.submits_python_jobs:
+            return Line(node.name, None)
         is_increment = node.config.materialized == "incremental" and not full_refresh and not node.config.full_refresh
         amount = self._own(node, whole=full_refresh)
         if amount is None:

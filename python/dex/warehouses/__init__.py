@@ -4,9 +4,9 @@ import pkgutil
 from functools import cache
 from importlib import import_module
 
-from dex.warehouses._warehouse import BilledByBytes, Rows, Warehouse
+from dex.warehouses._warehouse import TAG, BilledByBytes, Rows, Warehouse
 
-__all__ = ["BilledByBytes", "Rows", "Warehouse", "known_warehouses", "warehouse_named", "warehouse_speaking"]
+__all__ = ["TAG", "BilledByBytes", "Rows", "Warehouse", "known_warehouses", "warehouse_named", "warehouse_speaking"]
 
 
 @cache

@@ -17,6 +17,8 @@ Row = tuple[Any, ...]
 # Rough speeds of a scan, to turn a plan into seconds. The ledger calibrates the result against what was billed.
 BYTES_A_SECOND = 200e6
 ROWS_A_SECOND = 20e6
+TAG = "dex"
+"""What an administrator finds dex's statements by."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Warehouse:
     """The call that takes a select list, as the string %s, on what `dbt.ref` gives a Python model."""
     python_query: str | None = None
     """The call on a Python model's session that runs the string %s, in which a local variable can be a table."""
+    keeps_inner_order = False
+    """Whether `select * from (… order by x) limit n` gives the first rows by x."""
     statement_chain: str | None = None
     """An operator that joins whole statements, as a semicolon does."""
     safe_functions = ""
@@ -62,11 +66,21 @@ class Warehouse:
     """Plans %s without running it. `estimate` reads the result."""
     cap_sql: str | None = None
     """Limits every later statement to %(milliseconds)d, or to whole %(seconds)d."""
+    uncap_sql: str | None = None
+    """Gives the connection the server's own limit back."""
+    shown_cap_sql: str | None = None
+    """Gives rows that hold the limit in force."""
+    longest_cap: float = (2**31 - 1) // 1000
+    """In seconds."""
+    submits_python_jobs = False
+    """Whether a Python model runs as a job, which is no statement and has no cap."""
 
     # Statements that scan nothing.
     version_sql: str | None = None
     functions_sql: str | None = None
     """Lists the names of the functions that users defined."""
+    markers_cost = False
+    """Whether `markers_sql` starts the warehouse, and so waits for --confirm."""
     read_only_sql: str | None = None
     """Makes the connection refuse writes."""
     timeout_sql: str | None = None
@@ -79,6 +93,9 @@ class Warehouse:
     # Running statements.
     sending_methods: Sequence[str] = ("execute", "add_query")
     """The methods of dbt's connection manager through which statements leave. The meter and the guard wrap them."""
+    labels_method: str | None = None
+    """The method of the connection manager that gives a statement's labels, which dex adds its own to."""
+    cancel_ends_connection = False
     runs_side_by_side = False
     """Whether small statements are best sent several at once. Only for a warehouse that `is_free`."""
     slow_planners_sql: str | None = None
@@ -113,8 +130,13 @@ class Warehouse:
 
         return exp.to_identifier(name, quoted=True).sql(self.dialect)
 
-    def limited(self, select: str, rows: int) -> str:
-        return f"select * from (\n{select}\n) as dex_query limit {rows}"
+    def tag(self, credentials: Any) -> None:
+        """Marks the statements of a connection that is about to open, unless the profile has a mark of its own."""
+
+    def literal(self, text: str) -> str:
+        from sqlglot import exp
+
+        return exp.Literal.string(text).sql(self.dialect)
 
     def sample(self, select: str, rows: int) -> str:
         return self.sample_sql % {"select": select, "rows": rows}
@@ -123,11 +145,14 @@ class Warehouse:
         """The seconds that a statement would take, from the rows of `explain_sql`. None if they do not tell."""
         return None
 
+    def can_cap(self, connections: Any) -> bool:
+        """Whether the server behind this thread's connection takes `cap`."""
+        return self.cap_sql is not None
+
     def cap(self, seconds: float) -> str | None:
         """The statement that has the server stop any later one after this long."""
-        largest_integer = 2**31 - 1
-        limits = {"seconds": seconds, "milliseconds": min(seconds * 1000, largest_integer)}
-        return self.cap_sql % limits if self.cap_sql else None
+        seconds = min(max(seconds, self.shortest_cap), self.longest_cap)
+        return self.cap_sql % {"seconds": seconds, "milliseconds": seconds * 1000} if self.cap_sql else None
 
     @property
     def shortest_cap(self) -> float:
@@ -151,8 +176,8 @@ class Warehouse:
         types = [connections.data_type_code_to_name(code) if isinstance(code, int) else code for code in codes]
         return Rows(names, [str(one) for one in types], [tuple(row) for row in rows])
 
-    def markers_sql(self, adapter: Any) -> str | None:
-        """Lists the database, schema and name of each table, and a text that changes whenever its rows do."""
+    def markers_sql(self, database: str, schema: str) -> str | None:
+        """Lists the name of each table in a schema, and a text that changes whenever its rows do."""
         return None
 
     def marker(self, connections: Any, identifier: str) -> str | None:
@@ -180,18 +205,20 @@ class BilledByBytes(Warehouse, ABC):
 
     unit = "bytes"
     overhead = 0
+    least_scan: int
+    """What reading even the smallest table is billed."""
 
     @abstractmethod
-    def dry_run(self, connections: Any, sql: str) -> int:
-        """The most that the statement would be billed."""
+    def dry_run(self, connections: Any, sql: str) -> int | None:
+        """The most that the statement would be billed. None if the warehouse cannot tell."""
 
     @abstractmethod
     def cap_bytes(self, connections: Any, most: int | None) -> None:
         """Limits this thread's next statements. None takes the limit away again."""
 
     @abstractmethod
-    def billed(self, result: Any) -> int:
-        """From what one of the `sending_methods` returned."""
+    def billed(self, result: Any) -> int | None:
+        """From what one of the `sending_methods` returned. None if the warehouse does not say."""
 
     @abstractmethod
     def is_over_cap(self, error: Exception) -> bool: ...

@@ -8,6 +8,9 @@ from dex.warehouses._warehouse import BilledByBytes, Rows
 
 # https://cloud.google.com/bigquery/pricing#on_demand_pricing
 LEAST_BYTES_A_TABLE = 10 * 2**20
+# What a dry run says of its own count where that is no bound, as for an external table.
+# https://cloud.google.com/bigquery/docs/reference/rest/v2/Job#JobStatistics2
+INEXACT = ("LOWER_BOUND", "UNKNOWN")
 
 SAFE_FUNCTIONS = r"""
 # A stored function of a user's needs its dataset's name, so a family of bare names holds only built-ins.
@@ -44,7 +47,11 @@ class BigQuery(BilledByBytes):
     metricflow = ("BigQuery", "big_query")
 
     sample_sql = "select * from (%(select)s) as t order by farm_fingerprint(to_json_string(t)) limit %(rows)d"
+    least_scan = LEAST_BYTES_A_TABLE
+    submits_python_jobs = True
+
     sending_methods = ("raw_execute",)
+    labels_method = "get_labels_from_query_comment"
 
     profile = {
         "method": "oauth",
@@ -60,13 +67,19 @@ class BigQuery(BilledByBytes):
         return Rows(names, types, [tuple(row.values()) for row in found])
 
     def cancel(self, connections: Any, connection: Any) -> None:
-        """The adapter cannot cancel one connection, only the jobs of all other threads."""
-        connections.cancel_open()
+        """The adapter's own way fails at the first job that it cannot find, and a dry run leaves none to find."""
+        for thread, other in list(connections.thread_connections.items()):
+            if other is connection and connections.jobs_by_thread[thread]:
+                with connections.exception_handler("cancel"):
+                    connection.handle.cancel_job(connections.jobs_by_thread[thread][-1])
 
-    def dry_run(self, connections: Any, sql: str) -> int:
+    def dry_run(self, connections: Any, sql: str) -> int | None:
         job, _ = connections.raw_execute(sql, dry_run=True)
+        accuracy = job._job_statistics().get("totalBytesProcessedAccuracy")
+        if job.total_bytes_processed is None or accuracy in INEXACT:
+            return None
         least = len(job.referenced_tables or ()) * LEAST_BYTES_A_TABLE
-        return max(job.total_bytes_processed or 0, least)
+        return max(int(job.total_bytes_processed), least)
 
     def cap_bytes(self, connections: Any, most: int | None) -> None:
         """Never above what the profile allows."""
@@ -78,9 +91,11 @@ class BigQuery(BilledByBytes):
             # To BigQuery, 0 means no limit.
             connection.credentials.maximum_bytes_billed = max(allowed, 1)
 
-    def billed(self, result: Any) -> int:
+    def billed(self, result: Any) -> int | None:
+        """Row-level security hides it: https://cloud.google.com/bigquery/docs/best-practices-row-level-security"""
         job, _ = result
-        return job.total_bytes_billed or 0
+        billed: int | None = job.total_bytes_billed
+        return billed
 
     def is_over_cap(self, error: Exception) -> bool:
         return "bytes billed" in str(error)

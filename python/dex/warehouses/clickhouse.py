@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dex.warehouses._profiles import server, variable
-from dex.warehouses._warehouse import ROWS_A_SECOND, Row, Rows, Warehouse
+from dex.warehouses._warehouse import ROWS_A_SECOND, TAG, Row, Rows, Warehouse
 
 SAFE_FUNCTIONS = r"""
 # The catalog names users' functions, so a family of names holds only built-ins.
@@ -52,12 +52,15 @@ geodistance greatcircle(angle|distance) geohash(en|de)code pointinpolygon geotoh
 
 
 class ClickHouse(Warehouse):
+    keeps_inner_order = True
     safe_functions = SAFE_FUNCTIONS
     metricflow = ("ClickHouse", "clickhouse")
 
     overhead = 0.02
     explain_sql = "explain estimate %s"
     cap_sql = "set max_execution_time = %(milliseconds)de-3"
+    uncap_sql = "set max_execution_time = default"
+    shown_cap_sql = "select value from system.settings where name = 'max_execution_time'"
 
     version_sql = "select version()"
     functions_sql = "select name from system.functions where origin != 'System'"
@@ -80,13 +83,17 @@ class ClickHouse(Warehouse):
         types = [one.name for one in found.column_types]
         return Rows(list(found.column_names), types, [tuple(row) for row in found.result_set])
 
-    def markers_sql(self, adapter: Any) -> str | None:
+    def tag(self, credentials: Any) -> None:
+        credentials.custom_settings = {"log_comment": TAG} | (credentials.custom_settings or {})
+
+    def markers_sql(self, database: str, schema: str) -> str | None:
         """A part is never changed in place, so the same active parts are the same rows, unless a mask hides some."""
-        return """
-            select null, database, table, hex(MD5(toString(arraySort(groupArray((name, hash_of_all_files))))))
+        return f"""
+            select table, hex(MD5(toString(arraySort(groupArray((name, hash_of_all_files))))))
             from system.parts
-            where active and (database, table) not in (select database, table from system.mutations where not is_done)
-            group by database, table
+            where active and database = {self.literal(schema)}
+                and (database, table) not in (select database, table from system.mutations where not is_done)
+            group by table
         """
 
 

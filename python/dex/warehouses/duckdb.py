@@ -58,6 +58,7 @@ st_(geomfromgeojson|geomfromtext|geomfromwkb|intersection|intersects|length|make
 class DuckDB(Warehouse):
     views_bind_in_own_schema = True
     renames_in_star = True
+    keeps_inner_order = True
     python_projection = ".project(%s)"
     python_query = ".sql(%s)"
     safe_functions = SAFE_FUNCTIONS

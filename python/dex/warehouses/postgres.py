@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from dex.warehouses._profiles import server, variable
-from dex.warehouses._warehouse import Row, Warehouse
+from dex.warehouses._warehouse import TAG, Row, Warehouse
 
 # The planner's cost has no unit. This is roughly what a server gets through.
 PLANNER_COST_A_SECOND = 100e3
@@ -47,6 +48,7 @@ set_masklen area box center circle diameter height line lseg npoints path point 
 
 class Postgres(Warehouse):
     default_schema = "public"
+    keeps_inner_order = True
     safe_functions = SAFE_FUNCTIONS
     builtin_prefix = "pg_catalog."
     metricflow = ("Postgres", "postgres")
@@ -54,6 +56,8 @@ class Postgres(Warehouse):
     overhead = 0.003
     explain_sql = "explain (format json) %s"
     cap_sql = "set statement_timeout = %(milliseconds)d"
+    uncap_sql = "reset statement_timeout"
+    shown_cap_sql = "show statement_timeout"
 
     version_sql = "select current_setting('server_version')"
     functions_sql = """
@@ -81,6 +85,10 @@ class Postgres(Warehouse):
         document = plan[0][0]
         statements = json.loads(document) if isinstance(document, str) else document
         return float(statements[0]["Plan"]["Total Cost"]) / PLANNER_COST_A_SECOND
+
+    def tag(self, credentials: Any) -> None:
+        if credentials.application_name == "dbt":
+            credentials.application_name = TAG
 
 
 WAREHOUSE = Postgres

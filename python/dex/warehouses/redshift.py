@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from dex.warehouses._profiles import server, variable
-from dex.warehouses._warehouse import BYTES_A_SECOND, Row, Warehouse
+from dex.warehouses._warehouse import BYTES_A_SECOND, TAG, Row, Warehouse
 
 # A count reads no column, and is planned with a width of 0.
 NARROWEST_ROW_BYTES = 8
+# A scan's `rows` are those that pass its filter. Its cost grows with those that it reads, by this much or a bit more.
+# https://docs.aws.amazon.com/redshift/latest/dg/c-the-query-plan.html
+COST_A_ROW = 0.01
+SCAN = re.compile(r"Seq Scan .*cost=[\d.]+\.\.([\d.]+) rows=(\d+) width=(\d+)")
 
 SAFE_FUNCTIONS = r"""
 # Aggregates
@@ -46,13 +51,18 @@ class Redshift(Warehouse):
 
     overhead = 0.2
     explain_sql = "explain %s"
+    # https://docs.aws.amazon.com/redshift/latest/dg/r_statement_timeout.html
     cap_sql = "set statement_timeout = %(milliseconds)d"
+    uncap_sql = "reset statement_timeout"
+    shown_cap_sql = "show statement_timeout"
 
     version_sql = "select version()"
     sample_sql = "%(select)s order by random() limit %(rows)d"
 
     # Its `execute` tries again on a new connection, which would have no cap.
     sending_methods = ("add_query",)
+    # The adapter cancels with pg_terminate_backend.
+    cancel_ends_connection = True
 
     profile = {
         **server("REDSHIFT_", 5439),
@@ -62,8 +72,14 @@ class Redshift(Warehouse):
 
     def estimate(self, plan: Sequence[Row]) -> float | None:
         text = "\n".join(str(row[0]) for row in plan)
-        scans = re.findall(r"Scan .*rows=(\d+) width=(\d+)", text)
-        return sum(int(rows) * max(int(width), NARROWEST_ROW_BYTES) for rows, width in scans) / BYTES_A_SECOND
+        read = 0.0
+        for cost, rows, width in SCAN.findall(text):
+            read += max(int(rows), float(cost) / COST_A_ROW) * max(int(width), NARROWEST_ROW_BYTES)
+        return read / BYTES_A_SECOND
+
+    def tag(self, credentials: Any) -> None:
+        """https://docs.aws.amazon.com/redshift/latest/dg/r_query_group.html. Older adapters have no such field."""
+        credentials.query_group = getattr(credentials, "query_group", None) or TAG
 
 
 WAREHOUSE = Redshift

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from dex.warehouses._profiles import variable
-from dex.warehouses._warehouse import BYTES_A_SECOND, Row, Warehouse
+from dex.warehouses._warehouse import BYTES_A_SECOND, TAG, Row, Warehouse
 
 SAFE_FUNCTIONS = r"""
 # Aggregates and windows
@@ -60,9 +60,15 @@ class Snowflake(Warehouse):
     metricflow = ("Snowflake", "snowflake")
 
     explain_sql = "explain using json %s"
+    # https://docs.snowflake.com/en/sql-reference/parameters#statement-timeout-in-seconds
     cap_sql = "alter session set statement_timeout_in_seconds = %(seconds)d"
+    uncap_sql = "alter session unset statement_timeout_in_seconds"
+    shown_cap_sql = "show parameters like 'statement_timeout_in_seconds'"
+    longest_cap = 604_800
 
     version_sql = "select current_version()"
+    # https://docs.snowflake.com/en/sql-reference/info-schema#general-usage-notes
+    markers_cost = True
     sample_sql = "select * from (%(select)s) as t order by hash(*) limit %(rows)d"
 
     profile = {
@@ -79,12 +85,14 @@ class Snowflake(Warehouse):
         totals = json.loads(str(plan[0][0]))["GlobalStats"]
         return float(totals["bytesAssigned"]) / BYTES_A_SECOND
 
-    def markers_sql(self, adapter: Any) -> str | None:
-        database = adapter.Relation.create(database=adapter.config.credentials.database)
+    def tag(self, credentials: Any) -> None:
+        credentials.query_tag = credentials.query_tag or TAG
+
+    def markers_sql(self, database: str, schema: str) -> str | None:
         return f"""
-            select table_catalog, table_schema, table_name, cast(last_altered as varchar) as marker
-            from {database}.information_schema.tables
-            where table_type = 'BASE TABLE' and year(last_altered) > 2000
+            select table_name, cast(last_altered as varchar) as marker
+            from {self.quote(database)}.information_schema.tables
+            where table_schema = {self.literal(schema)} and table_type = 'BASE TABLE' and year(last_altered) > 2000
         """
 
 

@@ -2,13 +2,11 @@
 
 import json
 import math
-import re
 from collections.abc import Sequence
+from typing import Any
 
 from dex.warehouses._profiles import server, variable
-from dex.warehouses._warehouse import BYTES_A_SECOND, ROWS_A_SECOND, Row, Warehouse
-
-ENDS_IN_A_LIMIT = re.compile(r"(?i)\b(limit\s+\w+|rows?\s+only)\s*\Z")
+from dex.warehouses._warehouse import BYTES_A_SECOND, ROWS_A_SECOND, TAG, Row, Warehouse
 
 SAFE_FUNCTIONS = r"""
 # Aggregates
@@ -52,6 +50,8 @@ class Trino(Warehouse):
     overhead = 0.2
     explain_sql = "explain (type io, format json) %s"
     cap_sql = "set session query_max_run_time = '%(milliseconds)dms'"
+    uncap_sql = "reset session query_max_run_time"
+    shown_cap_sql = "show session like 'query_max_run_time'"
 
     version_sql = "select version()"
     sample_sql = "%(select)s order by random() limit %(rows)d"
@@ -64,11 +64,8 @@ class Trino(Warehouse):
     }
     database_keys = ("catalogs",)
 
-    def limited(self, select: str, rows: int) -> str:
-        """Trino drops the ORDER BY of a subquery that has no LIMIT of its own."""
-        if ENDS_IN_A_LIMIT.search(select):
-            return super().limited(select, rows)
-        return f"(\n{select}\nlimit {rows})"
+    def tag(self, credentials: Any) -> None:
+        credentials.client_tags = list(dict.fromkeys([*(credentials.client_tags or []), TAG]))
 
     def estimate(self, plan: Sequence[Row]) -> float | None:
         """A figure that a connector does not have is NaN."""

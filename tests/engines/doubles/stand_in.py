@@ -9,16 +9,20 @@ import duckdb
 import sqlglot
 from sqlglot import exp
 
+from tests.engines.doubles.vendor import ByDesign, Vendor
+
 DATABASE = "engine"
+CATALOGS = r"(?i)information_schema|pg_catalog|__tables__"
 
 
-class StandIn:
+class StandIn(Vendor):
     """`sent` has each statement as it arrived, and `refused` those that were not understood, with the reason."""
 
     dialect = None
 
     def __init__(self):
-        self.sent, self.refused, self.database = [], [], duckdb.connect()
+        super().__init__()
+        self.database = duckdb.connect()
         self.database.execute(f"attach ':memory:' as {DATABASE}; use {DATABASE}; set timezone = 'UTC'")
 
     @contextmanager
@@ -27,6 +31,8 @@ class StandIn:
         self.sent.append(sql)
         try:
             yield re.sub(r"(?s)^\s*/\*.*?\*/\s*", "", sql)
+        except ByDesign as error:
+            raise drivers_error(str(error)) from None
         except Exception as error:
             self.refused.append((str(error), sql))
             raise drivers_error(str(error)) from None
@@ -50,7 +56,15 @@ class StandIn:
 
     def tables_read(self, tree):
         own = {one.alias for one in tree.find_all(exp.CTE)}
-        return sorted({f"{one.db}.{one.name}" for one in tree.find_all(exp.Table) if one.db and one.name not in own})
+        tables = [one for one in tree.find_all(exp.Table) if one.db and one.name not in own]
+        return sorted({".".join(part.name for part in one.parts).removeprefix(f"{DATABASE}.") for one in tables})
+
+    def tables_scanned(self, tree):
+        """Those whose rows the statement reads."""
+        selected = tree if isinstance(tree, exp.Query) else tree.find(exp.Select)
+        if not selected or (isinstance(tree, exp.Create) and tree.kind == "VIEW"):
+            return []
+        return [one for one in self.tables_read(selected) if not re.search(CATALOGS, one)]
 
     def row_count(self, table):
         return self.database.execute(f"select count(*) from {table}").fetchone()[0]

@@ -1,5 +1,6 @@
 """Reaching into an adapter and its connection manager."""
 
+import copy
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -10,7 +11,7 @@ from dbt.adapters.duckdb.environments.local import LocalEnvironment
 from dbt_common.exceptions import DbtRuntimeError
 
 from dex.dbt_bridge.compat.patching import replaced
-from dex.warehouses import BilledByBytes, Rows, Warehouse
+from dex.warehouses import TAG, BilledByBytes, Rows, Warehouse
 
 Connections = Any
 """dbt's connection manager."""
@@ -56,6 +57,49 @@ def intercepting(warehouse: Warehouse, connections: Connections, interceptor: In
         for name, method in methods.items():
             stack.enter_context(replaced(manager, name, wrapped(method)))
         yield
+
+
+@contextmanager
+def tagging(warehouse: Warehouse, connections: Connections) -> Iterator[None]:
+    """Every connection of this adapter that opens meanwhile marks its statements as dex's."""
+    manager = type(connections)
+    open_untagged = manager.open
+
+    def open_tagged(connection: Any) -> object:
+        # The profile's own stay as they are, since `target` shows them.
+        connection.credentials = copy.copy(connection.credentials)
+        warehouse.tag(connection.credentials)
+        return open_untagged(connection)
+
+    with ExitStack() as stack:
+        if type(warehouse).tag is not Warehouse.tag:
+            stack.enter_context(replaced(manager, "open", staticmethod(open_tagged)))
+        if name := warehouse.labels_method:
+            labels = getattr(manager, name)
+            stack.enter_context(replaced(manager, name, lambda self: {"tool": TAG} | labels(self)))
+        yield
+
+
+def before_release(connections: Connections, act: Callable[[Connections], None]) -> AbstractContextManager[None]:
+    """`act` is called in any thread that is done with its connection."""
+    manager = type(connections)
+    release = manager.release
+
+    def act_and_release(self: Connections) -> None:
+        act(self)
+        release(self)
+
+    return replaced(manager, "release", act_and_release)
+
+
+def around_python_jobs(adapter: Any, run: Callable[[str, Send], object]) -> AbstractContextManager[None]:
+    """`run` is given a Python model's name, and what submits its job."""
+    submit = type(adapter).submit_python_job
+
+    def submit_through(self: Any, model: dict[str, Any], code: str) -> object:
+        return run(model["name"], lambda: submit(self, model, code))
+
+    return replaced(type(adapter), "submit_python_job", submit_through)
 
 
 def jinja_methods(adapter: Any) -> set[str]:
