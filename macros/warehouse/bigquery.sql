@@ -176,6 +176,7 @@
 {% endmacro %}
 
 
+{# https://docs.getdbt.com/reference/resource-configs/bigquery-configs#the-insert_overwrite-strategy #}
 {% macro bigquery__dex_replace_periods_config(column, family) %}
   {% if family != 'date' %}
     {% do dex.refuse('request', 'On BigQuery a window needs a DATE column, since whole partitions are replaced.') %}
@@ -199,7 +200,8 @@
 {% endmacro %}
 
 
-{# A column may be NUMERIC(12, 2), but a cast takes no parameters. #}
+{# A column may be NUMERIC(12, 2), but a cast takes no parameters.
+   https://cloud.google.com/bigquery/docs/reference/standard-sql/data-types#parameterized_data_types #}
 {% macro bigquery__dex_cast_sql(dialect, value, type) %}
   {% set name, has_parameters, _ = type.partition('(') %}
   {% set cast = dialect.cast % (value, name) %}

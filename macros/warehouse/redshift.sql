@@ -1,4 +1,6 @@
-{# dbt gives Redshift the PostgreSQL fragments unless it has its own, and few of those work there. #}
+{# dbt gives Redshift the PostgreSQL fragments unless it has its own, and few of those work there.
+   Shared SQL keeps to what its compute nodes run: `substring` and not `substr`, and no `generate_series`.
+   https://docs.aws.amazon.com/redshift/latest/dg/c_SQL_functions_leader_node_only.html #}
 {% macro redshift__dex_dialect() %}
   {% set text = 'cast(%s as varchar(65535))' %}
   {{ return(dict(
@@ -75,7 +77,8 @@
 {% endmacro %}
 
 
-{# svv_table_info has row counts, but by default only a superuser may read it. #}
+{# svv_table_info has row counts, but by default only a superuser may read it.
+   https://docs.aws.amazon.com/redshift/latest/dg/r_SVV_TABLE_INFO.html #}
 {% macro redshift__dex_relation_rows(survey) %}
   {% set sql %}
     select current_database(), n.nspname, c.relname, cast(c.reltuples as bigint), null

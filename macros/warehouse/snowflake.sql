@@ -1,5 +1,7 @@
 {# Snowflake's regexp_like must match the whole text, and regexp_instr need not. Neither takes collated text.
-   https://docs.snowflake.com/en/sql-reference/collation#limited-support-for-collation-in-built-in-functions #}
+   https://docs.snowflake.com/en/sql-reference/collation#limited-support-for-collation-in-built-in-functions
+   A structured type is cast to text only by way of a variant.
+   https://docs.snowflake.com/en/sql-reference/data-types-structured #}
 {% macro snowflake__dex_dialect() %}
   {{ return(dict(
     dex.default__dex_dialect(),
@@ -10,6 +12,7 @@
     utc="cast(convert_timezone('UTC', %s) as timestamp_ntz)",
     single='cast(to_varchar(%s, \'9.999999EEEE\') as double)',
     distinct_estimate='approx_count_distinct(%s)',
+    nested_text='cast(cast(%s as variant) as varchar)',
     matches="(regexp_instr(collate(%s, ''), '%s') > 0)",
   )) }}
 {% endmacro %}

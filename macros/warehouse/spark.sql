@@ -1,4 +1,5 @@
-{# Spark, and Databricks, which falls back on it. Times are read in the session's zone. #}
+{# Spark, and Databricks, which falls back on it. Times are read in the session's zone. A struct that is cast
+   to text loses its field names: https://docs.databricks.com/sql/language-manual/functions/cast.html #}
 {% macro spark__dex_dialect() %}
   {{ return(dict(
     dex.default__dex_dialect(),
@@ -55,6 +56,8 @@
 {% endmacro %}
 
 
+{# The adapter has Spark overwrite only the partitions that it loads.
+   https://docs.getdbt.com/reference/resource-configs/spark-configs#the-insert_overwrite-strategy #}
 {% macro spark__dex_replace_periods_config(column, family) %}
   {{ return({'incremental_strategy': 'insert_overwrite', 'partition_by': [column]}) }}
 {% endmacro %}

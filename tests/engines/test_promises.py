@@ -8,9 +8,10 @@ from dex.cost.estimates import Line
 from dex.cost.gate import admit
 from dex.operations.session import open_session
 from tests.engines.support import CLOUDS, DOUBLES, ENGINE, files, forget_measurements, found, made, only_on, orders
-from tests.engines.warehouse import ORDERS
+from tests.engines.warehouse import CUSTOMERS, ORDERS
 
 HUGE_BUDGET = 10**7
+VERDICTS = {"killed", "survived"}
 
 
 @only_on(*CLOUDS)
@@ -108,3 +109,24 @@ def test_the_job_of_a_python_model_is_said_to_have_no_cap_and_is_refused_under_t
     monkeypatch.setenv("DEX_SESSION_CEILING_CAP", "1e15")
     with pytest.raises(DexError, match="cannot be capped"):
         submit_a_job()
+
+
+@only_on("postgres")
+def test_the_least_grants_are_enough_and_a_denied_table_costs_no_other(engine):
+    grants = [
+        "create role reader login",
+        "grant usage on schema raw, analytics to reader",
+        "grant select on all tables in schema raw, analytics to reader",
+    ]
+    profile = {"engine": {"target": "dev", "outputs": {"dev": engine.target | {"user": "reader"}}}}
+    with made(engine, *grants, then=["drop owned by reader", "drop role reader"]):
+        with files(engine, {"profiles.yml": profile}):
+            assert (engine.dex.check().complete, engine.dex.verify().complete) == (True, True)
+            assert {one["status"] for one in engine.dex.mutate(["sales"], max_mutants=2).data["mutants"]} <= VERDICTS
+        engine.sql("revoke select on raw.documents from reader", "delete from raw.customers where customer_id > 10")
+        try:
+            with files(engine, {"profiles.yml": profile}):
+                report = engine.dex.check()
+        finally:
+            engine.sql(*(f"insert into raw.customers values {row}" for row in CUSTOMERS[10:]))
+    assert found(report) >= {("row_count_changed", "customers", ""), ("relation_unreadable", "documents", "")}

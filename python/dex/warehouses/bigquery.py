@@ -82,7 +82,7 @@ class BigQuery(BilledByBytes):
         return max(int(job.total_bytes_processed), least)
 
     def cap_bytes(self, connections: Any, most: int | None) -> None:
-        """Never above what the profile allows."""
+        """Never above what the profile allows. https://cloud.google.com/bigquery/docs/best-practices-costs"""
         profile = connections.profile.credentials
         connection = connections.get_thread_connection()
         connection.credentials = copy.copy(profile)

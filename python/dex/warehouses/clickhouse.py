@@ -58,6 +58,7 @@ class ClickHouse(Warehouse):
 
     overhead = 0.02
     explain_sql = "explain estimate %s"
+    # https://clickhouse.com/docs/operations/settings/query-complexity
     cap_sql = "set max_execution_time = %(milliseconds)de-3"
     uncap_sql = "set max_execution_time = default"
     shown_cap_sql = "select value from system.settings where name = 'max_execution_time'"

@@ -55,6 +55,7 @@ class Postgres(Warehouse):
 
     overhead = 0.003
     explain_sql = "explain (format json) %s"
+    # https://www.postgresql.org/docs/current/runtime-config-client.html
     cap_sql = "set statement_timeout = %(milliseconds)d"
     uncap_sql = "reset statement_timeout"
     shown_cap_sql = "show statement_timeout"

@@ -82,13 +82,16 @@ class Snowflake(Warehouse):
     database_keys = ("databases",)
 
     def estimate(self, plan: Sequence[Row]) -> float | None:
+        """https://docs.snowflake.com/en/sql-reference/sql/explain"""
         totals = json.loads(str(plan[0][0]))["GlobalStats"]
         return float(totals["bytesAssigned"]) / BYTES_A_SECOND
 
     def tag(self, credentials: Any) -> None:
+        """https://docs.snowflake.com/en/sql-reference/parameters#query-tag"""
         credentials.query_tag = credentials.query_tag or TAG
 
     def markers_sql(self, database: str, schema: str) -> str | None:
+        """The view covers one database: https://docs.snowflake.com/en/sql-reference/info-schema/tables"""
         return f"""
             select table_name, cast(last_altered as varchar) as marker
             from {self.quote(database)}.information_schema.tables

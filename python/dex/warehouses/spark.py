@@ -52,6 +52,7 @@ class Spark(Warehouse):
     safe_functions = SAFE_FUNCTIONS
     metricflow = ("Databricks", "databricks")
 
+    # https://spark.apache.org/docs/latest/sql-ref-syntax-qry-explain.html
     explain_sql = "explain cost %s"
     version_sql = "select version()"
     sample_sql = "select * from (%(select)s) as t order by xxhash64(*) limit %(rows)d"

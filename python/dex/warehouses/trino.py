@@ -49,6 +49,7 @@ class Trino(Warehouse):
 
     overhead = 0.2
     explain_sql = "explain (type io, format json) %s"
+    # https://trino.io/docs/current/admin/properties-query-management.html
     cap_sql = "set session query_max_run_time = '%(milliseconds)dms'"
     uncap_sql = "reset session query_max_run_time"
     shown_cap_sql = "show session like 'query_max_run_time'"
@@ -68,7 +69,7 @@ class Trino(Warehouse):
         credentials.client_tags = list(dict.fromkeys([*(credentials.client_tags or []), TAG]))
 
     def estimate(self, plan: Sequence[Row]) -> float | None:
-        """A figure that a connector does not have is NaN."""
+        """A figure that a connector does not have is NaN. https://trino.io/docs/current/sql/explain.html"""
         seconds = 0.0
         for table in json.loads(str(plan[0][0]))["inputTableColumnInfos"]:
             size = float(table["estimate"]["outputSizeInBytes"])
