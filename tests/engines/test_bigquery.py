@@ -45,7 +45,7 @@ def test_a_table_that_requires_a_partition_filter_is_checked_and_its_view_is_lis
         report = engine.dex.check()
     assert ("row_count_changed", "orders", "") in found(report)
     assert "relation_unreadable" not in {code for code, _, _ in found(report)}
-    assert "partition filter" in report.data["suppressed"][f"{DATABASE}.analytics.stg_customers"]
+    assert "without a filter" in report.data["suppressed"][f"{DATABASE}.analytics.stg_customers"]
 
 
 def test_a_wildcard_source_is_the_union_of_its_tables(engine):

@@ -15,7 +15,7 @@ from tests.engines.doubles.vendor import ByDesign
 TYPE_CODES = {"INTEGER": 23, "BIGINT": 20, "HUGEINT": 20, "DOUBLE": 701, "DECIMAL": 1700, "BOOLEAN": 16}
 VARCHAR = 1043
 LONGEST_LIMIT_MILLISECONDS = 2**31 - 1
-RESERVED = Dialect.get_or_raise("redshift").generator_class.RESERVED_KEYWORDS
+RESERVED = Dialect.get_or_raise("redshift").generator_class.RESERVED_KEYWORDS - {"type"}
 LATE_BINDING = "with no schema binding"
 SHARED = "shared"
 """A database from a datashare."""
