@@ -12,16 +12,12 @@ from dex.dbt_bridge.session import Session
 from dex.errors import DexError
 from dex.warehouses import BilledByBytes, Rows
 
+# What reading a plan of an unexpected shape raises.
+UNREADABLE_PLAN = (LookupError, TypeError, ValueError)
+
 
 def rows_of(session: Session, sql: str) -> Rows:
     return fetch(session.warehouse, session.adapter.connections, sql)
-
-
-def rows_in_this_thread(session: Session, sql: str) -> Rows | None:
-    """For a worker thread, which needs a connection of its own. None if the statement failed."""
-    with contextlib.suppress(DbtBaseException), session.adapter.connection_named("dex_worker"):
-        return rows_of(session, sql)
-    return None
 
 
 def select(session: Session, sql: str, limit: int, seconds: float, scans: bool = True) -> Rows:
@@ -61,14 +57,22 @@ def describe(session: Session, sql: str) -> list[tuple[str, str]]:
 
 def planned_cost(session: Session, sql: str) -> float | None:
     """In the warehouse's unit, by its own planner. None where it has none, or that does not tell."""
-    warehouse = session.warehouse
     session.connect()
     try:
-        if isinstance(warehouse, BilledByBytes):
-            return warehouse.dry_run(session.adapter.connections, sql)
-        if not warehouse.explain_sql:
-            return None
-        return warehouse.estimate(rows_of(session, warehouse.explain_sql % sql).rows)
+        return planned_in_this_thread(session, sql)
     except DbtBaseException as error:
         session.disconnect()
         raise StatementError(session.safe_error(str(root_cause(error)))) from None
+
+
+def planned_in_this_thread(session: Session, sql: str) -> float | None:
+    warehouse = session.warehouse
+    if isinstance(warehouse, BilledByBytes):
+        return warehouse.dry_run(session.adapter.connections, sql)
+    if not warehouse.explain_sql:
+        return None
+    plan = rows_of(session, warehouse.explain_sql % sql).rows
+    try:
+        return warehouse.estimate(plan)
+    except UNREADABLE_PLAN:
+        return None

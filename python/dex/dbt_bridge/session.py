@@ -82,6 +82,11 @@ class Session:
     def connector(self) -> str:
         return str(self.manifest.metadata.adapter_type)
 
+    @property
+    def threads(self) -> int:
+        """How many connections the profile allows."""
+        return max(int(self.adapter.config.threads), 1)
+
     @cached_property
     def compile_rules(self) -> CompileRules:
         return self.hooks.compile_rules(self)

@@ -6,7 +6,7 @@ from dex.dbt_bridge.failures import BudgetReached, StatementError
 from dex.dbt_bridge.session import Session
 from dex.operations.calls import fetch_rows
 from dex.operations.parallel import started_together
-from dex.operations.probes import batch_sql, list_statements, record_probes
+from dex.operations.probes import Batch, batch_sql, list_statements, record_probes
 from dex.operations.reuse import Reuse
 from dex.operations.survey import Job, Probe, Survey
 
@@ -23,16 +23,26 @@ def run_job(session: Session, job: Job, after: Callable[[Survey, str], None] | N
 
 
 def run_stage(session: Session, survey: Survey, stage: str, reuse: Reuse, heading: str) -> None:
-    batches = list_statements(session, survey, stage)
+    batches = unanswered_batches(session, survey, stage, reuse)
     with started_together(session, batches) as answers:
         for number, (batch, answer) in enumerate(zip(batches, answers, strict=True), 1):
             session.progress(f"{heading}, statement {number} of {len(batches)}")
-            probes = batch["probes"]
             if answer:
-                record_probes(session, survey, probes, rows=answer.rows)
-            elif unanswered := reuse.fill(survey, probes):
-                is_whole = len(unanswered) == len(probes)
-                run_batch(session, survey, unanswered, batch["sql"] if is_whole else None)
+                record_probes(session, survey, batch["probes"], rows=answer.rows)
+            else:
+                run_batch(session, survey, batch["probes"], batch["sql"])
+
+
+def unanswered_batches(session: Session, survey: Survey, stage: str, reuse: Reuse) -> list[Batch]:
+    """A stage's statements, less the probes that earlier results answer."""
+    batches = []
+    for batch in list_statements(session, survey, stage):
+        probes = reuse.fill(survey, batch["probes"])
+        if len(probes) == len(batch["probes"]):
+            batches.append(batch)
+        elif probes:
+            batches.append(Batch(probes=probes, sql=batch_sql(session, probes)))
+    return batches
 
 
 def run_batch(session: Session, survey: Survey, probes: list[Probe], sql: str | None = None) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from dex.cost.estimates import Line, priced
+from dex.cost.estimates import Line, priced_together
 from dex.cost.gate import account_of, admit
 from dex.dbt_bridge.session import Session
 from dex.operations.probes import batch_sql, list_statements
@@ -41,10 +41,12 @@ def stage_lines(session: Session, survey: Survey, stages: list[str]) -> Iterator
         if stage not in LEADING_STAGES:
             continue
         listed = [probe for batch in list_statements(session, twin, stage) for probe in batch["probes"]]
-        for identifier, probes in by_relation(reuse.unknown(twin, listed)).items():
-            for start in range(0, len(probes), PROBES_A_PLAN):
-                sql = batch_sql(session, probes[start : start + PROBES_A_PLAN])
-                yield priced(session, identifier, sql, LEADING_STAGES[stage])
+        named = [
+            (identifier, batch_sql(session, probes[start : start + PROBES_A_PLAN]))
+            for identifier, probes in by_relation(reuse.unknown(twin, listed)).items()
+            for start in range(0, len(probes), PROBES_A_PLAN)
+        ]
+        yield from priced_together(session, named, LEADING_STAGES[stage])
 
 
 def by_relation(probes: list[Probe]) -> dict[str, list[Probe]]:

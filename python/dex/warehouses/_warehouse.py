@@ -96,8 +96,8 @@ class Warehouse:
     labels_method: str | None = None
     """The method of the connection manager that gives a statement's labels, which dex adds its own to."""
     cancel_ends_connection = False
-    runs_side_by_side = False
-    """Whether small statements are best sent several at once. Only for a warehouse that `is_free`."""
+    runs_in_process = False
+    """Whether statements share this machine's cores, which then set how many run at once, and not `threads`."""
     slow_planners_sql: str | None = None
     """Names the optimizers that cost a batch of probes more than they save."""
     planner_off_sql = ""

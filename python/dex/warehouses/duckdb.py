@@ -72,7 +72,7 @@ class DuckDB(Warehouse):
     sample_sql = "select * from (%(select)s) using sample reservoir(%(rows)d rows) repeatable (0)"
 
     # It plans each statement on one core, and on small tables planning is the cost.
-    runs_side_by_side = True
+    runs_in_process = True
     slow_planners_sql = """
         select name from duckdb_optimizers()
         where name = 'common_subplan' and current_setting('disabled_optimizers') = ''

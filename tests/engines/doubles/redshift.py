@@ -104,7 +104,7 @@ class Redshift(StandIn):
         elif found := re.fullmatch(r"SET query_group TO '(.*)'", sql):
             link.tag = found[1]
         elif sql == "select pg_backend_pid()":
-            return [("pid", TYPE_CODES["INTEGER"])], [(len(self.links),)]
+            return [("pid", TYPE_CODES["INTEGER"])], [(next(n for n, one in enumerate(self.links, 1) if one is link),)]
         elif found := re.fullmatch(r"select pg_terminate_backend\((\d+)\)", sql):
             other = self.links[int(found[1]) - 1]
             other.is_open = False

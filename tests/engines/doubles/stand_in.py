@@ -2,7 +2,8 @@
 
 import re
 import socket
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, nullcontext
 from unittest.mock import patch
 
 import duckdb
@@ -22,7 +23,7 @@ class StandIn(Vendor):
 
     def __init__(self):
         super().__init__()
-        self.database = duckdb.connect()
+        self.database, self.turn = duckdb.connect(), threading.RLock()
         self.database.execute(f"attach ':memory:' as {DATABASE}; use {DATABASE}; set timezone = 'UTC'")
 
     @contextmanager
@@ -30,7 +31,9 @@ class StandIn(Vendor):
         """Gives the statement without dbt's comment."""
         self.sent.append(sql)
         try:
-            yield re.sub(r"(?s)^\s*/\*.*?\*/\s*", "", sql)
+            # One DuckDB connection answers every session. A statement that never ends must not keep a cancel out.
+            with nullcontext() if self.endless else self.turn:
+                yield re.sub(r"(?s)^\s*/\*.*?\*/\s*", "", sql)
         except ByDesign as error:
             raise drivers_error(str(error)) from None
         except Exception as error:
