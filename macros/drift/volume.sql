@@ -138,12 +138,15 @@
   {% set taken, today = dex.time_measured(survey, before), dex.utc_now() %}
   {% set age_then = (taken - dex.parse_time(before.clock.last)).total_seconds() / 3600 %}
   {% set age = (today - dex.parse_time(now.clock.last)).total_seconds() / 3600 %}
+  {% set had_time_to_load = (today - taken).total_seconds() / 3600 >= allowed / 2 %}
+  {% if not had_time_to_load or age <= allowed + grace %}
+    {{ return(none) }}
+  {% endif %}
   {% set closed = [] if dex.declared_freshness(survey, now) else dex.closed_weekdays(before.history) %}
   {% set open_age_then = age_then - dex.hours_closed(closed, dex.parse_time(before.clock.last), taken) %}
   {% set open_age = age - dex.hours_closed(closed, dex.parse_time(now.clock.last), today) %}
   {% set was_fresh = open_age_then >= -24 and open_age_then <= allowed + grace %}
-  {% set had_time_to_load = (today - taken).total_seconds() / 3600 >= allowed / 2 %}
-  {{ return(age if was_fresh and had_time_to_load and open_age > allowed + grace else none) }}
+  {{ return(age if was_fresh and open_age > allowed + grace else none) }}
 {% endmacro %}
 
 
@@ -155,9 +158,10 @@
   {% endif %}
   {% set held = (dex.parse_time(history.end) - dex.parse_time(history.start)).days %}
   {% set weeks = [held // 7, most_weeks] | min %}
+  {% set first_weekday = dex.parse_time(history.start).weekday() %}
   {% set with_rows = [] %}
   {% for day in range(held - 7 * weeks, held) if history.periods.get(day | string) %}
-    {% do with_rows.append(dex.span_start(history, day).weekday()) %}
+    {% do with_rows.append((first_weekday + day) % 7) %}
   {% endfor %}
   {% set closed = [] %}
   {# Someone works on a Saturday now and then. #}
