@@ -36,12 +36,14 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/drift.py
 	$(BIN)/python benchmarks/replay.py
 	$(BIN)/python benchmarks/replay.py cdnow birdstrikes hotel stops --explain --baselines 2
+	$(BIN)/python benchmarks/replay.py groceries cdnow newyork --recent
 	$(BIN)/python benchmarks/lineage.py
 	$(BIN)/python benchmarks/personal_data.py
 	$(BIN)/python benchmarks/explore.py
 	$(BIN)/python benchmarks/plan.py
 	$(BIN)/python benchmarks/mutation.py
 	$(BIN)/python benchmarks/cost.py
+	$(BIN)/python benchmarks/threads.py
 	$(BIN)/python benchmarks/scale.py
 
 .venv/installed: pyproject.toml constraints.txt

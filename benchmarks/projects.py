@@ -5,6 +5,7 @@ from pathlib import Path
 import duckdb
 import yaml
 
+AS_A_TABLE = "{{ config(materialized='table') }}\n"
 STAGING = """with source as (select * from {{{{ source('raw', 't{n}') }}}}),
 renamed as (
     select id as t{n}_id, parent_id, status, {{{{ euros('amount') }}}} as amount, created_at
@@ -47,8 +48,8 @@ def write_database(path: Path, tables: int, rows: int) -> None:
             """)
 
 
-def write_project(root: Path, sources: int, rows: int) -> None:
-    """Four models for each source."""
+def write_project(root: Path, sources: int, rows: int, marts_are_tables: bool = False) -> None:
+    """Four models for each source: a staging view, and three marts."""
     files = {
         "dbt_project.yml": "name: generated\nprofile: generated\n",
         "profiles.yml": "generated: {target: dev, outputs: {dev: {type: duckdb, path: generated.duckdb}}}\n",
@@ -59,7 +60,10 @@ def write_project(root: Path, sources: int, rows: int) -> None:
     }
     for n in range(sources):
         for layer, sql in {"stg": STAGING, "int": INTERMEDIATE, "mart": MART, "report": REPORT}.items():
-            files[f"models/{layer}_{n}.sql"] = sql.format(n=n, before=(n - 1) % sources, after=(n + 1) % sources)
+            config = AS_A_TABLE if marts_are_tables and layer != "stg" else ""
+            files[f"models/{layer}_{n}.sql"] = config + sql.format(
+                n=n, before=(n - 1) % sources, after=(n + 1) % sources
+            )
         key = {"name": f"t{n}_id", "data_tests": ["unique", "not_null"]}
         files[f"models/stg_{n}.yml"] = yaml.safe_dump({"models": [{"name": f"stg_{n}", "columns": [key]}]})
     for path, text in files.items():

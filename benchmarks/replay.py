@@ -24,7 +24,7 @@ from replay_data import DATA_SETS, EVEN_FAULTS, FAULTS, LADDERS, SEGMENT_FAULTS,
 MORNING = time(7, tzinfo=UTC)
 LEAST_HISTORY_DAYS, OLDEST_BASELINE_DAYS = 45, 30
 PROJECT = {
-    "dbt_project.yml": "{name: replay, profile: replay}",
+    "dbt_project.yml": "{name: replay, profile: replay, vars: {dex: {recent_min_rows: 0}}}",
     "profiles.yml": "replay: {target: dev, outputs: {dev: {type: duckdb, path: replay.duckdb}}}",
     "models/sources.yml": "sources: [{name: raw, tables: [{name: events}]}]",
 }
@@ -47,8 +47,9 @@ def fault_named(name: str) -> Fault:
 
 
 class Replay:
-    def __init__(self, data_set: DataSet, file: Path, root: Path) -> None:
-        self.data_set, self.root = data_set, root
+    def __init__(self, data_set: DataSet, file: Path, root: Path, recent: bool = False) -> None:
+        self.data_set, self.root, self.recent = data_set, root, recent
+        self.checks = self.windowed_checks = 0
         for path, text in PROJECT.items():
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_text(text)
@@ -103,7 +104,9 @@ class Replay:
         if case.fault:
             self.sql(self.fault_sql(case, "raw.events"))
         with time_machine.travel(datetime.combine(case.morning, MORNING)):
-            report = Dex(self.root).check(explain=explain)
+            report = Dex(self.root).check(explain=explain, recent=self.recent)
+        self.checks += 1
+        self.windowed_checks += bool(report.data.get("recent", {}).get("since"))
         assert report.complete, report.data["suppressed"]
         return [one for one in report.findings if one["severity"] != "low"]
 
@@ -224,6 +227,7 @@ def main() -> None:
     parser.add_argument("--fault-rounds", type=int, default=1, help="How often each fault is planted.")
     parser.add_argument("--smallest", action="store_true", help="Find the smallest faults instead.")
     parser.add_argument("--explain", action="store_true", help="Judge the explanations of faults instead.")
+    parser.add_argument("--recent", action="store_true", help="Make each check a recent one.")
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     os.environ["DO_NOT_TRACK"] = "1"
@@ -233,13 +237,15 @@ def main() -> None:
     outcomes = []
     for data_set in (one for one in data_sets if one.name in options.names or not options.names):
         with tempfile.TemporaryDirectory() as scratch:
-            run = Replay(data_set, download(data_set, options.data), Path(scratch))
+            run = Replay(data_set, download(data_set, options.data), Path(scratch), options.recent)
             if options.smallest:
                 print(f"{data_set.name}: {smallest_faults(run)}", flush=True)
                 continue
             found = play(run, options)
         is_held_out = data_set is STOPS if options.explain else data_set.is_held_out
         print(f"{data_set.name}{' (held out)' if is_held_out else ''}: {tell(found)}", flush=True)
+        if options.recent:
+            print(f"  {run.windowed_checks} of {run.checks} checks read only a window")
         outcomes += found
     if outcomes:
         print(f"All: {tell(outcomes)}")

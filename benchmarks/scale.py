@@ -32,7 +32,7 @@ def measured(command: str, folder: Path) -> tuple[float, float]:
 
 def built(root: Path, sources: int, rows: int) -> Path:
     root.mkdir()
-    write_project(root, sources, rows)
+    write_project(root, sources, rows, marts_are_tables=True)
     run("dbt run --threads 2", root)
     return root
 

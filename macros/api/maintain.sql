@@ -21,6 +21,8 @@
     'scans': scans,
     'rules': 'drift_findings',
     'judge': 'judge_drift',
+    'is_recent': true if options.recent and scans and asked != ['schema'] else false,
+    'read_whole': {},
   }) %}
   {% do dex.withhold_flagged(survey) %}
 
@@ -29,6 +31,7 @@
     {% do survey.stages.extend(['list_table_checks', 'list_view_columns', 'list_view_checks']) %}
     {% do survey.stages.extend(dex.rule_stages(survey.axes)) %}
     {% do survey.stages.append('list_window_checks') %}
+    {% do survey.update({'stages': dex.recent_stages(survey.stages)}) if survey.is_recent %}
     {% do dex.skip_risky_views(survey) if not options.called_from_python %}
   {% else %}
     {% do dex.leave_unscanned(survey, options, unscanned_axes) %}
@@ -105,6 +108,7 @@
   {% if scans %}
     {% do survey.stages.extend([
       'list_view_columns', 'list_column_statistics', 'list_keys_and_categories', 'list_history_and_newest',
+      'list_recent_statistics',
     ]) %}
     {% do dex.skip_risky_views(survey) if not options.called_from_python %}
   {% endif %}

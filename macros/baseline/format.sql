@@ -9,13 +9,13 @@
         'required': {
           'identifier': 'string', 'schema': 'string', 'name': 'string', 'type': 'string', 'grains': 'sequence',
         },
-        'optional': ['database', 'rows', 'measured_at', 'at_risk', 'clock', 'cursor', 'newest', 'history'],
+        'optional': ['database', 'rows', 'measured_at', 'at_risk', 'clock', 'cursor', 'newest', 'history', 'recent'],
       },
       'columns': {
         'required': {'relation': 'string', 'name': 'string', 'type': 'string', 'nullable': 'boolean'},
         'optional': [
           'pii', 'cleared', 'nulls', 'distinct', 'cardinality', 'min', 'max', 'length', 'blanks', 'negatives',
-          'nonzero', 'log_mean', 'log_spread', 'newest', 'categories', 'totals',
+          'nonzero', 'log_mean', 'log_spread', 'newest', 'categories', 'totals', 'recent',
         ],
       },
       'joins': {

@@ -128,7 +128,8 @@
 {% macro totals_series(before, now, name) %}
   {% set old, new = before.columns[name].totals, now.columns[name].totals %}
   {% set points = [] %}
-  {% for block in old.sums | map('int') | sort %}
+  {% set first_day = now.recent.since if now.recent else '' %}
+  {% for block in old.sums | map('int') | sort if dex.span_start(before.history.blocks, block) | string >= first_day %}
     {% do points.append({
       'period': dex.span_start(before.history.blocks, block) | string,
       'value': dex.from_units(new.sums.get(block | string, 0), old.exponent),

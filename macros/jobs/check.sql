@@ -45,6 +45,7 @@
       'dataset_count': survey.baseline.relations | length,
     },
   }) %}
+  {% do data.update({'recent': dex.recent_data(survey)}) if survey.is_recent %}
   {% set sought = dex.codes_sought_by_check(survey, job.options) %}
   {% do data.update(dex.acceptance_data(survey, report, job.options, 'check', sought)) %}
   {% do data.update({'offer': dex.scan_offer(job.offered_axes, job.options)}) if job.offered_axes %}

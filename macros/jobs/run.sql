@@ -26,7 +26,9 @@
 
 {# Checks the arguments that every operation shares, and returns them. #}
 {% macro read_options(options) %}
-  {% set switches = ['scan', 'update', 'results', 'full', 'check_equivalence', 'show_sql', 'allow_incomplete'] %}
+  {% set switches = [
+    'scan', 'update', 'results', 'full', 'check_equivalence', 'show_sql', 'allow_incomplete', 'recent',
+  ] %}
   {% set choices = dict.fromkeys(switches, [true, false]) %}
   {% do choices.update({'format': ['text', 'json'], 'fail_on': ['low', 'medium', 'high']}) %}
   {% for name, allowed in choices.items() %}

@@ -24,11 +24,11 @@
 
 
 {# The probe for {salted hash: rows} of a column's values, commonest first, at most `limit` of them. #}
-{% macro category_probe(survey, relation, column, limit) %}
+{% macro category_probe(survey, relation, column, limit, into=none) %}
   {% set grouped = '(select ' ~ dex.as_text(survey.dialect, column) ~ ' as v, count(*) as n from ' ~ relation.sql
     ~ ' where ' ~ column.sql ~ ' is not null group by 1 order by 2 desc, 1 limit ' ~ limit | int ~ ') as g' %}
   {{ return(dex.probe(
-    survey, [relation], [dex.counts_field(survey, column, 'categories')],
+    survey, [relation], [dex.counts_field(survey, column if into is none else into, 'categories')],
     '(select ' ~ dex.label_hash(survey, 'v') ~ ' as label, n from ' ~ grouped ~ ') as t',
   )) }}
 {% endmacro %}

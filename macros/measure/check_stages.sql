@@ -15,7 +15,9 @@
   {% set probes = [] %}
   {% set compares_times = 'volume' in survey.axes or 'values' in survey.axes %}
   {% set dimensions = dex.dimension_columns(survey) if 'semantic' in survey.axes else {} %}
-  {% for relation in dex.readable_relations(survey) if (relation.type == 'view') == views %}
+  {% set relations = dex.readable_relations(survey) | selectattr('type', 'eq' if views else 'ne', 'view') | list %}
+  {% do dex.narrow_to_windows(survey, relations) if survey.is_recent %}
+  {% for relation in relations %}
     {% set before = survey.baseline.relations.get(relation.identifier) or {'rows': none, 'grains': []} %}
     {% if before.rows is number %}
       {% do probes.extend(dex.column_checks(survey, before, relation, dimensions.get(relation.identifier, {}))) %}
@@ -51,7 +53,7 @@
     {% set child, parent = survey.relations[join.child], survey.relations[join.parent] %}
     {% if ('view' in [child.type, parent.type]) == views and dex.in_scope(survey, join.child) %}
       {% if dex.still_has(survey, child, join.columns) and dex.still_has(survey, parent, join.parent_columns) %}
-        {% do probes.append(dex.join_probe(survey, join)) %}
+        {% do probes.append(dex.join_probe(survey, join)) if dex.fits_the_windows(survey, join) %}
       {% endif %}
     {% endif %}
   {% endfor %}
@@ -76,7 +78,7 @@
       {% do wanted.append([column, statistics]) if statistics %}
       {% if old.categories and ('values' in survey.axes or name in dimensions) %}
         {% do probes.append(dex.category_probe(survey, relation, column, dex.category_limit(old))) %}
-      {% elif old.cardinality is number and name in dimensions %}
+      {% elif old.cardinality is number and name in dimensions and not relation.recent %}
         {% do probes.append(dex.cardinality_probe(survey, relation, column)) %}
       {% endif %}
     {% endif %}
@@ -98,7 +100,7 @@
     {{ return([]) }}
   {% endif %}
   {% do relation.update({
-    'clock': dict(before.clock, first=none, last=none, future=0),
+    'clock': dict(before.clock, first=before.clock.first if relation.recent else none, last=none, future=0),
     'history': dict(before.history, periods=none) if before.history else none,
   }) %}
   {% set probes = [dex.clock_probe(survey, relation)] %}

@@ -110,10 +110,16 @@
   {% set sql = dex.clock_sql(survey, dex.time_column(survey, relation, clock)) %}
   {% set real_time = 'case when ' ~ sql.real ~ ' then ' ~ sql.time ~ ' end' %}
   {{ return(dex.probe(survey, [relation], [
-    [clock, 'first', 'text', 'min(' ~ real_time ~ ')'],
+    [dex.keeper_of_first(relation), 'first', 'text', 'min(' ~ real_time ~ ')'],
     [clock, 'last', 'text', 'max(' ~ real_time ~ ')'],
     [clock, 'furthest', 'text', dex.furthest_time_sql(sql.time)],
   ], relation.sql)) }}
+{% endmacro %}
+
+
+{# The oldest time in a window is not that of its relation. #}
+{% macro keeper_of_first(relation) %}
+  {{ return({} if relation.recent else relation.clock) }}
 {% endmacro %}
 
 

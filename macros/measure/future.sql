@@ -50,7 +50,7 @@
   {% set if_real = 'case when ' ~ sql.real ~ ' and ' ~ sql.time %}
   {% set past_time = if_real ~ ' <= ' ~ horizon ~ ' then ' ~ sql.time ~ ' end' %}
   {{ return(dex.probe(survey, [relation], [
-    [clock, 'first', 'text', 'min(' ~ past_time ~ ')'],
+    [dex.keeper_of_first(relation), 'first', 'text', 'min(' ~ past_time ~ ')'],
     [clock, 'last', 'text', 'max(' ~ past_time ~ ')'],
     [clock, 'upcoming', 'count', 'count(' ~ if_real ~ ' > ' ~ horizon ~ ' then 1 end)'],
     dex.future_field(survey, column, clock),

@@ -59,7 +59,8 @@
   {% set matches = survey.dialect.nullable % dex.matches_sql(survey, parent, join.parent_columns) %}
   {% set parents = 'select ' ~ keys | join(', ') ~ ', ' ~ matches ~ ' as n from ' ~ parent.sql
     ~ ' group by ' ~ groups | join(', ') %}
-  {% set source = child.sql ~ ' as c left join (' ~ parents ~ ') as p on ' ~ conditions | join(' and ')
+  {% set children = child.recent.window_sql if child.recent else child.sql %}
+  {% set source = children ~ ' as c left join (' ~ parents ~ ') as p on ' ~ conditions | join(' and ')
     ~ ' where ' ~ present | join(' and ') %}
   {{ return(dex.probe(survey, [child, parent], [
     [measured, 'rows', 'count', 'count(*)'],

@@ -1,6 +1,6 @@
 {# Reports what changed since the baseline in .dex/snapshot.json. #}
 {% macro dex_check(
-  select=none, exclude=none, axes=none, scan=none, format='text', fail_on=none, allow_incomplete=false
+  select=none, exclude=none, axes=none, scan=none, format='text', fail_on=none, allow_incomplete=false, recent=false
 ) %}
   {% set options = dex.read_options({
     'select': select,
@@ -10,6 +10,7 @@
     'format': format,
     'fail_on': fail_on,
     'allow_incomplete': allow_incomplete,
+    'recent': recent,
   }) %}
   {% set job = dex.open_check(dict(options, any_target=true), dex.read_baseline()) %}
   {% do dex.run_job(job) %}

@@ -4,7 +4,7 @@
   ] %}
   {% for statistic in telling %}
     {% do column.pop(statistic, none) %}
-    {% for window in [column.get('newest'), column.get('arrived')] if window is mapping %}
+    {% for window in [column.get('newest'), column.get('arrived'), column.get('recent')] if window is mapping %}
       {% do window.pop(statistic, none) %}
     {% endfor %}
   {% endfor %}
@@ -14,7 +14,10 @@
 {# A relation's clock and its cursor hold a column's latest value too. #}
 {% macro forget_column_values(relation, column) %}
   {% do dex.forget_values(column) %}
-  {% do relation.update({'clock': none, 'history': none}) if relation.clock and relation.clock.column == column.name %}
+  {% if relation.clock and relation.clock.column == column.name %}
+    {% do relation.update({'clock': none, 'history': none}) %}
+    {% do relation.update({'recent': none}) if relation.recent and not relation.recent.whole_sql %}
+  {% endif %}
   {% do relation.update({'cursor': none}) if relation.cursor and relation.cursor.column == column.name %}
 {% endmacro %}
 

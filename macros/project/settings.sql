@@ -24,6 +24,7 @@
     'null_rate_shift': 0.05,
     'scale_factor': 5,
     'max_categories': 50,
+    'recent_min_rows': 100000,
     'incremental_window_days': 14,
   }) }}
 {% endmacro %}

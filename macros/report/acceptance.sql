@@ -111,7 +111,7 @@
 
 {# The codes that a check looked for everywhere. An operation reads no semantic layer but dbt's. #}
 {% macro codes_sought_by_check(survey, options) %}
-  {% if not survey.settings.accepted or not survey.scans or dex.as_list(options.axes) %}
+  {% if not survey.settings.accepted or not survey.scans or survey.is_recent or dex.as_list(options.axes) %}
     {{ return([]) }}
   {% endif %}
   {% set codes = [] %}

@@ -19,6 +19,7 @@
 {% macro check_text(data) %}
   {% set taken = data.baseline.snapshot_created_at[:16] | replace('T', ' ') %}
   {% set outcome = dex.tally(data.findings) if data.findings else dex.all_clear('No drift', data) %}
+  {% set outcome = outcome ~ (' in recent rows' if data.recent and data.recent.since else '') %}
   {% set headline = outcome ~ ' since the baseline of ' ~ taken ~ ' UTC (' ~ data.axes_run | join(', ') ~ ').' %}
   {% set opening = ['', headline if data.axes_run else 'Nothing was checked.'] %}
   {{ return(opening + dex.coverage_text(data) + dex.findings_text(data.findings)) }}

@@ -2,13 +2,17 @@
 
 import json
 import re
+import threading
+from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
+from unittest.mock import patch
 
 import pytest
 
 from dex import Dex, DexError
 from dex.base.location import Options, find_project
+from dex.dbt_bridge.queries import rows_of
 from dex.operations.session import open_session
 from tests.engines.support import (
     DOUBLES,
@@ -20,10 +24,12 @@ from tests.engines.support import (
     forget_measurements,
     found,
     last_spend,
+    made,
     metered,
     not_on,
     only_on,
     orders,
+    source,
 )
 from tests.engines.warehouse import ORDER_COLUMNS, ORDERS, VISIT_COLUMNS, visits
 from tests.review.branches import by_name, counts, git
@@ -312,3 +318,53 @@ def test_a_finding_is_dated_placed_and_given_a_query(engine):
     assert (report.data["began"], report.data["ongoing"]) == ("2024-02-10", True)
     assert "status = 'it''s back'" in report.data["segments"][0]["words"].lower()
     assert sorted(row[0] for row in rows) == [row[0] for row in ORDERS if is_bad(row)]
+
+
+def test_a_recent_check_names_a_fault_from_the_window_alone(engine):
+    def sparse(days, **changes):
+        return visits(days, **changes)[::4]
+
+    settings = {"name": "engine", "profile": "engine", "vars": {"dex": {"recent_min_rows": 1000}}}
+    with source(engine, "visits"), files(engine, {"dbt_project.yml": settings}):
+        earlier = engine.table("visits", VISIT_COLUMNS, sparse(range(160)))
+        with made(engine, *earlier, then=["drop table raw.visits"]):
+            engine.dex.snapshot(["raw.visits"])
+            engine.sql(engine.table("visits", VISIT_COLUMNS, sparse([160, 161], seconds_factor=1000))[-1])
+            report = engine.dex.check(["raw.visits"], recent=True)
+    assert_complete(report)
+    assert list(report.data["recent"]["since"].values()) == ["2024-03-30"]
+    assert found(report) == {("value_scale_changed", "visits", "seconds")}
+
+
+@metered
+def test_several_threads_give_the_findings_of_one_within_the_budget(engine):
+    """A baseline of many rows gives each probe a statement of its own."""
+    heavy = re.sub(r'"rows": (240|30)\b', '"rows": 5000000', engine.baseline.read_text())
+    threaded = {"engine": {"target": "dev", "outputs": {"dev": engine.target | {"threads": 4}}}}
+    with files(engine, {".dex/snapshot.json": heavy}):
+        forget_measurements(engine)
+        alone = engine.dex.check(["raw.orders", "raw.customers"], axes=["grain"])
+        forget_measurements(engine)
+        with files(engine, {"profiles.yml": threaded}), statements_by_thread() as threads:
+            together = engine.dex.check(["raw.orders", "raw.customers"], axes=["grain"])
+    assert_complete(together)
+    assert (together.findings, together.data["coverage"]) == (alone.findings, alone.data["coverage"])
+    assert threads and threading.get_ident() not in threads
+    assert 0 < last_spend(engine)["billed"] <= last_spend(engine)["reserved"]
+
+
+@contextmanager
+def statements_by_thread():
+    """The threads from which a scan was answered."""
+    threads = set()
+
+    def noted(session, sql):
+        rows = rows_of(session, sql)
+        threads.add(threading.get_ident())
+        return rows
+
+    def not_expected(*_):
+        raise AssertionError("A statement was left to the session's own connection.")
+
+    with patch("dex.operations.parallel.rows_of", noted), patch("dex.operations.jobs.run_batch", not_expected):
+        yield threads

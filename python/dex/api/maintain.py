@@ -48,10 +48,12 @@ class Maintain(Base):
         fail_on: Severity | None = None,
         explain: bool = False,
         since: Result | None = None,
+        recent: bool = False,
     ) -> Envelope:
         """Reports what changed since the baseline, on `axes` or on all five. `explain` adds each fault's cause.
 
         With `since`, an earlier check's result or its file, findings are marked new, ongoing or resolved.
+        With `recent`, only the newest weeks of a large table are read.
         """
         earlier = earlier_run(since, "check")
         from dex.commands.maintain.check import check
@@ -66,6 +68,7 @@ class Maintain(Base):
             fail_on=fail_on,
             explain=explain,
             earlier=earlier,
+            recent=recent,
         )
 
     def explain(self, id: str | None = None, *, base: str | None = None) -> Envelope:

@@ -49,9 +49,15 @@ def add_check(name: str, axes: list[str], summary: str) -> None:
     @exclude
     @no_scan
     @click.option("--explain", is_flag=True, help="Add when, where and from where to each high or medium finding.")
+    @click.option("--recent", is_flag=True, help="Read only the newest weeks of a large table, as a nightly check can.")
     @since_option
     def command(
-        objects: tuple[str, ...], exclude: tuple[str, ...], no_scan: bool, explain: bool, since: str | None
+        objects: tuple[str, ...],
+        exclude: tuple[str, ...],
+        no_scan: bool,
+        explain: bool,
+        recent: bool,
+        since: str | None,
     ) -> None:
         respond(
             lambda flags: flags.dex.check(
@@ -62,6 +68,7 @@ def add_check(name: str, axes: list[str], summary: str) -> None:
                 fail_on=flags.fail_on,
                 since=earlier_result(since, flags),
                 explain=explain,
+                recent=recent,
             ),
             drift.check_report,
         )

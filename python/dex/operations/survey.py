@@ -41,6 +41,7 @@ class JobOptions(TypedDict, total=False):
     built: list[str]
     edited: list[str]
     accepting: bool
+    recent: bool
 
 
 Flag = TypedDict("Flag", {"category": str, "confidence": float, "from": NotRequired[str]})
@@ -80,6 +81,10 @@ class Column(TypedDict):
     # The same measures over the newest rows, and over those that arrived since the baseline.
     newest: NotRequired[Json | None]
     arrived: NotRequired[Json]
+
+    # And over the recent window at the baseline, and over the same rows now.
+    recent: NotRequired[Json | None]
+    known: NotRequired[Json]
 
     # What a profile saw in the values.
     content: NotRequired[Json]
@@ -124,6 +129,8 @@ class Relation(TypedDict):
     arrivals: NotRequired[list[Json]]
     periods: NotRequired[Json]
     hours: NotRequired[Json]
+    recent: NotRequired[Json | None]
+    known: NotRequired[Json]
 
     # For a rule's own measurements, under the rule's name.
     measured: NotRequired[Json]
@@ -264,6 +271,8 @@ class Survey(TypedDict):
     # A check's.
     axes: NotRequired[list[str]]
     unscanned_axes: NotRequired[list[str]]
+    is_recent: NotRequired[bool]
+    read_whole: NotRequired[dict[str, str]]
 
     # A verification's.
     results: NotRequired[dict[str, Json]]

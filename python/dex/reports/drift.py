@@ -10,7 +10,8 @@ from dex.reports.terminal import Lines, Preamble, all_clear, counted, coverage_l
 
 def check_report(data: Json) -> Lines:
     taken = data["baseline"]["snapshot_created_at"][:16].replace("T", " ")
-    since = f" since the baseline of {taken} UTC, on {', '.join(data['axes_run'])}."
+    rows = " in recent rows" if data.get("recent", {}).get("since") else ""
+    since = f"{rows} since the baseline of {taken} UTC, on {', '.join(data['axes_run'])}."
     outcome = Text(tally(data["findings"]), "bold") if data["findings"] else all_clear("No drift", data)
     yield Text.assemble(outcome, since)
     yield from changes_line(data)

@@ -32,9 +32,10 @@ def check(
     fail_on: Severity | None = None,
     explain: bool = False,
     earlier: Earlier | None = None,
+    recent: bool = False,
 ) -> Envelope:
     options = job_options(project, objects, exclude, scan)
-    options |= {"axes": list(axes), "fail_on": fail_on, "any_target": True}
+    options |= {"axes": list(axes), "fail_on": fail_on, "any_target": True, "recent": recent}
     with open_session(project) as session:
         if earlier:
             earlier.require_target(target_name(session))
