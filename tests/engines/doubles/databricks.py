@@ -48,7 +48,7 @@ class Databricks(StandIn):
 
     def translated(self, node):
         if isinstance(node, exp.Table) and node.db == "information_schema":
-            assert node.catalog == DATABASE, "[TABLE_OR_VIEW_NOT_FOUND] information_schema"
+            assert node.catalog in (DATABASE, "system"), "[TABLE_OR_VIEW_NOT_FOUND] information_schema"
             return exp.to_table(f"unity_{node.name}", alias=node.args.get("alias"))
         if isinstance(node, exp.Anonymous) and node.find(exp.Star):
             return exp.func("hash", exp.column("t"))
