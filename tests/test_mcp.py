@@ -31,6 +31,7 @@ async def converse(shop):
         assert (await call("explore_query", sql="select email from raw.customers"))["reason"] == "guard"
 
         assert (await call("explore_query", sql=f"select {2**53 + 1}"))["data"]["cells"] == [[str(2**53 + 1)]]
+        assert (await call("connect_test", deep=True))["data"]["passed"]
         assert (await call("maintain_check"))["data"]["findings"] == []
         # Another process can write the file only if the server has let go of it.
         shop.sql("delete from raw.visits where id > 3000")

@@ -33,13 +33,14 @@
 {% endmacro %}
 
 
-{# The text in the baseline's table; none if there is none. #}
-{% macro read_baseline_table() %}
-  {% set catalog = dex.catalog_rows(target.get('database'), [target.schema ~ '_dex']) %}
+{# The text in the baseline's table; none if there is none. `place` is as for `baseline_place`. #}
+{% macro read_baseline_table(place=none) %}
+  {% set database, schema = dex.baseline_place(place) %}
+  {% set catalog = dex.catalog_rows(database, [schema]) %}
   {% if 'baseline' not in catalog | map(attribute=2) | map('lower') %}
     {{ return(none) }}
   {% endif %}
-  {% set table = dex.baseline_table() %}
+  {% set table = dex.baseline_table(place) %}
   {% set newest = 'select max(generation) from ' ~ table ~ ' where piece = 0' %}
   {% set sql = 'select content from ' ~ table ~ ' where piece > 0 and generation = (' ~ newest ~ ') order by piece' %}
   {% set pieces = [] %}
@@ -50,12 +51,12 @@
 {% endmacro %}
 
 
-{% macro write_baseline_table(lines) %}
-  {% set table, dialect = dex.baseline_table(), dex.dialect() %}
+{% macro write_baseline_table(lines, place=none) %}
+  {% set table, dialect = dex.baseline_table(place), dex.dialect() %}
   {% set now = modules.datetime.datetime.now(modules.pytz.utc) %}
   {% set generation = dex.text_literal(now.strftime('g%Y%m%d%H%M%S%f')) %}
 
-  {% set statements = dex.create_baseline_table_sql(table, dialect) %}
+  {% set statements = dex.create_baseline_table_sql(place, dialect) %}
   {% do statements.extend(dex.insert_baseline_sql(table, generation, lines | join(' '))) %}
   {% do statements.append(dialect.prune % (table, 'generation < ' ~ generation)) if dialect.prune %}
   {% do statements.append(dialect.commit) if dialect.commit %}

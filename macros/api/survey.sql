@@ -1,10 +1,10 @@
 {# A survey is one look at the project and its warehouse: what the graph says, what the catalog holds,
    and, as its stages run, what was measured. Opening one scans nothing.
-   With `options.only_schemas`, as [database, schema] pairs, it looks at those and not at the project. #}
+   With `options.only_schemas`, as [database, schema] pairs, it sees those, and no node or setting of the project. #}
 {% macro open_survey(options, baseline) %}
   {% set warnings = [] %}
   {% set dialect = dex.dialect() %}
-  {% set settings = dex.read_settings(warnings) %}
+  {% set settings = dex.default_settings() if options.only_schemas else dex.read_settings(warnings) %}
   {% set nodes = {} if options.only_schemas else dex.read_nodes(settings) %}
   {% set survey = {
     'settings': settings,

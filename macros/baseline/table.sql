@@ -1,8 +1,15 @@
 {# The baseline in a table, for a dbt whose macros have no disk. Not every warehouse can swap tables atomically, so a
    snapshot adds its pieces under a new generation and then one row that seals it.
    A reader takes the newest sealed one. #}
-{% macro baseline_table() %}
-  {{ return(dex.own_schema('_dex') ~ '.baseline') }}
+{% macro baseline_table(place=none) %}
+  {% set database, schema = dex.baseline_place(place) %}
+  {{ return(dex.schema_sql(database, schema) ~ '.baseline') }}
+{% endmacro %}
+
+
+{# The [database, schema] of that table: beside the target's schema, unless another `place` is given. #}
+{% macro baseline_place(place) %}
+  {{ return(place or [target.get('database'), target.schema ~ '_dex']) }}
 {% endmacro %}
 
 
@@ -11,11 +18,13 @@
 {% endmacro %}
 
 
-{% macro create_baseline_table_sql(table, dialect) %}
+{% macro create_baseline_table_sql(place, dialect) %}
+  {% set database, schema = dex.baseline_place(place) %}
+  {% set table = dex.baseline_table(place) %}
   {% set text = dialect.long_text %}
   {% set columns = 'generation ' ~ text ~ ', piece ' ~ dbt.type_int() ~ ', content ' ~ text %}
   {{ return([
-    'create ' ~ dialect.get('schema_word', 'schema') ~ ' if not exists ' ~ dex.own_schema('_dex'),
+    'create ' ~ dialect.get('schema_word', 'schema') ~ ' if not exists ' ~ dex.schema_sql(database, schema),
     'create table if not exists ' ~ table ~ ' (' ~ columns ~ ')' ~ dialect.get('table_options', ''),
   ]) }}
 {% endmacro %}

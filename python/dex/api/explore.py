@@ -12,11 +12,11 @@ from dex.envelope import Envelope
 
 
 class Explore(Base):
-    def connect_test(self) -> Envelope:
-        """Connects, and reports the engine."""
-        from dex.commands.explore.mapping import connect_test
+    def connect_test(self, *, deep: bool = False) -> Envelope:
+        """Connects, and reports the engine. `deep` also tries each thing that dex relies on, in a scratch schema."""
+        from dex.commands.connect.command import connect_test, deep_test
 
-        return self._run(find_warehouse, connect_test)
+        return self._run(find_warehouse, deep_test if deep else connect_test)
 
     def inventory(self, limit: int | None = None) -> Envelope:
         """Lists and ranks the relations, from metadata."""

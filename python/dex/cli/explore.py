@@ -8,7 +8,7 @@ import click
 from dex.cli.flags import Flags, Group
 from dex.cli.output import respond
 from dex.envelope import Envelope
-from dex.reports import exploration
+from dex.reports import connection, exploration
 
 Callback = Callable[..., None]
 
@@ -29,9 +29,11 @@ def connect() -> None:
 
 
 @connect.command()
-def test() -> None:
-    """Connect, and report the engine. It reads no table."""
-    respond(lambda flags: flags.dex.connect_test(), exploration.connection_report)
+@click.option("--deep", is_flag=True, help="Also try each thing that dex relies on, in a scratch schema.")
+def test(deep: bool) -> None:
+    """Connect, and report the engine. It reads none of your tables."""
+    report = connection.deep_report if deep else connection.connection_report
+    respond(lambda flags: flags.dex.connect_test(deep=deep), report)
 
 
 @click.group(cls=Group)

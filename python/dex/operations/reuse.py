@@ -78,7 +78,7 @@ class Reuse:
                     self._listed[database, schema] = {str(name): str(marker) for name, marker in rows}
         return self._listed[database, schema]
 
-    def _marker(self, relation: Relation) -> str | None:
+    def marker(self, relation: Relation) -> str | None:
         # A view's own metadata says nothing of its rows, and what a `select` would build is not in the warehouse.
         if relation["type"] != "table" or "select" in relation:
             return None
@@ -91,7 +91,7 @@ class Reuse:
 
     def _key(self, survey: Survey, probe: Probe) -> str | None:
         """None unless all that the probe reads has a marker."""
-        markers = [self._marker(survey["relations"][identifier]) for identifier in probe["reads"]]
+        markers = [self.marker(survey["relations"][identifier]) for identifier in probe["reads"]]
         if not markers or not all(markers):
             return None
         target = self.session.adapter.config.credentials.hashed_unique_field()

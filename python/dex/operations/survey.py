@@ -259,6 +259,7 @@ class Survey(TypedDict):
     illustrate: bool
     shares_views: bool
     declared_personal: NotRequired[Json]
+    ran_out: NotRequired[bool]
 
     # A check's and a verification's. `rules` and `judge` name macros.
     rules: NotRequired[str]

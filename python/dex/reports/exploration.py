@@ -1,4 +1,4 @@
-"""Text reports for `dex explore` and `dex connect`."""
+"""Text reports for `dex explore`."""
 
 import json
 from collections import Counter
@@ -10,12 +10,6 @@ from dex.reports.layout import Paragraph
 from dex.reports.terminal import Lines, Verbatim, counted, coverage_line, listed, section, sparse_table, table
 
 MOST_COLUMNS = 3
-
-
-def connection_report(data: Json) -> Lines:
-    yield Text.assemble(
-        ("Connected", "bold green"), f" to {data['connector']} {data['engine_version'] or ''}".rstrip(), "."
-    )
 
 
 def inventory_report(data: Json) -> Lines:

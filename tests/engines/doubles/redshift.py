@@ -109,7 +109,9 @@ class Redshift(StandIn):
             other = self.links[int(found[1]) - 1]
             other.is_open = False
             other.cancelled.set()
-        elif not re.fullmatch(r"(?i)begin( transaction read only)?|commit|rollback", sql):
+        elif found := re.fullmatch(r"(?i)begin( transaction read only)?|commit|rollback", sql):
+            link.is_read_only = bool(found[1])
+        else:
             return None
         return [], []
 
@@ -118,6 +120,8 @@ class Redshift(StandIn):
             return [("QUERY PLAN", VARCHAR)], self.plan(self.parse(sql.removeprefix("explain ")))
         tree = self.parse(sql.removesuffix(LATE_BINDING))
         check_redshift_sql(sql, tree)
+        if link.is_read_only and not isinstance(tree, exp.Query):
+            raise ByDesign("transaction is read-only")
         self.check_external(tree, binds_late=sql.endswith(LATE_BINDING))
         self.scan(link, sql, self.tables_scanned(tree))
         columns, rows = self.answer(tree)

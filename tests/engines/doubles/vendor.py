@@ -18,6 +18,7 @@ class Link:
     tag: str | None = None
     limit: float | None = None
     is_open: bool = True
+    is_read_only: bool = False
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 

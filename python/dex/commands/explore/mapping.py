@@ -1,4 +1,4 @@
-"""`dex connect test`, and `dex explore inventory|profile|map|relationships`."""
+"""`dex explore inventory|profile|map|relationships`."""
 
 from collections.abc import Sequence
 
@@ -7,27 +7,9 @@ from dex.base.location import Project
 from dex.commands.explore.relationships import find_relationships
 from dex.envelope import Envelope
 from dex.errors import DexError
-from dex.operations.calls import empty_envelope, fetch_rows
-from dex.operations.session import open_session
 from dex.project.explorer import Explorer, exploring
 
 TOP_OBJECTS = 10
-
-
-def connect_test(project: Project) -> Envelope:
-    with open_session(project) as session:
-        session.connect()
-        warehouse = session.warehouse
-        [[version]] = fetch_rows(session, warehouse.version_sql or "select null")
-        envelope = empty_envelope(session)
-        envelope.data = {
-            "connector": session.connector,
-            "dialect": warehouse.dialect,
-            "read_only": warehouse.read_only_sql is not None,
-            "paradigm": envelope.cost["paradigm"],
-            "engine_version": version,
-        }
-        return envelope
 
 
 def inventory(project: Project, limit: int | None) -> Envelope:

@@ -1,0 +1,1 @@
+"""`dex connect`."""
