@@ -166,6 +166,12 @@ def test_what_the_budget_does_not_reach_is_not_run(server):
     assert ("clean-up" in with_status(report, "passed"), scratch_schemas(server)) == (True, [])
 
 
+def test_its_bill_does_not_calibrate_other_commands(server):
+    assert server.dex.connect_test(deep=True).cost["billed"] > 0
+    server.sql("create table mine as select 1 as id")
+    assert Dex(server.root).profile(["mine"]).cost["estimate_quality"] == "planner"
+
+
 def test_a_production_target_is_refused(server):
     server.write_profile(prod={})
     with pytest.raises(DexError, match="looks like production"):

@@ -12,7 +12,7 @@ from dex.commands.connect.capability import Outcome, Status, outcome_of
 from dex.commands.connect.redaction import redacted
 from dex.commands.connect.scratch import Scratch
 from dex.cost.estimates import Line
-from dex.cost.gate import admit
+from dex.cost.gate import account_of, admit
 from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Json
 from dex.errors import DexError
@@ -43,6 +43,7 @@ def deep_test(project: Project) -> Envelope:
         if not admit(session, "connect test", lambda: price(session), can_stop=False):
             envelope.status = "needs_confirmation"
             return envelope
+        keep_out_of_calibration(session)
         outcomes = [outcome_of(capability, scratch) for capability in CAPABILITIES]
         add_outcomes(envelope, outcomes)
         return envelope
@@ -95,6 +96,12 @@ def price(session: Session) -> Iterator[Line]:
             yield Line(capability.name, capability.statements * each)
             # A line with no amount is what marks an estimate as a guess.
             yield Line(capability.name, None)
+
+
+def keep_out_of_calibration(session: Session) -> None:
+    """This price is no planner's, so how far the bill is from it must not correct the estimates of real scans."""
+    if reservation := account_of(session).reservation:
+        reservation.estimate = 0
 
 
 def add_outcomes(envelope: Envelope, outcomes: list[Outcome]) -> None:
