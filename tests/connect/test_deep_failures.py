@@ -100,7 +100,8 @@ def test_a_server_that_differs(server, breakage, expected):
         (Postgres, "cap_sql", "set statement_timeout = %(seconds)d", {"caps": "does not show the limit"}),
         (Postgres, "uncap_sql", "select 1", {"caps": "does not come back"}),
         (SecondsMeter, "restore", lambda *_: None, {"caps": "still in force"}),
-        (Postgres, "explain_sql", "explain %s", {"estimates": "JSONDecodeError"}),
+        (Postgres, "explain_sql", "explain %s", {"estimates": "does not say"}),
+        (Postgres, "literal", None, {"quoting": "TypeError"}),
         (Postgres, "read_only_sql", "set transaction read write", {"read-only": "took an insert"}),
         (Postgres, "markers_sql", lambda *_: "select 'marked', 'same'", {"change markers": "would miss the new rows"}),
         (
@@ -110,7 +111,7 @@ def test_a_server_that_differs(server, breakage, expected):
             {"write guard": "got past the guard"},
         ),
     ],
-    ids=["unit", "uncap", "meter", "plan", "transaction", "marker", "guard"],
+    ids=["unit", "uncap", "meter", "plan", "crash", "transaction", "marker", "guard"],
 )
 def test_a_mistake_in_dex_about_the_server(server, monkeypatch, owner, name, mistake, expected):
     monkeypatch.setattr(owner, name, mistake)
