@@ -71,6 +71,12 @@ class Project:
         return self.root / ".dex" / "local"
 
     @property
+    def target_folder(self) -> Path:
+        """Where the user's own dbt commands leave their artifacts."""
+        configured = read_mapping(self.root / PROJECT_FILE).get("target-path", "target")
+        return self.root / str(from_environment("TARGET_PATH") or configured)
+
+    @property
     def target(self) -> str | None:
         return None if self.bare else self.options.target or from_environment("TARGET") or self.config.dbt_target
 

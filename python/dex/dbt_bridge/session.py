@@ -32,6 +32,7 @@ from dex.dbt_bridge.failures import (
 from dex.dbt_bridge.hooks import CompileRules, Hooks
 from dex.dbt_bridge.interrupts import on_ctrl_c
 from dex.dbt_bridge.nodes import Graph
+from dex.dbt_bridge.v2_project import is_for_v2, v2_refusal
 from dex.dbt_bridge.workspace import prepare
 from dex.errors import DexError
 from dex.warehouses import warehouse_named
@@ -258,6 +259,9 @@ class Session:
             message = " ".join([message, *self._semantic_failures(flags)[:MOST_REASONS]])
         if is_about_the_profile(result.exception):
             raise DexError("configuration", profile_advice(message, self.project))
+        is_the_project_itself = not folder and not self.edits
+        if is_the_project_itself and is_for_v2(self.project):
+            raise v2_refusal(message)
         raise ParseError(message)
 
     def _semantic_failures(self, flags: list[str]) -> list[str]:

@@ -4,8 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from dex.base.files import read_mapping
-from dex.base.location import PROJECT_FILE, Project, from_environment
+from dex.base.location import Project
 from dex.dbt_bridge.failures import ParseError
 from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Severity
@@ -55,8 +54,7 @@ def surveyed_verify(session: Session, options: JobOptions) -> tuple[Envelope, Su
 
 
 def run_results_path(project: Project) -> Path:
-    folder = from_environment("TARGET_PATH") or read_mapping(project.root / PROJECT_FILE).get("target-path", "target")
-    return project.root / str(folder) / "run_results.json"
+    return project.target_folder / "run_results.json"
 
 
 def read_run(path: Path) -> RunResults:
