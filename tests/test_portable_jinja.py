@@ -14,6 +14,7 @@ MACROS = Path(__file__).resolve().parents[1] / "macros"
 JINJA = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
 # What only the dex command or dex_mutate reaches, and so only dbt 1.x.
 ONLY_ON_V1 = ("mutate/", "jobs/mutate.sql", "api/mutate.sql", "api/review.sql", "project/native_layers.sql")
+BOTH_WAYS = "engine/versions.sql"
 DICT_METHODS = {"values", "items", "keys", "get", "pop", "update", "copy"}
 
 
@@ -100,7 +101,7 @@ RULES = {
     "dex.texts_after, or re.split": (lambda node: is_method(node, "finditer"), "re.finditer(a, b)"),
     "dex.opening_match": (lambda node: has_bare_alternatives(pattern_of(node, "match")), "re.match('a|b', c)"),
     "dex.whole_match": (lambda node: has_bare_alternatives(pattern_of(node, "fullmatch")), "re.fullmatch('a|b', c)"),
-    "one group in findall": (
+    "dex.groups_of_each": (
         lambda node: len(re.findall(r"\((?!\?)", pattern_of(node, "findall"))) > 1,
         "re.findall('(a)(b)', c)",
     ),
@@ -131,7 +132,7 @@ def test_the_macros_avoid_them():
     found = [
         f"macros/{name}:{line}: write {advice}"
         for name, source in sources.items()
-        if not name.startswith(ONLY_ON_V1)
+        if not name.startswith(ONLY_ON_V1) and name != BOTH_WAYS
         for line, advice in advice_for(source)
     ]
     assert found == []
@@ -141,4 +142,4 @@ def test_one_file_asks_which_dbt_it_is():
     asking = [
         path for path in MACROS.rglob("*.sql") if re.search("on_v2|dbt_version", path.read_text(encoding="utf-8"))
     ]
-    assert asking == [MACROS / "engine" / "versions.sql"]
+    assert asking == [MACROS / BOTH_WAYS]

@@ -25,9 +25,9 @@
   {% set folder = invocation_args_dict.get('target_path') or 'target' %}
   {% set path = ('' if modules.re.match('(?:/|\\w:)', folder) else dex.project_root()) ~ folder ~ '/run_results.json' %}
   {% if wanted or (wanted is none and dex.file_is_known_to_exist(path)) %}
+    {% do dex.refuse('prerequisite', dex.why_results_are_unread()) if not dex.can_read_files() %}
     {% set missing = 'There is no readable run_results.json in ' ~ folder ~ '. Run `dbt build` first.' %}
-    {% set text = dex.read_file(path, missing) %}
-    {{ return(none if text is none else fromjson(text, {})) }}
+    {{ return(fromjson(dex.read_file(path, missing), {})) }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}

@@ -21,7 +21,7 @@
   {% for side in ['a', 'b'] %}
     {% set fields, key = [], 'sum_' ~ side %}
     {% for pair in comparison.columns.values() if pair[side].family == 'integer' and pair.get(key) %}
-      {% if pair[key] | abs >= 2 ** 53 and pair[key] | abs < 10 ** 28 %}
+      {% if pair[key] | abs >= 2 ** 53 and pair[key] | abs < 1e28 %}
         {% set exact = dex.cast_sql(survey.dialect, pair[side].sql, 'decimal(38, 0)') %}
         {% do fields.append([pair, key, 'number', 'sum(' ~ exact ~ ')']) %}
       {% endif %}

@@ -20,7 +20,7 @@
         ~ '. The relation was empty at the baseline.' %}
       {% set data = {
         'null_fraction_before': none,
-        'null_fraction_after': (nulls / now.rows) | round(6),
+        'null_fraction_after': dex.to_places(nulls / now.rows, 6),
         'window': 'all',
         'row_count': now.rows,
       } %}

@@ -36,7 +36,7 @@
   {% set detail = 'Joining ' ~ now.columns | join(', ') ~ ' to ' ~ dex.parent_key_name(survey, now)
     ~ ' turns ' ~ dex.counted(now.rows - now.orphans, 'row') ~ ' into ' ~ dex.counted(now.joined)
     ~ ' (' ~ dex.times(fanout) ~ ', up from ' ~ dex.times(was) ~ ').' %}
-  {% set data = {'fanout_before': was | round(6), 'fanout_after': fanout | round(6)} %}
+  {% set data = {'fanout_before': dex.to_places(was, 6), 'fanout_after': dex.to_places(fanout, 6)} %}
   {{ return(dex.join_drift_finding('join_cardinality_exceeded', severity, now, detail, data)) }}
 {% endmacro %}
 

@@ -59,8 +59,7 @@
 {# The finding for a model that was edited, in a list that is otherwise empty. #}
 {% macro model_edits(survey, old, new) %}
   {% if old.get('read_by') != new.read_by %}
-    {% set why = 'Another major version of dbt took the baseline. A new snapshot will make them comparable.' %}
-    {% do survey.suppressed.update({'configs, macros and vars': why}) %}
+    {% do survey.suppressed.update({'configs, macros and vars': dex.why_another_dbt_differs()}) %}
     {% set old = dict(new, code=old.code, identifier=old.get('identifier')) %}
   {% endif %}
   {% if new.vars and old.vars is not mapping and dex.in_scope(survey, new.id) %}

@@ -52,8 +52,8 @@
   {% set detail = ('The key ' if is_key) ~ column ~ ' is ' ~ dex.percent(rate) ~ ' null' ~ (sample.words or counts)
     ~ ', against ' ~ dex.percent(was) ~ ' before.' %}
   {% set data = {
-    'null_fraction_before': was | round(6),
-    'null_fraction_after': rate | round(6),
+    'null_fraction_before': dex.to_places(was, 6),
+    'null_fraction_after': dex.to_places(rate, 6),
     'window': sample.window,
     'row_count': sample.rows,
   } %}

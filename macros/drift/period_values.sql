@@ -51,8 +51,8 @@
     words,
     extra={
       'kind': incident.label,
-      name ~ '_before': dex.share_of(incident.peak.expected) | round(6),
-      name ~ '_after': dex.share_of(incident.peak.observed) | round(6),
+      name ~ '_before': dex.to_places(dex.share_of(incident.peak.expected), 6),
+      name ~ '_after': dex.to_places(dex.share_of(incident.peak.observed), 6),
     },
   )) }}
 {% endmacro %}

@@ -147,5 +147,5 @@
 
 {% macro total_words(total) %}
   {% set is_count = total | abs >= 1000 and total | abs < 1e15 %}
-  {{ return(dex.counted(total | round | int) if is_count else dex.significant_text(total, 4)) }}
+  {{ return(dex.counted(dex.nearest_integer(total)) if is_count else dex.significant_text(total, 4)) }}
 {% endmacro %}

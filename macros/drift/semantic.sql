@@ -37,6 +37,12 @@
 {# Semantic axis: definitions that came, went or changed. #}
 {% macro definition_drift(survey) %}
   {% set before, now = survey.baseline.definitions, survey.definitions %}
+  {% do survey.suppressed.update(dex.unseen_definitions()) %}
+  {% if (before or now) and dex.was_read_by_another_dbt(survey.baseline) %}
+    {% do survey.suppressed.update({'semantic definitions': dex.why_another_dbt_differs()}) %}
+    {{ return([]) }}
+  {% endif %}
+
   {% set uncompared = dex.uncompared_layers(survey) %}
   {% set found = [] %}
   {% for id, old in before.items() if id not in now and old.layer not in uncompared %}

@@ -25,8 +25,8 @@
     ~ ', against ' ~ dex.percent(was) ~ ' before.' %}
   {% set data = {
     'kind': kind,
-    'fraction_before': was | round(6),
-    'fraction_after': share | round(6),
+    'fraction_before': dex.to_places(was, 6),
+    'fraction_after': dex.to_places(share, 6),
     'window': sample.window,
     'row_count': sample.rows,
   } %}

@@ -66,7 +66,7 @@
   {% set data = {
     'row_count_before': before.rows,
     'row_count_after': now.rows,
-    'change_fraction': change | round(6) if change else none,
+    'change_fraction': dex.to_places(change, 6) if change else none,
   } %}
   {{ return(dex.finding(
     'row_count_changed', severity, now.identifier, detail ~ '.', data, symptom=symptom, variant=symptom,

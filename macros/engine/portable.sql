@@ -1,5 +1,5 @@
 {# Plain operations whose usual spelling fails, or gives another answer, in the Jinja of dbt v2. Each is the same code
-   on both. docs/development.md lists the spellings to avoid. #}
+   on both. tests/test_portable_jinja.py lists the spellings to avoid. #}
 
 {# The positions of a list that grows while it is read: a `for` on v2 stops at the length that the list first had.
    The caller breaks at the list's end. This is the longest range that either Jinja allows. #}
@@ -51,6 +51,16 @@
 {% endmacro %}
 
 
+{# As `findall` for a pattern with several groups, which on v2 gives match objects. #}
+{% macro groups_of_each(pattern, text, groups) %}
+  {% set pieces, found = modules.re.split(pattern, text), [] %}
+  {% for start in range(1, pieces | length, groups + 1) %}
+    {% do found.append(pieces[start:start + groups]) %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
 {# The text that follows each match of a pattern, to the end. The pattern must not capture. #}
 {% macro texts_after(pattern, text) %}
   {% set pieces, found = modules.re.split('(' ~ pattern ~ ')', text), [] %}
@@ -73,40 +83,17 @@
 {% endmacro %}
 
 
-{# A finite number to so many significant digits, as {sign, figures, exponent}: 1250.5 to three is '125' and 3.
-   A tie goes to the even digit. v2 has neither `%e` nor `%g`. #}
-{% macro significant_figures(number, digits) %}
-  {% set mantissa, _, power = (number | float | abs | string).partition('e') %}
-  {% set whole, _, fraction = mantissa.partition('.') %}
-  {% set figures = (whole ~ fraction).lstrip('0') %}
-  {% if not figures %}
-    {{ return({'sign': '', 'figures': '0' * digits, 'exponent': 0}) }}
-  {% endif %}
-  {% set kept, rest = figures[:digits].ljust(digits, '0') | int, figures[digits:].rstrip('0') %}
-  {% set rounded = (kept + 1 if rest > '5' or (rest == '5' and kept is odd) else kept) | string %}
-  {% set carried = rounded | length - digits %}
-  {{ return({
-    'sign': '-' if number < 0 else '',
-    'figures': rounded[:digits],
-    'exponent': power | int + figures | length - fraction | length - 1 + carried,
-  }) }}
+{% macro nearest_integer(number) %}
+  {{ return(dex.to_places(number, 0) | int) }}
 {% endmacro %}
 
 
-{# As `%g` writes a number, with so many significant digits. #}
-{% macro significant_text(number, digits) %}
-  {% set text = number | float | string | lower %}
-  {% if text in ['nan', 'inf', '-inf'] %}
-    {{ return(text) }}
-  {% endif %}
-  {% set parts = dex.significant_figures(number, digits) %}
-  {% set is_plain = parts.exponent >= -4 and parts.exponent < digits %}
-  {% set before_point = parts.exponent + 1 if is_plain else 1 %}
-  {% set figures = '0' * [1 - before_point, 0] | max ~ parts.figures %}
-  {% set point = [before_point, 1] | max %}
-  {% set mantissa = (figures[:point] ~ '.' ~ figures[point:]).rstrip('0').rstrip('.') %}
-  {% set power = ('e-' if parts.exponent < 0 else 'e+') ~ '%02d' % (parts.exponent | abs) %}
-  {{ return(parts.sign ~ mantissa ~ ('' if is_plain else power)) }}
+{# The exponent of a number that is written with one figure before the point: 3 for 1250.5. #}
+{% macro exponent_of(number) %}
+  {% set mantissa, _, power = dex.significant_text(number, 7).lstrip('-').partition('e') %}
+  {% set whole, _, fraction = mantissa.partition('.') %}
+  {% set figures = (whole ~ fraction).lstrip('0') %}
+  {{ return(power | int + figures | length - fraction | length - 1 if figures else 0) }}
 {% endmacro %}
 
 

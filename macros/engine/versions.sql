@@ -11,6 +11,24 @@
 {% endmacro %}
 
 
+{% macro was_read_by_another_dbt(baseline) %}
+  {% set models = baseline.nodes.values() | selectattr('code') | list %}
+  {% set read_by_v2 = models | selectattr('read_by') | list %}
+  {{ return(read_by_v2 | length != (models | length if dex.on_v2() else 0)) }}
+{% endmacro %}
+
+
+{% macro why_another_dbt_differs() %}
+  {{ return('Another major version of dbt took the baseline. A new snapshot will make them comparable.') }}
+{% endmacro %}
+
+
+{# The configs that 1.x fills in and v2 leaves unset. A finding's id depends on them. #}
+{% macro unfilled_config() %}
+  {{ return({'on_schema_change': 'ignore'} if dex.on_v2() else {}) }}
+{% endmacro %}
+
+
 {% macro hook_keys() %}
   {{ return(['pre_hook', 'post_hook'] if dex.on_v2() else ['pre-hook', 'post-hook']) }}
 {% endmacro %}
@@ -30,11 +48,26 @@
 {% endmacro %}
 
 
-{# A file's text. On v2 only DuckDB can read it for a macro, so elsewhere it is none. #}
+{# On v2 only DuckDB can read a file for a macro. #}
+{% macro can_read_files() %}
+  {{ return(not dex.on_v2() or adapter.type() == 'duckdb') }}
+{% endmacro %}
+
+
+{# Why dex_verify has no results to judge, and how to give it some. #}
+{% macro why_results_are_unread() %}
+  {% if not dex.can_read_files() %}
+    {{ return('Macros cannot read run_results.json on dbt v2, so call `dex.verify_run(results)` in on-run-end.') }}
+  {% endif %}
+  {{ return('run_results.json was not read. Straight after a build, pass `results: true`.') }}
+{% endmacro %}
+
+
+{# A file's text; none where a macro cannot read files. #}
 {% macro read_file(path, if_missing) %}
   {% if not dex.on_v2() %}
     {{ return(dex.read_file_as_table(path, if_missing)) }}
-  {% elif adapter.type() != 'duckdb' %}
+  {% elif not dex.can_read_files() %}
     {{ return(none) }}
   {% endif %}
   {% do dex.refuse('prerequisite', if_missing) if not dex.file_is_known_to_exist(path) %}
@@ -53,6 +86,17 @@
 {% macro canonical_json(value) %}
   {% set text = tojson(value, sort_keys=true) %}
   {{ return(dex.with_json_escapes(text) if dex.on_v2() else text) }}
+{% endmacro %}
+
+
+{# A number with so many significant digits, as `%g` writes it. #}
+{% macro significant_text(number, digits) %}
+  {{ return('%.*g' % (digits, number) if dbt_version.startswith('1.') else dex.general_notation(number, digits)) }}
+{% endmacro %}
+
+
+{% macro to_places(number, places) %}
+  {{ return(number | round(places) if dbt_version.startswith('1.') else dex.rounded_as_python(number, places)) }}
 {% endmacro %}
 
 
@@ -108,7 +152,29 @@
 {# The edits to a project that this dbt does not let a macro see, as {what: why}. #}
 {% macro unseen_edits() %}
   {{ return({
-    'edits to macros': 'dbt v2 does not show dex their text.',
-    'edits to vars under a package\'s name': 'dbt v2 shows dex only the global ones.',
+    'edits to macros, or to the vars that they read': 'dbt v2 does not show dex their text.',
+    'edits to vars under a project\'s name': 'dbt v2 shows dex only the global ones.',
   } if dex.on_v2() else {}) }}
+{% endmacro %}
+
+
+{# The same for the semantic layer. A macro cannot tell whether the project has any such YAML. #}
+{% macro unseen_definitions() %}
+  {{ return({'any semantic models in the legacy YAML': 'dbt v2 does not load them.'} if dex.on_v2() else {}) }}
+{% endmacro %}
+
+
+{% macro metric_type(raw) %}
+  {{ return(raw.get('metric_type' if dex.on_v2() else 'type')) }}
+{% endmacro %}
+
+
+{# The ids of the nodes that an exposure reads. v2 leaves its metrics out of `depends_on`. #}
+{% macro exposure_parents(raw) %}
+  {% set ids = raw.get('depends_on', {}).get('nodes', []) | list %}
+  {% set metric_names = raw.metrics | map('last') | list if dex.on_v2() else [] %}
+  {% for id, metric in graph.metrics.items() if metric.name in metric_names and id not in ids %}
+    {% do ids.append(id) %}
+  {% endfor %}
+  {{ return(ids) }}
 {% endmacro %}

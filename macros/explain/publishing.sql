@@ -24,8 +24,8 @@
       {% do conditions.append('one value of ' ~ name ~ (' that is now gone' if part.is_gone else '')) %}
     {% endif %}
   {% endfor %}
-  {% set share = segment.share | round(3) %}
-  {% set amount = 'all' if share == 1 else [(100 * share) | round | int, 99] | min ~ '%' %}
+  {% set share = dex.to_places(segment.share, 3) %}
+  {% set amount = 'all' if share == 1 else [dex.nearest_integer(100 * share), 99] | min ~ '%' %}
   {% set published = dict(parts[0], share=share, words=amount ~ ' in ' ~ conditions | join(' and ')) %}
   {% do published.update({'and': parts[1]}) if parts[1:] %}
   {{ return(published) }}

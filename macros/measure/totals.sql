@@ -33,7 +33,7 @@
 {% macro unit_exponent(column, values_a_block) %}
   {% set digits, widest = 7, 100 %}
   {% set typical_total = dex.exponential([column.log_mean, 2 * widest] | min) * values_a_block %}
-  {% set exponent = dex.significant_figures(typical_total, digits).exponent - digits + 1 %}
+  {% set exponent = dex.exponent_of(typical_total) - digits + 1 %}
   {{ return([exponent, -widest] | max) }}
 {% endmacro %}
 

@@ -68,7 +68,7 @@ ranked as (
 with_spread as (
   select
     ranked.*,
-    {{ (unseen / quantile_in_deviations) | round(4) }} * max(
+    {{ dex.to_places(unseen / quantile_in_deviations, 4) }} * max(
       case when is_history = 1 and miss_rank <= {{ quantile }} * history_size + 1 then abs(observed - expected) end
     ) over ({{ series }}) as spread
   from ranked

@@ -53,7 +53,7 @@
 {# "30% of the 4,012 rows %(when)s, against 1.2% usually" #}
 {% macro share_words(incident) %}
   {% set peak = incident.peak %}
-  {% set usual = dex.share_of(peak.expected) | round(4) %}
+  {% set usual = dex.to_places(dex.share_of(peak.expected), 4) %}
   {{ return(dex.percent(peak.rows / peak.total) ~ ' of the ' ~ dex.counted(peak.total | int, 'row')
     ~ ' %(when)s, against ' ~ dex.percent(usual) ~ ' usually') }}
 {% endmacro %}
@@ -100,9 +100,9 @@
   {% elif kind == 'scale' %}
     {{ return(dex.significant(dex.exponential(value))) }}
   {% elif kind == 'rows' %}
-    {{ return([dex.exponential(value) - 1, 0] | max | round | int) }}
+    {{ return(dex.nearest_integer([dex.exponential(value) - 1, 0] | max)) }}
   {% endif %}
-  {{ return(dex.share_of(value) | round(4)) }}
+  {{ return(dex.to_places(dex.share_of(value), 4)) }}
 {% endmacro %}
 
 

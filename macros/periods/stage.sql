@@ -101,7 +101,7 @@
   {% set stride = probes | map(attribute='rows_go_to.inputs') | map('length') | max %}
   {% set bars = {} %}
   {% for name, bar in shared.bars.items() %}
-    {% do bars.update({name: (bar / shared.sensitivity ** 0.5) | round(2)}) %}
+    {% do bars.update({name: dex.to_places(bar / shared.sensitivity ** 0.5, 2)}) %}
   {% endfor %}
   {% set steps = [
     dex.series_sql(dialect, probes, stride, plan),

@@ -50,7 +50,7 @@
     {% endif %}
   {% endfor %}
   {% if found %}
-    {{ return({'category': (found | max)[1], 'confidence': (0.6 + 0.35 * (found | max)[0]) | round(2)}) }}
+    {{ return({'category': (found | max)[1], 'confidence': dex.to_places(0.6 + 0.35 * (found | max)[0], 2)}) }}
   {% endif %}
   {# Card numbers have 15 or 16 digits, and start with 3 to 6. #}
   {% set has_range = column.min is integer and column.max is integer %}

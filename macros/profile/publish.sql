@@ -5,7 +5,7 @@
   {% set repeats = distinct is number and distinct < relation.rows / 2 %}
   {{ return({
     'name': column.name, 'data_type': column.type, 'family': column.family, 'nullable': column.nullable,
-    'null_fraction': (column.nulls / relation.rows) | round(9) if relation.rows and not column.opaque else none,
+    'null_fraction': dex.to_places(column.nulls / relation.rows, 9) if relation.rows and not column.opaque else none,
     'distinct_count': distinct, 'distinct_count_exact': true if column.exact else false,
     'is_unique': (relation.rows > 0 and distinct == relation.rows) if column.exact else false if repeats else none,
     'min_value': none if private else column.get('min'), 'max_value': none if private else column.get('max'),

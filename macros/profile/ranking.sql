@@ -18,6 +18,6 @@
       else 1 if modules.re.match('(fct|fact|dim|mart)_', words) else 0.6 %}
     {% set sharing = [shared | length / 3, 1] | min %}
     {% set score = 0.35 * size + 0.2 * sharing + 0.15 * (identifier in survey.owners) + 0.3 * naming %}
-    {% do relation.update({'rank_score': (score * (1 if naming else 0.5)) | round(4)}) %}
+    {% do relation.update({'rank_score': dex.to_places(score * (1 if naming else 0.5), 4)}) %}
   {% endfor %}
 {% endmacro %}

@@ -66,7 +66,7 @@
       {% set shares_its_key = column.is_unique and parent.column.name == column.name %}
       {% set twins = shares_its_key and not dex.names_own_rows(parent.relation, column.name) %}
       {% if (alike or column.is_identifier) and not twins %}
-        {% set score = (confidence - (role_penalty if start else 0) - (0 if alike else type_penalty)) | round(2) %}
+        {% set score = dex.to_places(confidence - (role_penalty if start else 0) - (0 if alike else type_penalty), 2) %}
         {% set same_schema = parent.relation.schema == relation.schema %}
         {% set same_prefix = parent.relation.name[:3] == relation.name[:3] %}
         {% do scored.append([score, same_schema, same_prefix, -(scored | length), parent]) %}
@@ -117,12 +117,12 @@
   {% set verified = orphans is number and orphans <= most_orphans %}
   {% set confidence = edge.confidence %}
   {% if orphans is not none and edge.kind != 'declared' %}
-    {% set confidence = ((verified_confidence if verified else confidence) * (1 - orphans)) | round(2) %}
+    {% set confidence = dex.to_places((verified_confidence if verified else confidence) * (1 - orphans), 2) %}
   {% endif %}
   {{ return({
     'from_dataset': edge.child, 'from_columns': edge.columns,
     'to_dataset': edge.parent, 'to_columns': edge.parent_columns,
     'kind': edge.kind, 'confidence': confidence, 'verified': verified,
-    'orphan_fraction': orphans | round(9) if orphans is number else none,
+    'orphan_fraction': dex.to_places(orphans, 9) if orphans is number else none,
   }) }}
 {% endmacro %}

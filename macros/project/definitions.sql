@@ -66,7 +66,7 @@
   {# dbt derives input_measures from the other fields. #}
   {% set parameters = dict(raw.get('type_params') or raw.query_params, input_measures=none) %}
   {% set fields = dex.flatten_fields(dict(
-    parameters, type=raw.get('type'), filter=raw.get('filter'), time_granularity=raw.get('time_granularity'),
+    parameters, type=dex.metric_type(raw), filter=raw.get('filter'), time_granularity=raw.get('time_granularity'),
   )) %}
   {# In a filter, `Dimension('order__ordered_at__day')` reads `ordered_at`: entities come before it, a grain after. #}
   {% set grain = '(?:__(?:hour|day|week|month|quarter|year))?' %}

@@ -4,7 +4,7 @@
     'materialized', 'unique_key', 'incremental_strategy', 'incremental_predicates', 'on_schema_change',
     'sql_header', 'strategy', 'updated_at', 'check_cols', 'event_time',
   ] + dex.hook_keys() %}
-  {% set reader = dex.graph_reader() %}
+  {% set reader, unfilled = dex.graph_reader(), dex.unfilled_config() %}
   {% set tests = dex.test_labels(nodes) %}
   {% set known_macros, known_vars = {}, {} %}
   {% set records = {} %}
@@ -13,8 +13,8 @@
     {% if node.kind in ['model', 'snapshot'] %}
       {% set raw = node.raw %}
       {% set config = {} %}
-      {% for key in meaningful if raw.config.get(key) %}
-        {% do config.update({key: dex.digest(tojson(raw.config[key], sort_keys=true))}) %}
+      {% for key in meaningful if raw.config.get(key) or key in unfilled %}
+        {% do config.update({key: dex.digest(tojson(raw.config.get(key) or unfilled[key], sort_keys=true))}) %}
       {% endfor %}
       {% set code = (dex.canonical_python if raw.language == 'python' else dex.canonical_code)(raw.raw_code) %}
       {% set macros = dex.macro_hashes(raw.depends_on.macros, known_macros) %}

@@ -14,7 +14,9 @@
   {% for node in nodes.values() %}
     {# A source may name a table that a seed or a model of the same project builds. #}
     {% set builder = builders.get(node.identifier | lower) if node.kind == 'source' %}
-    {% for parent in ([builder] if builder else node.raw.get('depends_on', {}).get('nodes', [])) if parent in nodes %}
+    {% set is_exposure = node.kind == 'exposure' %}
+    {% set reads = dex.exposure_parents(node.raw) if is_exposure else node.raw.get('depends_on', {}).get('nodes', []) %}
+    {% for parent in ([builder] if builder else reads) if parent in nodes %}
       {% do node.parents.append(parent) %}
       {% do nodes[parent].children.append(node.id) %}
     {% endfor %}

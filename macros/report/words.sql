@@ -24,11 +24,11 @@
 
 {% macro duration(hours) %}
   {% if hours >= 48 %}
-    {{ return(dex.counted((hours / 24) | round | int, 'day')) }}
+    {{ return(dex.counted(dex.nearest_integer(hours / 24), 'day')) }}
   {% elif hours >= 2 %}
-    {{ return(dex.counted(hours | round | int, 'hour')) }}
+    {{ return(dex.counted(dex.nearest_integer(hours), 'hour')) }}
   {% endif %}
-  {{ return(dex.counted((hours * 60) | round | int, 'minute')) }}
+  {{ return(dex.counted(dex.nearest_integer(hours * 60), 'minute')) }}
 {% endmacro %}
 
 

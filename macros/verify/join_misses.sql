@@ -122,7 +122,7 @@
   {% set verb = ' keeps ' if after == join.rows.matched else ' finds the key of ' %}
   {% set detail = join.words ~ verb ~ dex.counted(after) ~ ' of ' ~ dex.counted(before, 'row')
     ~ ', and drops ' ~ dex.percent(share) ~ ('.' if after == join.rows.matched else ' for the lack of it.') %}
-  {% set data = {'rows_before': before, 'rows_after': after, 'change_fraction': -share | round(4)} %}
+  {% set data = {'rows_before': before, 'rows_after': after, 'change_fraction': dex.to_places(-share, 4)} %}
   {% set severity = dex.loss_severity(survey, join, before - after) %}
   {{ return([dex.join_finding(survey, join, 'row_loss', severity, detail, data)]) }}
 {% endmacro %}

@@ -83,8 +83,8 @@
   {% set data = {
     'rows_before': before,
     'rows_after': after,
-    'factor': (after / before) | round(4),
-    'change_fraction': (after / before - 1) | round(4),
+    'factor': dex.to_places(after / before, 4),
+    'change_fraction': dex.to_places(after / before - 1, 4),
   } %}
   {% set finding = dex.join_finding(survey, join, 'row_fanout', severity, detail, data) %}
   {{ return([finding if harmful else dict(finding, symptom='one_to_many')]) }}
@@ -131,7 +131,7 @@
         'aggregate': aggregate.sql,
         'rows_before': before,
         'rows_after': after,
-        'factor': (after / before) | round(4),
+        'factor': dex.to_places(after / before, 4),
       } %}
       {% do found.append(dex.join_finding(
         survey, join, 'aggregate_inflated', severity, detail, data, column=aggregate.column,
@@ -157,7 +157,7 @@
     'aggregate': 'COUNT(*)',
     'rows_before': before,
     'rows_after': after,
-    'factor': (after / before) | round(4),
+    'factor': dex.to_places(after / before, 4),
   } %}
   {{ return([dex.join_finding(survey, join, 'aggregate_inflated', 'medium', detail, data, column=join.row_count)]) }}
 {% endmacro %}

@@ -32,7 +32,7 @@
   {% if run is none and options.called_from_python %}
     {{ return('There is no run_results.json.') }}
   {% elif run is none %}
-    {{ return('run_results.json was not read. Straight after a build, pass `results: true`.') }}
+    {{ return(dex.why_results_are_unread()) }}
   {% elif not dex.is_whole_run(run) %}
     {{ return('run_results.json is damaged.') }}
   {% elif run.args.which not in ['build', 'run', 'test', 'seed', 'snapshot', 'retry'] %}

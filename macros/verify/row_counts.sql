@@ -113,7 +113,7 @@
     'driving_parent_relation': node.mirrors,
     'row_count': rows,
     'parent_row_count': parent_rows,
-    'change_fraction': change | round(4) if change else none,
+    'change_fraction': dex.to_places(change, 4) if change else none,
     'joins': [],
     'join_keys': [],
   } %}

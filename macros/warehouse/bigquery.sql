@@ -156,12 +156,13 @@
       {% do parts.append(dex.quote_name(survey.dialect, part)) %}
     {% endfor %}
     {% set union = dict(newest, identifier=wildcard, name=name, type='view', sql=parts | join('.'), grains=[]) %}
-    {% do union.update({'columns': fromjson(tojson(newest.columns))}) %}
+    {% do union.update({'columns': {}}) %}
+    {% for column_name, column in newest.columns.items() %}
+      {% do union.columns.update({column_name: fromjson(tojson(column))}) %}
+    {% endfor %}
     {% do survey.relations.update({wildcard: union}) %}
   {% endif %}
-  {% for shard in shards if shard.identifier not in claimed %}
-    {% do survey.relations.pop(shard.identifier) %}
-  {% endfor %}
+  {% do dex.remove_keys(survey.relations, shards | map(attribute='identifier') | reject('in', claimed) | list) %}
 {% endmacro %}
 
 

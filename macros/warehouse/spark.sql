@@ -34,7 +34,7 @@
     {% set tables = dex.fetch_rows('show table extended in ' ~ dex.quote_name(dialect, schema) ~ " like '*'") %}
     {% for _, name, is_temporary, text in tables if not is_temporary %}
       {% set kind = 'view' if modules.re.search('(?m)^Type: VIEW', text) else 'table' %}
-      {% set columns = modules.re.findall(column_line, text) or dex.spark_described_columns(schema, name) %}
+      {% set columns = dex.groups_of_each(column_line, text, groups=3) or dex.spark_described_columns(schema, name) %}
       {% for column, spelling, nullable in columns %}
         {% set type = sql_types.get(spelling, spelling) %}
         {% do rows.append([none, schema, name, kind, true, column, type, nullable == 'true']) %}
