@@ -1,8 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+V2 := .engines/dbt-v2
+# Both dbts get the same DuckDB, so that they can share a database file and its estimates agree.
+V2_DUCKDB := 1.5.1
 export DO_NOT_TRACK := 1
 
-.PHONY: demo docs test test-exhaustive lint test-dbt-1.12 test-install test-engine bench
+.PHONY: demo docs test test-exhaustive lint test-dbt-1.12 test-dbt-v2 test-install test-engine bench
 
 demo: .venv/installed
 	$(BIN)/dex demo "$$(mktemp -d)/dex-demo" --format text
@@ -24,6 +27,9 @@ lint: .venv/installed
 
 test-dbt-1.12: .venv-dbt-1.12/installed
 	.venv-dbt-1.12/bin/pytest -n auto --maxprocesses 4 --dist loadfile -m 'not exhaustive'
+
+test-dbt-v2: $(V2)/installed
+	DEX_DBT_V2=$(CURDIR)/$(V2) $(V2)/tests/bin/pytest tests/v2
 
 test-install: .venv/installed
 	$(BIN)/python tests/install_trial.py
@@ -55,6 +61,18 @@ bench: .venv/installed
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-dbt-1.12
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-dbt-1.12/bin/python \
 		--overrides overrides-dbt-1.12.txt -e '.[cluster,dev,mcp,postgres,semantic,slayer]'
+	touch $@
+
+$(V2)/installed: pyproject.toml constraints.txt
+	@command -v micromamba >/dev/null || { echo "Install micromamba: it brings dbt v2 its DuckDB driver." >&2; exit 1; }
+	rm -rf $(V2)
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(V2)/driver --override-channels --channel conda-forge \
+		libduckdb=$(V2_DUCKDB) libfaketime
+	$(PYTHON) -m venv $(V2)/dbt
+	$(V2)/dbt/bin/pip install --quiet --disable-pip-version-check dbt==2.0.0rc196 uv
+	$(V2)/dbt/bin/uv venv --quiet --python $(V2)/dbt/bin/python $(V2)/tests
+	$(V2)/dbt/bin/uv pip install --quiet --compile-bytecode --python $(V2)/tests/bin/python \
+		-e . pytest time-machine 'dbt-core==1.11.*' duckdb==$(V2_DUCKDB)
 	touch $@
 
 .engines/trino-server/installed:

@@ -63,9 +63,7 @@ def alarms(report):
     return [(one["identifier"].rpartition(".")[2], one["code"], one["detail"]) for one in found]
 
 
-@pytest.fixture(scope="module")
-def lab(sandbox):
-    lab = sandbox("lab")
+def build_until_baseline(lab):
     settings = {"vars": {"today": str(BASELINE)}, "models": {"+materialized": "table"}}
     lab.write("dbt_project.yml", {"name": "lab", "profile": "lab"} | settings)
     tables = [{"name": name} for name in ("orders", "purged", "retained", "stream")]
@@ -75,6 +73,12 @@ def lab(sandbox):
         lab.write(f"models/{name}.sql", sql)
     lab.sql("create schema raw;" + EVENTS)
     build(lab, BASELINE)
+
+
+@pytest.fixture(scope="module")
+def lab(sandbox):
+    lab = sandbox("lab")
+    build_until_baseline(lab)
     with morning(BASELINE):
         lab.dex.snapshot()
     return lab
@@ -95,7 +99,7 @@ def test_an_ordinary_morning_is_quiet(lab, day):
     assert report.data["complete"]
 
 
-def test_real_faults_in_moving_tables_are_found(lab):
+def build_with_faults(lab):
     build(lab, TUESDAY)
     lab.sql("""
         delete from analytics.emptied;
@@ -106,6 +110,10 @@ def test_real_faults_in_moving_tables_are_found(lab):
         delete from raw.purged where created_at < '2024-01-01';
         delete from analytics.restamped where id % 3 = 0;
     """)
+
+
+def test_real_faults_in_moving_tables_are_found(lab):
+    build_with_faults(lab)
     with morning(TUESDAY):
         found = {(name, code) for name, code, _ in alarms(lab.dex.check())}
     expected = {

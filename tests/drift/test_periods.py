@@ -38,15 +38,14 @@ def load(lab, morning):
     lab.sql(";".join(statements))
 
 
-@pytest.fixture(scope="module")
-def lab(sandbox, warehouse):
-    lab, cases = sandbox("lab", warehouse).install(), cases_on(warehouse)
+def build_until_baseline(lab):
+    cases = cases_on(lab.warehouse)
     tables = [{"name": name, "config": {"meta": {"dex": case.meta}}} for name, case in cases.items()]
     lab.write("models/sources.yml", {"sources": [{"name": "raw", "tables": tables}]})
     for name, sql in (MODELS | TIMELESS_MODELS).items():
         lab.write(f"models/{name}.sql", sql)
     lab.sql(f"create schema raw; create schema kept; create table kept.events ({COLUMNS})")
-    if warehouse == "duckdb":
+    if lab.warehouse == "duckdb":
         with (lab.root / "events.csv").open("w", newline="") as file:
             csv.writer(file).writerows(events())
         lab.sql("copy kept.events from 'events.csv' (header false, nullstr '-')")
@@ -60,11 +59,22 @@ def lab(sandbox, warehouse):
 
     load(lab, BASELINE)
     lab.dbt("run")
-    with time_machine.travel(BASELINE):
-        lab.dex.snapshot()
+
+
+def load_with_faults(lab):
     load(lab, MORNING)
+    cases = cases_on(lab.warehouse)
     day = f"cast(created_at as date) = '{YESTERDAY}'"
     lab.sql(";".join(case.change.format(t=f"raw.{name}", day=day) for name, case in cases.items()))
+
+
+@pytest.fixture(scope="module")
+def lab(sandbox, warehouse):
+    lab = sandbox("lab", warehouse).install()
+    build_until_baseline(lab)
+    with time_machine.travel(BASELINE):
+        lab.dex.snapshot()
+    load_with_faults(lab)
     return lab
 
 
