@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, time
 
 from tests.drift import period_cases, table_cases, test_moving_windows, test_periods
+from tests.drift.test_ordinary_life import CLOCKS, SNAPSHOTS
 from tests.support.projects import REPOSITORY, summary
 from tests.v2.twins import codes
 
@@ -43,6 +44,56 @@ def test_numbers_that_no_float_holds(sandbox, twins_of):
     assert len(twins.agreed("dex_profile", select="timed,counted").data["datasets"]) == len(starts)
     assert twins.agreed("dex_diff", a="raw.timed", b="raw.counted").data["changed"] == 70
     assert "sum from" in twins.text_on_v2("dex_diff", a="raw.timed", b="raw.counted")
+
+
+def test_a_recent_check(sandbox, twins_of):
+    lab = sandbox("lab").install()
+    twins = twins_of(lab)
+    twins.settings = {"recent_min_rows": 1000}
+    lab.write("models/sources.yml", {"sources": [{"name": "raw", "tables": [{"name": "events"}]}]})
+    lab.sql("create schema raw;" + table_cases.table(4000).format(t="raw.events"))
+    twins.snapshot()
+    lab.sql(table_cases.append(4001, 4030, note="null", status="'held'").format(t="raw.events"))
+    report = twins.agreed("dex_check", recent=True)
+    assert list(report.data["recent"]["since"]) == ["lab.raw.events"]
+    assert "null_rate_changed" in codes(report)
+
+
+def test_a_check_with_no_scans(twin_shop):
+    assert twin_shop.agreed("dex_check", scan=False).data["axes_run"] == ["schema", "semantic"]
+    assert "Scans were turned off" in twin_shop.text_on_v2("dex_check", scan=False)
+
+
+def test_a_baseline_from_another_target(twin_shop):
+    shop = twin_shop.project
+    shop.write_profile(ci={"schema": "pr_1"})
+    shop.edit("profiles.yml", "target: dev", "target: ci")
+    twin_shop.v2("run")
+    shop.sql("create schema pr_1_dex; create table pr_1_dex.baseline as select * from analytics_dex.baseline")
+    shop.sql("delete from raw.visits")
+    assert summary(twin_shop.agreed("dex_check").findings) == [("row_count_changed", "high", "visits", None)]
+
+
+def test_snapshots_and_configs_that_read_the_clock(sandbox, twins_of):
+    life = sandbox("life").install()
+    twins = twins_of(life)
+    life.write("models/sources.yml", {"sources": [{"name": "raw", "tables": [{"name": "people"}]}]})
+    for name, config in SNAPSHOTS.items():
+        opening = f"{{% snapshot {name} %}} {{{{ config(strategy='check', check_cols='all', {config}) }}}}"
+        life.write(f"snapshots/{name}.sql", opening + " select * from {{ source('raw', 'people') }} {% endsnapshot %}")
+    # DuckDB 1.5.1 gives wrong aggregates for identical views of a constant in one statement.
+    for number, (name, config) in enumerate(CLOCKS.items(), 1):
+        life.write(f"models/{name}.sql", f"{{{{ config({config}) }}}} select {number} as number")
+    life.sql(
+        "create schema raw; create table raw.people as select n as id, 'r' || n % 3 as region from range(300) t(n)"
+    )
+    life.dbt("build")
+    twins.snapshot()
+    life.sql("insert into analytics.plain select * from analytics.plain limit 1")
+    life.edit("models/predicate.sql", "days=3", "days=7")
+    assert "grain_broken" in codes(twins.agreed("dex_verify", results=False))
+    found = {(code, name) for code, _, name, _ in summary(twins.on_v2("dex_check").findings)}
+    assert found == {("key_lost_uniqueness", "plain"), ("model_changed", "predicate")}
 
 
 def test_every_fault_in_a_period(sandbox, twins_of):
@@ -107,6 +158,8 @@ def test_awkward_names_and_values(sandbox, twins_of):
     arguments = """{to: "source('raw', 'empty')", field: id}"""
     awkward.edit(sources, arguments, f"{{arguments: {arguments}}}")
     awkward.dbt("run-operation", "load_raw_data")
+    # Its 1,600 columns would take a quarter of these tests' time.
+    awkward.sql('create or replace table "Raw Data".wide as select c1, c1599 from "Raw Data".wide')
     awkward.dbt("build")
     twins.snapshot()
     awkward.sql("""

@@ -13,6 +13,7 @@ from range(700) as t (n);
 create table prod.after as select * replace (share * (1 + 1e-13) + (day_no = 3)::int as share) from prod.before;
 create table prod.loose as select n % 2 as flag, n % 5 / 3 as share from range(50) as t (n);
 create table prod.looser as select * from prod.loose union all select 1, 9.5;
+create table prod.noisy as select flag, share * (1 + 1e-13) as share from prod.looser;
 """
 
 
@@ -33,6 +34,7 @@ def test_profiles(twin_shop):
         ({"a": "prod.orders", "b": "orders", "key": "ORDER_ID", "tolerance": 0.5}, (0, 10, 0)),
         ({"a": "prod.before", "b": "prod.after"}, (0, 0, 7)),
         ({"a": "prod.loose", "b": "prod.looser"}, (0, 1, None)),
+        ({"a": "prod.loose", "b": "prod.noisy"}, (0, 1, None)),
     ],
 )
 def test_differences(twin_shop, arguments, counts):

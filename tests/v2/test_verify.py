@@ -19,7 +19,7 @@ TABLE = "{{ config(materialized='table') }} "
 
 def test_declarations_and_rows_that_do_not_hold(twin_shop):
     shop = twin_shop.project
-    assert twin_shop.agreed("dex_verify", results=False).findings == []
+    assert "No findings in 8 models." in twin_shop.text_on_v2("dex_verify", results=False)
     shop.edit("models/marts/_models.yml", "One row per order.", DECLARATIONS)
     shop.write("models/copy.sql", TABLE + "select id from {{ source('shop', 'visits') }}")
     twin_shop.v2("run", "--select", "copy")
