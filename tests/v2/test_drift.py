@@ -81,7 +81,7 @@ def test_snapshots_and_configs_that_read_the_clock(sandbox, twins_of):
     for name, config in SNAPSHOTS.items():
         opening = f"{{% snapshot {name} %}} {{{{ config(strategy='check', check_cols='all', {config}) }}}}"
         life.write(f"snapshots/{name}.sql", opening + " select * from {{ source('raw', 'people') }} {% endsnapshot %}")
-    # DuckDB 1.5.1 gives wrong aggregates for identical views of a constant in one statement.
+    # DuckDB 1.5.1 gives wrong aggregates for two views of the same SQL in one statement.
     for number, (name, config) in enumerate(CLOCKS.items(), 1):
         life.write(f"models/{name}.sql", f"{{{{ config({config}) }}}} select {number} as number")
     life.sql(
