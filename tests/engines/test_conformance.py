@@ -248,7 +248,7 @@ def test_a_scan_is_priced_asked_for_and_billed(engine):
     forget_measurements(engine)
     asked = Dex(engine.root).profile(["raw.orders"], refresh=True)
     assert (asked.status, asked.cost["estimate"] > 0) == ("needs_confirmation", True)
-    assert (asked.cost["estimate_quality"] == "partial") == (ENGINE == "snowflake")
+    assert asked.cost["estimate_quality"] != "partial"
     assert [name.rpartition(".")[2].lower() for name in asked.data["offer"][f"per_table_{asked.cost['unit']}"]] == [
         "orders"
     ]
@@ -284,11 +284,12 @@ def test_the_server_stops_a_query_at_the_budget(engine):
     assert (last["state"], last["billed"]) == ("stopped", pytest.approx(3, abs=0.01))
 
 
-@only_on("clickhouse", "bigquery")
+@only_on("clickhouse", "bigquery", "snowflake")
 def test_a_table_that_is_provably_unchanged_is_not_scanned_again(engine):
     def priced():
-        offer = Dex(engine.root).check(["raw.orders"]).data["offer"]
-        return [name.rpartition(".")[2] for name in offer[f"per_table_{offer['unit']}"]]
+        # With no budget it still only prices. Snowflake's markers start its warehouse, and so wait for `confirm`.
+        offer = Dex(engine.root, confirm=True).check(["raw.orders"]).data["offer"]
+        return [name.rpartition(".")[2].lower() for name in offer[f"per_table_{offer['unit']}"]]
 
     engine.dex.check(["raw.orders"])
     assert priced() == []

@@ -19,8 +19,6 @@ NOT_OFFERED = {
     "databricks": {"change markers", "read-only"},
     "spark": {"caps", "change markers", "read-only"},
 }
-# The emulator has no query plans, and no times of change.
-FAILING = {"estimates", "change markers"} if ENGINE == "snowflake" else set()
 
 
 def with_status(report, status):
@@ -41,10 +39,10 @@ def test_it_passes_and_leaves_nothing_behind(engine):
     relations, stored = every_relation(engine), stored_files(engine)
     report = engine.dex.connect_test(deep=True)
 
-    assert with_status(report, "failed").keys() == FAILING, with_status(report, "failed")
+    assert with_status(report, "failed") == {}
     assert with_status(report, "absent").keys() == NOT_OFFERED[ENGINE]
     assert with_status(report, "not_run") == {}
-    assert (report.data["passed"], report.exit_code) == ((False, 1) if FAILING else (True, 0))
+    assert (report.data["passed"], report.exit_code) == (True, 0)
     assert all(report.data["versions"][name] for name in ("dex-dbt", "dbt-core", f"dbt-{ENGINE}"))
     assert (every_relation(engine), stored_files(engine)) == (relations, stored)
     if ENGINE != "duckdb":

@@ -75,7 +75,7 @@ class Reuse:
             if sql and (self.session.project.options.confirm or not warehouse.markers_cost):
                 with contextlib.suppress(DexError):
                     rows = fetch_rows(self.session, sql)
-                    self._listed[database, schema] = {str(name): str(marker) for name, marker in rows}
+                    self._listed[database, schema] = {str(name): str(marker) for name, marker in rows if marker}
         return self._listed[database, schema]
 
     def marker(self, relation: Relation) -> str | None:

@@ -95,7 +95,7 @@ class Snowflake(Warehouse):
         return f"""
             select table_name, cast(last_altered as varchar) as marker
             from {self.quote(database)}.information_schema.tables
-            where table_schema = {self.literal(schema)} and table_type = 'BASE TABLE' and year(last_altered) > 2000
+            where table_schema = {self.literal(schema)} and table_type = 'BASE TABLE'
         """
 
 

@@ -1,7 +1,9 @@
 """The fakesnow emulator, on DuckDB, behind those of Snowflake's rules that it lacks."""
 
+import json
 import os
 import re
+from collections import Counter
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -17,6 +19,9 @@ PATTERN_ON_A_COLUMN = r"regexp_instr\((?!collate\()"
 RESERVED_ALIAS = (
     r"(?i)\bas (account|connect|current|following|increment|minus|of|regexp|rlike|rows?|sample|start|trigger|values)\b"
 )
+WRITE = r"(?is)\s*(?:insert into|delete from|update|create (?:or replace )?\s*(?:transient )?\s*table)\s+([\w.\"]+)"
+LAST_ALTERED = "cast(last_altered as varchar)"
+BYTES_A_TABLE = 2**20
 TABLE = r'(?i)\b(?:from|join)\s+(?:"?\w+"?\.)?"?(\w+)"?\."?(\w+)'
 
 
@@ -25,7 +30,7 @@ class Snowflake(Vendor):
 
     def __init__(self):
         super().__init__()
-        self.woken = []
+        self.woken, self._writes = [], Counter()
 
     def ruled(self, link, sql):
         """What the emulator is to run in this statement's place."""
@@ -49,9 +54,21 @@ class Snowflake(Vendor):
         if "information_schema" in sql.lower():
             assert re.search(r"(?i)\.?table_schema (=|ilike) '", sql), "Information schema query returned too much data"
             self.woken.append(sql)
-        elif not re.match(r"(?i)\s*(explain|show|create (or replace )?\s*view)", sql):
-            self.scan(link, sql, {f"{schema}.{name}".lower() for schema, name in re.findall(TABLE, sql)})
+            return sql.replace(LAST_ALTERED, self.change_time_sql())
+
+        tables = {f"{schema}.{name}".lower() for schema, name in re.findall(TABLE, sql)}
+        if sql.lstrip().startswith("explain using json"):
+            return f"select '{json.dumps({'GlobalStats': {'bytesAssigned': len(tables) * BYTES_A_TABLE}})}'"
+        if written := re.match(WRITE, sql):
+            self._writes[written[1].rpartition(".")[2].strip('"').upper().removesuffix("__DBT_TMP")] += 1
+        if not re.match(r"(?i)\s*(show|create (or replace )?\s*view)", sql):
+            self.scan(link, sql, tables)
         return sql
+
+    def change_time_sql(self):
+        """The emulator keeps no times of change, so a count of writes stands for one."""
+        cases = " ".join(f"when '{name}' then '{count}'" for name, count in self._writes.items())
+        return f"case upper(table_name) {cases} end"
 
 
 @contextmanager
