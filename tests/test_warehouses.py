@@ -1,10 +1,13 @@
 """A warehouse is one macro file and one Python module."""
 
+import math
 import re
 from pathlib import Path
 
+import pytest
+
 from dex.base.config import Config
-from dex.warehouses import Warehouse, known_warehouses, warehouse_named
+from dex.warehouses import Rows, Warehouse, known_warehouses, warehouse_named
 
 MACROS = Path(__file__).parents[1] / "macros"
 
@@ -35,3 +38,20 @@ def test_each_module_gives_the_config_its_allowlist():
     )
     found = [config.allowed_schemas(name) for name in ("snowflake", "clickhouse", "bigquery", "duckdb", "budget")]
     assert found == [["a", "b"], ["c"], ["d"], [], []]
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "seconds"),
+    [
+        ("postgres", ("1500",), 1.5),
+        ("redshift", ("0",), math.inf),
+        ("snowflake", ("STATEMENT_TIMEOUT_IN_SECONDS", "3600", "172800", "USER"), 3600),
+        ("databricks", ("STATEMENT_TIMEOUT", "600"), 600),
+        ("trino", ("query_max_run_time", "5.00m", "100.00d", "varchar"), 300),
+        ("clickhouse", ("0",), math.inf),
+    ],
+)
+def test_a_server_s_own_limit_is_read_in_its_unit(name, row, seconds, monkeypatch):
+    warehouse = warehouse_named(name)
+    monkeypatch.setattr(type(warehouse), "fetch", lambda *_: Rows([], [], [row]))
+    assert warehouse.own_cap(connections=None) == seconds

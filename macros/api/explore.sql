@@ -21,6 +21,15 @@
 {% endmacro %}
 
 
+{# Lists those of the relations that were asked for which the catalog says dex may not read. #}
+{% macro leave_unprofiled(survey, identifiers) %}
+  {% for identifier in identifiers if survey.relations[identifier].unreadable is string %}
+    {% set reason = survey.relations[identifier].unreadable %}
+    {% do dex.leave_unreadable_relation(survey, identifier, reason) if identifier not in survey.unfinished %}
+  {% endfor %}
+{% endmacro %}
+
+
 {# The profile of each relation in scope that was measured. #}
 {% macro publish_profiles(survey) %}
   {% set datasets = [] %}

@@ -50,7 +50,7 @@
 
 {# On v2 only DuckDB can read a file for a macro. #}
 {% macro can_read_files() %}
-  {{ return(not dex.on_v2() or adapter.type() == 'duckdb') }}
+  {{ return(not dex.on_v2() or dex.dialect().get('reads_files', false)) }}
 {% endmacro %}
 
 

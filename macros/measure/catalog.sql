@@ -19,7 +19,7 @@
         {% do relations.update({identifier: {
           'identifier': identifier, 'database': database or none, 'schema': schema, 'name': name, 'type': type,
           'sql': quoted | join('.'), 'rows': none, 'grains': [],
-          'unreadable': none if readable else dex.not_permitted(),
+          'unreadable': none if readable else dex.not_permitted(type),
         }}) %}
       {% endif %}
       {% do columns.setdefault((database or none, schema, name), []).append([column, column_type, nullable]) %}
@@ -34,8 +34,9 @@
 {% endmacro %}
 
 
-{% macro not_permitted() %}
-  {{ return('the warehouse does not let this user select from it') }}
+{% macro not_permitted(type) %}
+  {% set other_cause = 'it was never refreshed, or ' if type == 'materialized view' else '' %}
+  {{ return(other_cause ~ 'the warehouse does not let this user select from it') }}
 {% endmacro %}
 
 

@@ -78,7 +78,10 @@
       {% do wanted.append([column, statistics]) if statistics %}
       {% if old.categories and ('values' in survey.axes or name in dimensions) %}
         {% do probes.append(dex.category_probe(survey, relation, column, dex.category_limit(old))) %}
-      {% elif old.cardinality is number and name in dimensions and not relation.recent %}
+      {% elif old.cardinality is number and name in dimensions and relation.recent %}
+        {% set why = 'Only a full check counts how many a dimension has.' %}
+        {% do survey.suppressed.update({'values of ' ~ relation.identifier ~ '.' ~ name: why}) %}
+      {% elif old.cardinality is number and name in dimensions %}
         {% do probes.append(dex.cardinality_probe(survey, relation, column)) %}
       {% endif %}
     {% endif %}

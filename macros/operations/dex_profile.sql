@@ -16,6 +16,7 @@
   {% do survey.update({'selected': dict.fromkeys(dex.choose_for_profile(survey, full or select))}) %}
   {% do dex.skip_risky_views(survey) %}
   {% do dex.run_job(job) if job.scans %}
+  {% do dex.leave_unprofiled(survey, in_scope) if select %}
   {% set data = {'datasets': dex.publish_profiles(survey)} %}
   {% do data.update({'offer': job.offer}) if not job.scans %}
   {% set covered = {'checked': data.datasets | length, 'total': in_scope | length} %}

@@ -75,9 +75,8 @@
     'recent': {'since': since, 'whole_sql': relation.sql, 'window_sql': window},
     'sql': window ~ ' as dex_recent',
   }) %}
-  {% set why = 'A recent check reads only the last ten weeks before the baseline, and what came after. A full one also'
-    ~ ' sees older rows that were restated or lost, a new row that repeats the key of an old one, and how many values'
-    ~ ' a dimension has.' %}
+  {% set why = 'A recent check starts ten weeks before the baseline. Only a full one sees older rows that were'
+    ~ ' restated, lost or added, or whose key a new row repeats.' %}
   {% do survey.suppressed.update({'older rows of ' ~ relation.identifier: why}) %}
 {% endmacro %}
 
@@ -92,7 +91,7 @@
   {% elif dex.validity_of(survey, relation) %}
     {{ return('It holds versions, and a current one may be old.') }}
   {% elif relation.known and dex.known_rows_moved(survey, before, relation) %}
-    {{ return('Rows that the baseline had have changed, so older ones may have too.') }}
+    {{ return('Its rows up to the baseline, and those with no time, are no longer as it had them.') }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}

@@ -11,12 +11,30 @@
         'older_rows': arrival.older_rows + older_rows,
       }) %}
     {% endfor %}
+    {% for grain in now.grains if grain.rows is number %}
+      {% do grain.update({'rows': grain.rows + older_rows}) %}
+    {% endfor %}
     {% do dex.add_older_periods(before, now) if now.history %}
     {% for name, column in now.columns.items() if name in before.columns %}
       {% do dex.add_older_values(before.columns[name], column) %}
     {% endfor %}
   {% endfor %}
+  {% for join in survey.joins.values() if join.rows is number and not join.has_older_rows %}
+    {% do dex.add_older_matches(survey, join) if survey.relations[join.child].recent %}
+  {% endfor %}
   {{ return([]) }}
+{% endmacro %}
+
+
+{# Only a join that was clean is judged on a window, so each older row with a key has one parent. #}
+{% macro add_older_matches(survey, join) %}
+  {% set before = survey.baseline.relations[join.child] %}
+  {% set nulls = [] %}
+  {% for name in join.columns %}
+    {% do nulls.append((before.columns[name].recent or {}).get('nulls', 0)) %}
+  {% endfor %}
+  {% set older = survey.baseline.joins[join.id].rows - (before.recent.rows - nulls | max) %}
+  {% do join.update({'rows': join.rows + older, 'joined': join.joined + older, 'has_older_rows': true}) %}
 {% endmacro %}
 
 

@@ -4,7 +4,7 @@
 {# Why a measured relation gets no window; none if it does. #}
 {% macro why_no_window(survey, relation) %}
   {% if not relation.history or not relation.history.periods %}
-    {{ return('It has no time column whose past stays put.') }}
+    {{ return('It has no time column that is nearly always filled and never rewritten.') }}
   {% elif relation.clock.expression %}
     {{ return('Its time is an expression, by which no warehouse prunes. Name a column as its `time_column`.') }}
   {% elif dex.choose_period_units(relation)[:1] != ['day'] %}

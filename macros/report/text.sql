@@ -6,7 +6,9 @@
   {% elif not data.unfinished %}
     {{ return(['Incomplete: nothing was scanned.']) }}
   {% endif %}
-  {% set why = data.suppressed[data.unfinished[0]] %}
+  {% set first = data.unfinished[0] %}
+  {% set reasons = data.suppressed.items() | selectattr('0', 'in', data.unfinished) | map('last') | unique | list %}
+  {% set why = ('For ' ~ first ~ ': ' if reasons | length > 1 else '') ~ data.suppressed[first] %}
   {{ return(['Incomplete: dex did not check ' ~ dex.listed(data.unfinished) ~ '. ' ~ why]) }}
 {% endmacro %}
 

@@ -5,7 +5,8 @@
    the adapter's own methods to `compile_rules`. `float_is_double` says that the type FLOAT has eight bytes.
    `filter_refusal` is in the error for a read that lacks a required partition filter.
    `upper_cases_names` says that a name without quotes is read in capitals. `types_have_sizes` says that no text or
-   decimal is unbounded, so one that a baseline has without its size may have had any. #}
+   decimal is unbounded, so one that a baseline has without its size may have had any. `reads_files` says that SQL
+   can read a file of the project. #}
 {% macro dialect() %}
   {{ return(adapter.dispatch('dex_dialect', 'dex')()) }}
 {% endmacro %}

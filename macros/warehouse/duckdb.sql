@@ -2,6 +2,7 @@
 {% macro duckdb__dex_dialect() %}
   {{ return(dict(
     dex.default__dex_dialect(),
+    reads_files=true,
     begin_read_only='begin transaction read only',
     metered=false,
     numbers='select cast(n as integer) as n from range(%d) as counting (n)',

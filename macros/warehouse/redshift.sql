@@ -64,7 +64,7 @@
   {% endset %}
   {% for database, schema, name in dex.fetch_rows(sql) %}
     {% set relation = survey.relations.get(dex.identifier_of(database, schema, name), {}) %}
-    {% do relation.update({'unreadable': dex.not_permitted()}) %}
+    {% do relation.update({'unreadable': dex.not_permitted(relation.type)}) %}
   {% endfor %}
 
   {% for relation in survey.relations.values() %}

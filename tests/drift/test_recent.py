@@ -80,7 +80,7 @@ def lab(sandbox):
         lab.dex.snapshot()
     load(lab, MORNING)
     lab.sql(";".join(change.format(t=f"raw.{name}") for name, (change, _) in CASES.items()))
-    lab.sql(f"update raw.orphans set store_id = 99 where {YESTERDAY} and id % 100 = 0")
+    lab.sql(f"update raw.orphans set store_id = 99 where {YESTERDAY} and id % 2 = 0")
     return lab
 
 
@@ -92,7 +92,7 @@ def reports(lab):
 
 def said_of(report, name):
     every = [one for top in report.findings for one in [top, *top["effects"]]]
-    return {(one["code"], one["severity"], one["column"]) for one in every if one["identifier"] == f"lab.raw.{name}"}
+    return {(one["code"], one["id"], one["detail"]) for one in every if one["identifier"] == f"lab.raw.{name}"}
 
 
 @pytest.mark.parametrize("name", SEEN_IN_THE_WINDOW | SEEN_BY_READING_ALL)
@@ -107,7 +107,7 @@ def test_it_says_what_a_full_check_says(reports, name):
 
 def test_what_it_cannot_see_is_listed_and_is_not_called_resolved(lab, reports):
     full, recent = reports
-    assert ("history_restated", "medium", "amount") in said_of(full, "old_week")
+    assert [code for code, *_ in said_of(full, "old_week")] == ["history_restated"]
     assert said_of(recent, "old_week") == set()
     assert "restated" in recent.data["suppressed"]["older rows of lab.raw.old_week"]
     assert recent.complete
@@ -119,8 +119,9 @@ def test_what_it_cannot_see_is_listed_and_is_not_called_resolved(lab, reports):
 
 
 def test_a_join_is_judged_on_the_window_unless_it_needs_older_parents(reports):
-    _, recent = reports
-    assert ("join_orphans_increased", "low", "store_id") in said_of(recent, "orphans")
+    full, recent = reports
+    assert "join_orphans_increased" in [code for code, *_ in said_of(recent, "orphans")]
+    assert said_of(recent, "orphans") == said_of(full, "orphans")
     assert "lab.raw.returns(order_id) -> lab.raw.ordinary(id)" in recent.data["suppressed"]
     assert recent.data["coverage"]["joins"] == {"checked": 1, "total": 2}
 

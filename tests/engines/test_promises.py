@@ -127,6 +127,17 @@ def test_the_least_grants_are_enough_and_a_denied_table_costs_no_other(engine):
         try:
             with files(engine, {"profiles.yml": profile}):
                 report = engine.dex.check()
+                profiled = engine.dex.profile(["raw.documents", "raw.orders"])
         finally:
             engine.sql(*(f"insert into raw.customers values {row}" for row in CUSTOMERS[10:]))
     assert found(report) >= {("row_count_changed", "customers", ""), ("relation_unreadable", "documents", "")}
+    assert (profiled.complete, list(profiled.data["suppressed"])) == (False, ["postgres.raw.documents"])
+
+
+@only_on("postgres")
+def test_a_cap_never_lifts_the_limit_of_a_role(engine):
+    limit = "select cast(setting as integer) as milliseconds from pg_settings where name = 'statement_timeout'"
+    statements = [f"create view raw.limits as {limit}", "alter role dex set statement_timeout = '50s'"]
+    with made(engine, *statements, then=["alter role dex reset statement_timeout", "drop view raw.limits"]):
+        (dataset,) = engine.dex.profile(["raw.limits"]).data["datasets"]
+    assert dataset["columns"][0]["max_value"] == 50_000

@@ -73,9 +73,9 @@ class SecondsMeter(Meter):
         self._running = 0
         self._counted_until = 0.0
         self._capped_connections: set[int] = set()
+        self._own_cap: float | None = None
 
     def __call__(self, connections: Connections, sql: str, send: Send) -> object:
-        connection = connections.get_thread_connection()
         if not self._is_metered(sql):
             if not ENDS_A_TRANSACTION.search(sql):
                 self.restore(connections)
@@ -86,8 +86,7 @@ class SecondsMeter(Meter):
         seconds = min(left, max(self.session.scan_limit or left, self._shortest))
         server_caps = self.session.warehouse.can_cap(connections)
         if server_caps:
-            connections.execute(self.session.warehouse.cap(seconds))
-            self._capped_connections.add(id(connection))
+            self._cap(connections, seconds)
         start = self._start()
         try:
             with contextlib.nullcontext() if server_caps else interrupted_after(self.session, seconds):
@@ -99,6 +98,14 @@ class SecondsMeter(Meter):
             raise
         finally:
             self._finish(was_capped=server_caps)
+
+    def _cap(self, connections: Connections, seconds: float) -> None:
+        """Never above the limit that an administrator or the profile has set."""
+        warehouse = self.session.warehouse
+        if self._own_cap is None:
+            self._own_cap = warehouse.own_cap(connections)
+        connections.execute(warehouse.cap(min(seconds, self._own_cap)))
+        self._capped_connections.add(id(connections.get_thread_connection()))
 
     def restore(self, connections: Connections) -> None:
         connection = connections.get_if_exists()

@@ -110,3 +110,7 @@ def planned_columns(
     """The columns of a SELECT, from its (name, type) pairs, flagged by the declared `kinds` of personal data."""
     columns = session.call("planned_columns", survey=survey, described=described, kinds=kinds or {})
     return cast(dict[str, Column], columns)
+
+
+def leave_unprofiled(session: Session, survey: Survey, identifiers: list[str]) -> None:
+    session.call("leave_unprofiled", survey=survey, identifiers=identifiers)

@@ -65,7 +65,9 @@ def incomplete_line(envelope: Envelope) -> str | None:
         return None
     hint = envelope.data.get("offer", {}).get("hint")
     if unfinished := data.get("unfinished"):
-        return f"Incomplete: dex did not check {listed(unfinished)}. {hint or data['suppressed'][unfinished[0]]}"
+        reasons = {data["suppressed"][what] for what in unfinished}
+        why = reasons.pop() if len(reasons) == 1 else f"For {unfinished[0]}: {data['suppressed'][unfinished[0]]}"
+        return f"Incomplete: dex did not check {listed(unfinished)}. {hint or why}"
     if envelope.status == "needs_confirmation":
         return "Incomplete: this needs confirmation, and has not run."
     return f"Incomplete: some of the work did not run. {hint or ''}".rstrip()

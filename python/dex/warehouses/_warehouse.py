@@ -3,6 +3,8 @@
 `connections`, `credentials` and `adapter` are dbt's own objects, which have no types here.
 """
 
+import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +19,8 @@ Row = tuple[Any, ...]
 # Rough speeds of a scan, to turn a plan into seconds. The ledger calibrates the result against what was billed.
 BYTES_A_SECOND = 200e6
 ROWS_A_SECOND = 20e6
+SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+DURATION = re.compile(rf"(\d+\.?\d*) ?({'|'.join(SECONDS_IN)})?")
 TAG = "dex"
 """What an administrator finds dex's statements by."""
 
@@ -70,8 +74,12 @@ class Warehouse:
     """Gives the connection the server's own limit back."""
     shown_cap_sql: str | None = None
     """Gives rows that hold the limit in force."""
+    own_cap_sql: str | None = None
+    """Gives the server's own limit, where dex may have set another before it asks."""
     longest_cap: float = (2**31 - 1) // 1000
     """In seconds."""
+    seconds_in_bare_cap = 1.0
+    """The unit of a limit that is shown without one."""
     submits_python_jobs = False
     """Whether a Python model runs as a job, which is no statement and has no cap."""
 
@@ -153,6 +161,15 @@ class Warehouse:
         """The statement that has the server stop any later one after this long."""
         seconds = min(max(seconds, self.shortest_cap), self.longest_cap)
         return self.cap_sql % {"seconds": seconds, "milliseconds": seconds * 1000} if self.cap_sql else None
+
+    def own_cap(self, connections: Any) -> float:
+        """The seconds that the server or the profile allows a statement. With no limit, infinity."""
+        rows = self.fetch(connections, str(self.own_cap_sql or self.shown_cap_sql)).rows
+        for cell in (cell for row in rows for cell in row):
+            if shown := DURATION.fullmatch(str(cell)):
+                unit = SECONDS_IN[shown[2]] if shown[2] else self.seconds_in_bare_cap
+                return float(shown[1]) * unit or math.inf
+        return math.inf
 
     @property
     def shortest_cap(self) -> float:

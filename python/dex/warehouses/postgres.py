@@ -59,6 +59,8 @@ class Postgres(Warehouse):
     cap_sql = "set statement_timeout = %(milliseconds)d"
     uncap_sql = "reset statement_timeout"
     shown_cap_sql = "show statement_timeout"
+    own_cap_sql = "select reset_val from pg_catalog.pg_settings where name = 'statement_timeout'"
+    seconds_in_bare_cap = 0.001
 
     version_sql = "select current_setting('server_version')"
     functions_sql = """

@@ -55,6 +55,7 @@ class Redshift(Warehouse):
     cap_sql = "set statement_timeout = %(milliseconds)d"
     uncap_sql = "reset statement_timeout"
     shown_cap_sql = "show statement_timeout"
+    seconds_in_bare_cap = 0.001
 
     version_sql = "select version()"
     sample_sql = "%(select)s order by random() limit %(rows)d"

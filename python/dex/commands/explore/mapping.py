@@ -7,6 +7,7 @@ from dex.base.location import Project
 from dex.commands.explore.relationships import find_relationships
 from dex.envelope import Envelope
 from dex.errors import DexError
+from dex.operations.explore import leave_unprofiled
 from dex.project.explorer import Explorer, exploring
 
 TOP_OBJECTS = 10
@@ -37,6 +38,7 @@ def profile(project: Project, objects: Sequence[str], refresh: bool) -> Envelope
         if not explorer.may_scan(explorer.in_scope, refresh=refresh):
             return explorer.ask_to_scan()
         explorer.profile(explorer.in_scope, refresh)
+        leave_unprofiled(explorer.session, explorer.survey, explorer.in_scope)
         datasets = [explorer.published(one) for one in profiled(explorer)]
         return explorer.envelope({"datasets": datasets} | counts(explorer), explorer.coverage())
 
