@@ -21,11 +21,12 @@ MOST_ROWS_IN_PROCESS = 1_000_000
 @contextlib.contextmanager
 def started_together(session: Session, batches: list[Batch]) -> Iterator[Iterable[Rows | None]]:
     """Gives each batch's rows in order. None stands for one that was not started or that failed."""
+    if batches:
+        turn_off_slow_planners(session)
     threads = threads_for(session, batches)
     if threads == 1 or len(batches) <= 1:
         yield [None] * len(batches)
         return
-    turn_off_slow_planners(session)
     statements = [batch["sql"] for batch in batches]
     with session.scanning(), side_by_side(session, partial(rows_of, session), statements, threads) as answers:
         yield answers

@@ -73,6 +73,7 @@ class DuckDB(Warehouse):
 
     # It plans each statement on one core, and on small tables planning is the cost.
     runs_in_process = True
+    # In DuckDB 1.5.0 and 1.5.1, this planner also gives wrong rows for a statement that reads two identical views.
     slow_planners_sql = """
         select name from duckdb_optimizers()
         where name = 'common_subplan' and current_setting('disabled_optimizers') = ''
