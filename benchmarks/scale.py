@@ -54,8 +54,11 @@ def beside_the_peer(folder: Path) -> None:
     print(
         f"A first snapshot of 600 models: {theirs / ours:.2f} times as fast as the peer ({ours:.1f} s, {theirs:.1f} s)"
     )
-    ours, theirs = measured("dex maintain check", root)[0], measured(f"{PEER} maintain check", twin)[0]
+    rounds = [(*measured("dex maintain check", root), *measured(f"{PEER} maintain check", twin)) for _ in range(3)]
+    ours, our_memory, theirs, their_memory = map(statistics.median, zip(*rounds, strict=True))
     print(f"A check of 600 models: {theirs / ours:.2f} times as fast as the peer ({ours:.1f} s, {theirs:.1f} s)")
+    print(f"Its most memory: {our_memory:.0f} MB, against {their_memory:.0f} MB")
+    print(f"The baseline: {(root / '.dex/snapshot.json').stat().st_size / 1e6:.1f} MB")
 
 
 async def warm(folder: Path) -> None:
