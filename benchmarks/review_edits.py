@@ -8,7 +8,7 @@ from itertools import product
 
 from dex.editing.source_map import SourceMap, Written
 from dex.sql.mutants import Mutable, Place
-from dex.sql.rewrite import only_statement
+from dex.sql.parsing import only_statement
 from dex.sql.tokens import Tokens, aligned
 from dex.sql.tree import Unknown
 

@@ -2,20 +2,16 @@ import gc
 import os
 
 import pytest
-from dbt_common.behavior_flags import BehaviorFlagRendered
-from dbt_common.tests import enable_test_caching
 
 from tests.support import postgres
+from tests.support.faster_dbt import spare_repeated_work
 from tests.support.projects import Sandbox, built_awkward, built_shop, built_tested
 
 os.environ.update(DO_NOT_TRACK="1", DEX_DEBUG="")
 for name in [name for name in os.environ if name.startswith("DBT_") and name != "DBT_UTILS_PATH"]:
     del os.environ[name]
 gc.set_threshold(200_000)
-# dbt then parses a macro's text once, rather than once for each project.
-enable_test_caching()
-# To name each flag's module in a log line, dbt reads the whole stack, which under pytest takes longer than a parse.
-BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
+spare_repeated_work()
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -24,7 +24,7 @@ INTERNALS = {
     ],
     "dbt.parser.unit_tests:UnitTestManifestLoader": ["load"],
     "dbt.adapters.base:BaseAdapter": ["set_macro_context_generator"],
-    "dbt.clients.jinja:MacroGenerator": ["get_macro", "get_template"],
+    "dbt.clients.jinja:MacroGenerator": ["get_macro", "get_template", "exception_handler"],
     "dbt.contracts.graph.manifest:Manifest": ["get_macros_by_package"],
     "dbt.config.runtime:": [parsing.PROFILE_LOADER],
     "dbt.adapters.duckdb.environments.local:LocalEnvironment": ["load_source"],
@@ -106,5 +106,6 @@ def test_the_internals_behave_on_a_real_project(shop):
 
 def test_dex_s_macros_are_read_as_dbt_parses_them(shop):
     parsed = shop.dbt("parse").result.get_macros_by_package()["dex"]
-    own = {name: (one.unique_id, one.macro_sql.strip()) for name, one in own_macros().items()}
+    packaged = {name: one for name, one in own_macros().items() if not one.path.startswith("macros/command")}
+    own = {name: (one.unique_id, one.macro_sql.strip()) for name, one in packaged.items()}
     assert own == {name: (one.unique_id, one.macro_sql.strip()) for name, one in parsed.items()}

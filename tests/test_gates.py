@@ -93,6 +93,7 @@ def run_workflow(project, workflow):
     return [project.cli(*command) for command in commands]
 
 
+@pytest.mark.exhaustive
 def test_the_documented_workflow_passes_a_good_branch_and_fails_a_broken_one(shops, monkeypatch):
     shop, files = shops("postgres"), documented_files()
     for path, content in files.items():

@@ -4,10 +4,13 @@ import ast
 import re
 from pathlib import Path
 
+import yaml
+
 REPOSITORY = Path(__file__).resolve().parents[1]
 PACKAGE = REPOSITORY / "python" / "dex"
 MACROS = REPOSITORY / "macros"
 LONGEST_LINE = 120
+DEFINITION = r"\{%-?\s*macro\s+(\w+)"
 
 
 def macro_calls(source):
@@ -43,15 +46,23 @@ def test_only_operations_call_macros():
     assert outside == []
 
 
-def test_python_calls_exactly_the_macros_in_the_api_folder():
+def names_in(folders, pattern):
+    files = [path for folder in folders for path in folder.rglob("*.sql")]
+    return {name for path in files for name in re.findall(pattern, path.read_text(encoding="utf-8"))}
+
+
+def test_python_calls_exactly_the_macros_in_the_api_folders():
     calls = calls_in_package()
-    defined = {
-        name
-        for path in (MACROS / "api").rglob("*.sql")
-        for name in re.findall(r"\{%-?\s*macro\s+(\w+)", path.read_text(encoding="utf-8"))
-    }
+    defined = names_in([MACROS / "api", MACROS / "command" / "api"], DEFINITION)
     assert {macro for _, _, macro in calls if macro} == defined
     assert [place(path, line) for path, line, macro in calls if not macro] == []
+
+
+def test_the_dbt_package_has_every_folder_but_the_command_s_and_needs_nothing_from_that():
+    listed = yaml.safe_load((REPOSITORY / "dbt_project.yml").read_text(encoding="utf-8"))["macro-paths"]
+    packaged = {REPOSITORY / folder for folder in listed}
+    assert set(MACROS.iterdir()) - packaged == {MACROS / "command"}
+    assert names_in(packaged, r"\bdex\.(\w+)\(") & names_in([MACROS / "command"], DEFINITION) == set()
 
 
 def test_no_line_of_a_macro_is_too_long():

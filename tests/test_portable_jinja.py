@@ -13,7 +13,7 @@ from jinja2 import nodes
 MACROS = Path(__file__).resolve().parents[1] / "macros"
 JINJA = jinja2.Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
 # What only the dex command or dex_mutate reaches, and so only dbt 1.x.
-ONLY_ON_V1 = ("mutate/", "jobs/mutate.sql", "api/mutate.sql", "api/review.sql", "project/native_layers.sql")
+ONLY_ON_V1 = ("command/", "mutate/", "jobs/mutate.sql", "api/mutate.sql", "project/native_layers.sql")
 BOTH_WAYS = "engine/versions.sql"
 DICT_METHODS = {"values", "items", "keys", "get", "pop", "update", "copy"}
 

@@ -1,6 +1,11 @@
-{# Where the baseline is kept, and the lines of the `.gitignore` that belongs in `.dex/`. #}
+{# Where the baseline is kept, and the lines of the `.gitignore` and the `.gitattributes` that belong in `.dex/`. #}
 {% macro baseline_store() %}
-  {{ return({'in_table': dex.stores_in_table(), 'place': dex.baseline_path(), 'gitignore': dex.gitignore_lines()}) }}
+  {{ return({
+    'in_table': dex.stores_in_table(),
+    'place': dex.baseline_path(),
+    'gitignore': dex.gitignore_lines(),
+    'gitattributes': dex.gitattributes_lines(),
+  }) }}
 {% endmacro %}
 
 
@@ -21,10 +26,11 @@
   {% set baseline = dict(document, relations={}, joins={}, nodes={}, definitions={}) %}
   {% for record in document.relations %}
     {% set relation = dict(record, database=record.get('database'), rows=record.get('rows'), columns={}) %}
-    {% do baseline.relations.update({relation.identifier: relation}) %}
+    {% do baseline.relations.update({relation.identifier: dex.with_series(relation, 'series_from_runs')}) %}
   {% endfor %}
   {% for column in baseline.pop('columns') %}
-    {% do baseline.relations[column.relation].columns.update({column.name: column}) %}
+    {% set columns = baseline.relations[column.relation].columns %}
+    {% do columns.update({column.name: dex.with_series(column, 'series_from_runs')}) %}
   {% endfor %}
   {% for section in ['joins', 'nodes', 'definitions'] %}
     {% do baseline[section].update(dict(zip(document[section] | map(attribute='id'), document[section]))) %}

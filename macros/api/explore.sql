@@ -12,7 +12,7 @@
     'options': options,
     'surveys': [survey],
     'scans': dex.may_scan(survey, options),
-    'offer': {'axes': ['profile'], 'estimate': none, 'hint': dex.how_to_scan(options)},
+    'offer': dex.scan_offer(['profile'], options),
   } %}
   {% if options.choose %}
     {% do job.update({'chosen': dex.choose_for_profile(survey, options.choose.everything, options.choose.top)}) %}

@@ -125,12 +125,13 @@
 {% endmacro %}
 
 
-{# {envelope, lines} for a snapshot whose statements have run. With no `lines`, nothing is to be written. #}
+{# {envelope, written} for a snapshot whose statements have run. `written` has the `lines` of the baseline and, for a
+   file, of its `summary`. It is none while the scans wait to be confirmed. #}
 {% macro judge_snapshot(job) %}
   {% set survey, options = job.surveys[-1], job.options %}
   {% if job.waiting %}
     {% set data = {'offer': dex.scan_offer(['volume', 'grain', 'values', 'semantic'], options), 'suppressed': {}} %}
-    {{ return({'envelope': dex.envelope(survey, data, 'needs_confirmation'), 'lines': none}) }}
+    {{ return({'envelope': dex.envelope(survey, data, 'needs_confirmation'), 'written': none}) }}
   {% endif %}
 
   {# The review of drift must withhold whatever the dex command has flagged. #}
@@ -143,12 +144,15 @@
 
   {% set data = dex.snapshot_data(survey, baseline, options) %}
   {% do data.update({'accepted_drift': dex.accepted_drift(job.surveys[0])}) if survey.baseline %}
+  {% do survey.warnings.extend(dex.unwatched_key_warnings(baseline, data.get('accepted_drift', []))) %}
   {% set measured, total = data.baseline.column_detail_count, data.baseline.dataset_count %}
   {% if measured < total %}
     {% set share = measured ~ ' of ' ~ dex.counted(total, 'relation') %}
     {% do survey.warnings.append('The baseline is partial: ' ~ share ~ ' measured.') %}
   {% endif %}
-  {{ return({'envelope': dex.envelope(survey, data), 'lines': dex.baseline_lines(baseline)}) }}
+  {% set summary = [] if dex.stores_in_table() else dex.summary_lines(baseline, data.get('accepted_drift', [])) %}
+  {% set written = {'lines': dex.baseline_lines(baseline), 'summary': summary} %}
+  {{ return({'envelope': dex.envelope(survey, data), 'written': written}) }}
 {% endmacro %}
 
 

@@ -147,7 +147,7 @@
   {% set selector = dex.as_list(job.options.select) | join(' ') %}
   {% set data = {'model': job.subjects[0].name if job.subjects | length == 1 else selector, 'target': target.name} %}
   {% if not job.scans %}
-    {% set offer = {'axes': ['mutation'], 'estimate': none, 'hint': dex.how_to_scan(job.options)} %}
+    {% set offer = dex.scan_offer(['mutation'], job.options) %}
     {{ return(dex.envelope(survey, dict(data, offer=offer, suppressed={}), 'needs_confirmation')) }}
   {% endif %}
   {% do data.update(dex.mutation_results(job)) %}

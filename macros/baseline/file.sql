@@ -43,12 +43,14 @@
 {% endmacro %}
 
 
-{% macro write_baseline(lines) %}
+{# `old` is the baseline that this one replaces, if that was read. #}
+{% macro write_baseline(written, old) %}
   {% if dex.stores_in_table() %}
-    {{ return(dex.write_baseline_table(lines)) }}
+    {{ return(dex.write_baseline_table(written.lines)) }}
   {% endif %}
   {% set disk = dex.disk() %}
-  {% for path, content in [['.dex/.gitignore', dex.gitignore_lines()], [dex.baseline_path(), lines]] %}
+  {% set files = [[dex.baseline_path(), written.lines], ['.dex/snapshot.txt', written.summary]] %}
+  {% for path, content in dex.missing_git_files(old) + files %}
     {# The first line is written as the table's header. #}
     {% set rows = [] %}
     {% for line in content[1:] %}
@@ -60,9 +62,29 @@
 {% endmacro %}
 
 
+{# [path, lines] of each file for git that may be missing. One that is there may hold a user's own lines. Where dex
+   cannot see the disk, an old baseline tells which were written with it. #}
+{% macro missing_git_files(old) %}
+  {% set files = [] %}
+  {% do files.append(['.dex/.gitignore', dex.gitignore_lines()]) if not old %}
+  {% do files.append(['.dex/.gitattributes', dex.gitattributes_lines()]) if not old or old.format_version == 1 %}
+  {% set missing = [] %}
+  {% for path, lines in files if not dex.file_is_known_to_exist(dex.project_root() ~ path) %}
+    {% do missing.append([path, lines]) %}
+  {% endfor %}
+  {{ return(missing) }}
+{% endmacro %}
+
+
 {% macro gitignore_lines() %}
   {% set comment = '# Written by dex. Everything else in this folder is meant to be committed.' %}
   {{ return([comment, 'local/', 'plans/', 'spend.jsonl']) }}
+{% endmacro %}
+
+
+{% macro gitattributes_lines() %}
+  {% set comment = '# Written by dex. Review snapshot.txt: almost every line of snapshot.json changes as data grows.' %}
+  {{ return([comment, 'snapshot.json -diff linguist-generated']) }}
 {% endmacro %}
 
 

@@ -2,7 +2,7 @@
 {% macro baseline_format() %}
   {{ return({
     'name': 'dex-snapshot',
-    'version': 1,
+    'version': 2,
     'header': {'created_at': 'string', 'project': 'string', 'target': 'mapping', 'salt': 'string'},
     'sections': {
       'relations': {
@@ -41,14 +41,26 @@
 {% endmacro %}
 
 
-{# The lines of the file. Records are sorted, and a relation's columns keep their order. #}
+{# The lines of the file. #}
 {% macro baseline_lines(baseline) %}
   {% set format = dex.baseline_format() %}
   {% set lines = ['{"format": "' ~ format.name ~ '", "format_version": ' ~ format.version ~ ','] %}
   {% for key in format.header %}
     {% do lines.append(tojson(key) ~ ': ' ~ tojson(baseline[key]) ~ ',') %}
   {% endfor %}
+  {% for section, records in dex.baseline_records(baseline).items() %}
+    {% do lines.append(tojson(section) ~ ': [') %}
+    {% for record in records %}
+      {% do lines.append(tojson(dex.with_series(record, 'series_in_runs')) ~ ('' if loop.last else ',')) %}
+    {% endfor %}
+    {% do lines.append(']}' if loop.last else '],') %}
+  {% endfor %}
+  {{ return(lines) }}
+{% endmacro %}
 
+
+{# {section: sorted records}, with only what the format keeps. A relation's columns keep their order. #}
+{% macro baseline_records(baseline) %}
   {% set columns = [] %}
   {% for identifier, relation in baseline.relations | dictsort(true) %}
     {% set is_measured = relation.rows is number and not relation.unreadable %}
@@ -60,9 +72,10 @@
     {% endfor %}
   {% endfor %}
 
-  {% for section, shape in format.sections.items() %}
+  {% set sections = {} %}
+  {% for section, shape in dex.baseline_format().sections.items() %}
     {% set keys = shape.required | list + shape.optional %}
-    {% do lines.append(tojson(section) ~ ': [') %}
+    {% set records = [] %}
     {% for source in (columns if section == 'columns' else baseline[section] | dictsort(true) | map('last') | list) %}
       {% set record = {} %}
       {% for key in keys if source.get(key) is not none %}
@@ -72,9 +85,9 @@
         {% do record.update({'rows': none if source.unpaid else source.rows}) %}
         {% do record.update({'unreadable': true}) if source.unreadable and not source.unpaid %}
       {% endif %}
-      {% do lines.append(tojson(record) ~ ('' if loop.last else ',')) %}
+      {% do records.append(record) %}
     {% endfor %}
-    {% do lines.append(']}' if loop.last else '],') %}
+    {% do sections.update({section: records}) %}
   {% endfor %}
-  {{ return(lines) }}
+  {{ return(sections) }}
 {% endmacro %}

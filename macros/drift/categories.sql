@@ -4,7 +4,7 @@
     'judges': ['category_drift'],
     'findings': {
       'category_set_changed': {
-        'example': '`status` lost one value and gained one',
+        'example': '`status` lost one value and gained one, or a common value left four fifths of its rows',
         'severity': 'Medium: filters and `case` branches miss the new label. Low when new rows merely lack a usual '
           ~ 'one, when a passing state is empty, or when a list that has rare values gains or loses another',
         'advice': 'Update the filters and `case` branches that name its values.',
@@ -22,7 +22,7 @@
     {% set is_loaded = survey.owners.get(now.identifier, {}).kind != 'model' %}
     {% for name, new in now.columns.items() if new.categories is mapping %}
       {% set old = before.columns[name] %}
-      {% set change = dex.category_change(before, old, new) %}
+      {% set change = dex.category_change(before, old, new) or dex.drained_categories(before, now, name) %}
       {% if change %}
         {% set severity = 'low' if change.mild else 'medium' %}
         {% do found.append(dex.finding(
@@ -69,6 +69,44 @@
     'symptom': 'categories_changed' if added else 'categories_lost',
     'labels': (added + lost) | sort,
     'mild': has_passed or (not relabelled and dex.is_rare_turnover(was, now, added_rows, lost_rows)),
+  }) }}
+{% endmacro %}
+
+
+{# The same for common values that nearly all of their rows have left, though a few still have them. #}
+{% macro drained_categories(before, relation, name) %}
+  {% set least_rows, common_share, most_left = 100, 0.05, 0.2 %}
+  {% set was, now = before.columns[name].categories, relation.columns[name].categories %}
+  {% set rows_then, rows_now = was.values() | sum, now.values() | sum %}
+  {# Where the whole column shrank, each value is expected to shrink with it. #}
+  {% set kept_share = [rows_now / [rows_then, 1] | max, 1] | min %}
+  {% set drained = [] %}
+  {% for label, rows in was.items() if label in now and rows >= common_share * rows_then %}
+    {% set expected = kept_share * rows %}
+    {% do drained.append(label) if expected >= least_rows and now[label] <= most_left * expected %}
+  {% endfor %}
+  {% if not drained or relation.moves_with_time %}
+    {{ return(none) }}
+  {% endif %}
+
+  {% set had, left = dex.rows_of_labels(was, drained), dex.rows_of_labels(now, drained) %}
+  {% if dex.is_passing_state(before, relation.columns[name], had - left) %}
+    {{ return(none) }}
+  {% endif %}
+  {{ return({
+    'words': 'nearly lost ' ~ dex.counted(drained | length, 'value') ~ ', which went from ' ~ dex.counted(had, 'row')
+      ~ ' to ' ~ dex.counted(left),
+    'data': {
+      'distinct_before': was | length,
+      'distinct_after': now | length,
+      'added': 0,
+      'lost': 0,
+      'relabelled': false,
+      'nearly_lost': drained | length,
+    },
+    'symptom': 'categories_lost',
+    'labels': drained | sort,
+    'mild': false,
   }) }}
 {% endmacro %}
 

@@ -68,7 +68,7 @@
   {% elif code in ['null_rate_changed', 'value_scale_changed'] %}
     {{ return(dex.window_explains_values(survey, before, now, finding)) }}
   {% elif code == 'join_orphans_increased' %}
-    {{ return(dex.window_explains_orphans(survey, before, finding)) }}
+    {{ return(dex.window_explains_orphans(before, finding)) }}
   {% elif code == 'key_lost_uniqueness' %}
     {{ return(not dex.is_meant_as_key(survey, now, finding.columns)) }}
   {% endif %}
@@ -114,7 +114,7 @@
 
 
 {# Where some rows always lacked a parent, their share varies with the rows that the window holds. #}
-{% macro window_explains_orphans(survey, before, finding) %}
+{% macro window_explains_orphans(before, finding) %}
   {% set least_errors, few_rows = 4, 3 %}
   {% set data = finding.data %}
   {% set was = [data.orphans_before / [before.rows, 1] | max, 1] | min %}
@@ -149,7 +149,7 @@
 {# Whether a finding is about the small values in a summary's row for today, or for this week or month. #}
 {% macro is_still_filling(survey, before, now, finding) %}
   {% set about_amounts = ['value_scale_changed', 'distribution_shifted', 'null_rate_changed'] %}
-  {% if finding.code not in about_amounts or not dex.has_span(now) or now.clock.last[11:19] not in ['', '00:00:00'] %}
+  {% if finding.code not in about_amounts or not dex.has_span(now) or not dex.is_midnight(now.clock.last) %}
     {{ return(false) }}
   {% endif %}
   {% set newest = dex.parse_time(now.clock.last) %}

@@ -31,7 +31,7 @@
     {% elif incident.kind == 'repeats' and incident.rose %}
       {% do found.append(dex.repeated_load(relation, incident)) %}
     {% elif incident.kind == 'value' and not incident.is_measure %}
-      {% do found.append(dex.changed_segment(survey, relation, incident)) %}
+      {% do found.append(dex.changed_segment(relation, incident)) %}
     {% endif %}
   {% endfor %}
   {{ return(found) }}
@@ -77,7 +77,7 @@
 {% endmacro %}
 
 
-{% macro changed_segment(survey, relation, incident) %}
+{% macro changed_segment(relation, incident) %}
   {% set shown = dex.shown_label(incident) %}
   {% set segment = '`' ~ shown ~ '`' if shown else 'one value' if incident.label else 'its rarer values' %}
   {% set words = incident.column ~ ' has ' ~ segment ~ ' in ' ~ dex.share_words(incident) %}

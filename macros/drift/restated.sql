@@ -87,7 +87,7 @@
     {% do factors.append((change.is_now / change.was) | abs) %}
   {% endfor %}
   {# The blocks at either end of a restated stretch are changed only in part. #}
-  {% set middle = (factors | sort)[1:-1] %}
+  {% set middle = factors[1:-1] | sort %}
   {{ return(middle | length > 0 and middle[-1] > same_factor * middle[0]) }}
 {% endmacro %}
 

@@ -30,3 +30,19 @@
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}
+
+
+{# A baseline keeps a key that has duplicates only if it is declared, so no later check counts the others. #}
+{% macro unwatched_key_warnings(baseline, accepted) %}
+  {% set warnings = [] %}
+  {% for finding in accepted if finding.code == 'key_lost_uniqueness' %}
+    {% set grains = baseline.relations.get(finding.identifier, {}).get('grains', []) %}
+    {% if finding.data.columns not in grains | map(attribute='columns') | list %}
+      {% do warnings.append(
+        finding.column ~ ' has duplicates, so it is no longer watched as a key of ' ~ finding.identifier
+        ~ '. Give it a `unique` test to keep it watched.'
+      ) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(warnings) }}
+{% endmacro %}

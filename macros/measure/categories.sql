@@ -2,7 +2,7 @@
 {% macro is_category(relation, column, settings, is_dimension) %}
   {# The number of values is an estimate, and may be a third too high. #}
   {% set most_values = settings.max_categories * 1.5 %}
-  {% if (column.pii and not column.cleared) or not column.distinct or column.distinct > most_values %}
+  {% if dex.is_flagged(column) or not column.distinct or column.distinct > most_values %}
     {{ return(false) }}
   {% endif %}
   {% set words = dex.name_words(column.name) %}

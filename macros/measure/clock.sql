@@ -24,7 +24,7 @@
 
 
 {% macro is_readable_time(column) %}
-  {{ return(column.family in ['date', 'timestamp', 'instant'] and (column.cleared or not column.pii)) }}
+  {{ return(column.family in ['date', 'timestamp', 'instant'] and not dex.is_flagged(column)) }}
 {% endmacro %}
 
 

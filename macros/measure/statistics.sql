@@ -106,7 +106,7 @@
     'nested': ['shapes'],
   }.get(column.family, []) %}
   {% set barred = ['shapes'] if column.pii else [] %}
-  {% if column.pii and not column.cleared %}
+  {% if dex.is_flagged(column) %}
     {% do barred.extend(['range', 'scale']) %}
   {% elif dex.is_identifier(column) %}
     {% do barred.append('scale') %}

@@ -27,7 +27,7 @@
 {# The rows past the baseline's last one. #}
 {% macro arrived_window(survey, relation, cursor) %}
   {% set sql = dex.cursor_sql(survey, dex.time_column(survey, relation, cursor)) %}
-  {% set last = cursor.last if cursor.last is integer else survey.dialect.timestamp % dex.text_literal(cursor.last) %}
+  {% set last = cursor.last if cursor.last is integer else dex.time_literal(survey.dialect, cursor.last) %}
   {{ return({'name': 'arrived', 'where': sql.real ~ ' and ' ~ sql.time ~ ' > ' ~ last}) }}
 {% endmacro %}
 

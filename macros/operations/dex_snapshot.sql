@@ -8,9 +8,10 @@
     'format': format,
   }) %}
   {% do dex.require_file_store() if not dex.stores_in_table() %}
-  {% set job = dex.open_snapshot(options, dex.read_baseline() if update or select else {}) %}
+  {% set old = dex.read_baseline() if update or select else {} %}
+  {% set job = dex.open_snapshot(options, old) %}
   {% do dex.run_job(job) %}
   {% set outcome = dex.judge_snapshot(job) %}
-  {% do dex.write_baseline(outcome.lines) if outcome.lines %}
+  {% do dex.write_baseline(outcome.written, old) if outcome.written %}
   {% do dex.print_envelope(outcome.envelope, format, dex.snapshot_text) %}
 {% endmacro %}

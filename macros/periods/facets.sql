@@ -59,7 +59,7 @@
 
 {% macro column_input(survey, before, old, column, plan, is_key) %}
   {% set dialect = survey.dialect %}
-  {% set is_flagged = old.pii and not old.cleared %}
+  {% set is_flagged = dex.is_flagged(old) %}
   {% set input = {
     'column': column.name,
     'word': 'case when ' ~ column.sql ~ " is not null then '.' end",

@@ -1,63 +1,5 @@
 {# Which periods of a relation to judge, and against which. #}
 
-{# The units that suit the baseline's density. Everything is judged by the first. A busy table also has `hour`, in
-   which only an outage is looked for. None suits rows that are too few, or that have no time that stays put. #}
-{% macro choose_period_units(before) %}
-  {# With fewer rows than this in a period, chance hides all but the gravest fault. #}
-  {% set least_rows = 10 %}
-  {# Hours are noisier than days, and many more to judge. They come first only in a table too young for days. #}
-  {% set busy_hour, young_busy_hour = 100, 20 %}
-
-  {% set clock = before.clock %}
-  {% if not (clock and clock.last) or clock.moves or before.other_rows %}
-    {{ return([]) }}
-  {% endif %}
-  {% set span = (dex.parse_time(clock.last) - dex.parse_time(clock.first)).total_seconds() / 86400 %}
-  {% set days_apart = span / [before.columns[clock.column].get('distinct', 0) - 1, 1] | max %}
-  {% set rows_a_day = dex.recent_rows_a_day(before, span) %}
-  {% set rows_an_hour = rows_a_day / 24 if days_apart < 1 / 12 else 0 %}
-
-  {% if span <= dex.period_units().day.least and rows_an_hour >= young_busy_hour %}
-    {{ return(['hour']) }}
-  {% elif rows_an_hour >= busy_hour %}
-    {{ return(['day', 'hour']) }}
-  {% elif days_apart < 4 and (rows_a_day >= 0.9 * least_rows or dex.has_fixed_rows(before)) %}
-    {{ return(['day']) }}
-  {% elif days_apart < 14 and (rows_a_day * 7 >= least_rows or dex.has_fixed_rows(before)) %}
-    {{ return(['week']) }}
-  {% elif days_apart < 45 and (rows_a_day * 30 >= least_rows or dex.has_fixed_rows(before)) %}
-    {{ return(['month']) }}
-  {% endif %}
-  {{ return([]) }}
-{% endmacro %}
-
-
-{% macro recent_rows_a_day(before, span) %}
-  {% set history = before.history %}
-  {% if not (history and history.periods) %}
-    {{ return(before.rows / [span, 1] | max) }}
-  {% endif %}
-  {% set held = (dex.parse_time(history.end) - dex.parse_time(history.start)).days // history.days %}
-  {% set recent = range([held - 56, 0] | max, [held, 1] | max) %}
-  {% set counts = [] %}
-  {% for period in recent %}
-    {% do counts.append(history.periods.get(period | string, 0)) %}
-  {% endfor %}
-  {{ return(counts | sum / (recent | length * history.days)) }}
-{% endmacro %}
-
-
-{# Whether every settled day that has rows has about as many, as in a daily or weekly summary. #}
-{% macro has_fixed_rows(before) %}
-  {% set history = before.history or {} %}
-  {% set counts = (history.get('periods') or {}).values() | sort %}
-  {% set skipped = counts | length // 10 %}
-  {% set is_even = counts and counts[skipped] == counts[-1 - skipped] %}
-  {# One row on each day that has any is also what rare events look like. A summary has dates, not times. #}
-  {{ return(true if is_even and dex.is_midnight(before.clock.last) else false) }}
-{% endmacro %}
-
-
 {# The probe for how the baseline's newest period of each unit has filled since, which tells how rows arrive. #}
 {% macro arrival_probe(survey, before, relation, units) %}
   {% set time = dex.clock_sql(survey, dex.time_column(survey, relation, before.clock)).time %}
@@ -83,7 +25,7 @@
   {% set unit = arrival.unit %}
   {% set limits = dex.period_units()[unit] %}
   {% set from_baseline = {'unit': unit, 'origin': dex.period_floor(unit, dex.parse_time(before.clock.last))} %}
-  {% set span = (dex.parse_time(before.clock.last) - dex.parse_time(before.clock.first)).total_seconds() / 86400 %}
+  {% set span = dex.hours_between(before.clock.first, before.clock.last) / 24 %}
   {% set usual_rows = dex.recent_rows_a_day(before, span) * limits.hours / 24 %}
 
   {# How much of a period's rows came into the baseline's own periods after it was taken. #}
@@ -173,7 +115,7 @@
   {% set most_lag = 3 %}
   {% set most_hourly_lag = 2 %}
   {% set unit, now = calendar.unit, dex.utc_now() %}
-  {% set taken = dex.parse_time(before.measured_at or survey.baseline.created_at) %}
+  {% set taken = dex.time_measured(survey, before) %}
   {% set lag = dex.period_of(calendar, taken) %}
   {% set newest_time = dex.newest_moment(relation.clock) %}
   {% set newest = dex.period_of(calendar, newest_time) %}

@@ -1,8 +1,14 @@
+{# Whether a column holds personal data that no override has cleared. #}
+{% macro is_flagged(column) %}
+  {{ return(true if column.pii and not column.cleared else false) }}
+{% endmacro %}
+
+
 {# Flags a measured column by the shape of its values. If it is flagged, forgets what would tell one. #}
 {% macro flag_by_shape(relation, column) %}
   {% set counts = column.pop('shapes', {}) %}
   {% do column.update({'pii': column.pii or dex.personal_by_shape(relation, column, counts)}) %}
-  {% do dex.forget_values(column) if column.pii and not column.cleared %}
+  {% do dex.forget_values(column) if dex.is_flagged(column) %}
 {% endmacro %}
 
 

@@ -1,5 +1,5 @@
 {% macro publish_column(relation, column) %}
-  {% set private = column.pii and not column.cleared %}
+  {% set private = dex.is_flagged(column) %}
   {% set distinct = [column.distinct, relation.rows - column.nulls] | min if column.distinct is number else none %}
   {# An estimate proves no key, but one this far below the row count rules it out. #}
   {% set repeats = distinct is number and distinct < relation.rows / 2 %}

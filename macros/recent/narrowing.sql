@@ -83,7 +83,7 @@
 
 {% macro why_read_whole(survey, before, relation) %}
   {% if not (before.recent and before.recent.rows and before.history) %}
-    {{ return(dex.why_no_window(survey, before) or 'The baseline has no window for it. A new snapshot would.') }}
+    {{ return(dex.why_no_window(before) or 'The baseline has no window for it. A new snapshot would.') }}
   {% elif before.columns | reject('in', relation.columns) | list %}
     {{ return('It lost a column, and only all of its rows can show a rename.') }}
   {% elif relation.columns[before.clock.column].type != before.columns[before.clock.column].type %}

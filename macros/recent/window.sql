@@ -2,7 +2,7 @@
    statistics of that window beside those of all rows, each under `recent`. #}
 
 {# Why a measured relation gets no window; none if it does. #}
-{% macro why_no_window(survey, relation) %}
+{% macro why_no_window(relation) %}
   {% if not relation.history or not relation.history.periods %}
     {{ return('It has no time column that is nearly always filled and never rewritten.') }}
   {% elif relation.clock.expression %}
@@ -58,7 +58,7 @@
 {% macro list_recent_statistics(survey) %}
   {% set probes = [] %}
   {% for relation in dex.readable_relations(survey) if dex.is_worth_a_window(survey, relation) %}
-    {% do probes.extend(dex.recent_window_probes(survey, relation)) if not dex.why_no_window(survey, relation) %}
+    {% do probes.extend(dex.recent_window_probes(survey, relation)) if not dex.why_no_window(relation) %}
   {% endfor %}
   {{ return(probes) }}
 {% endmacro %}

@@ -125,6 +125,14 @@
 {% endmacro %}
 
 
+{# Repeated rows move the shares of the values that there are, and make no new one. #}
+{% macro is_beyond_repeats(cause, effect) %}
+  {% set unseen_share = 0.001 %}
+  {% set is_new_value = effect.symptom == 'segment_changed' and effect.data.expected < unseen_share %}
+  {{ return(is_new_value and cause.symptom in ['period_rows_repeated', 'key_lost_uniqueness']) }}
+{% endmacro %}
+
+
 {# Rows that went to the future explain only a change of about as many rows. #}
 {% macro is_large_enough(cause, effect) %}
   {# What a period lacks is known only as well as what it should have held. #}

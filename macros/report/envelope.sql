@@ -54,7 +54,8 @@
 {% endmacro %}
 
 
-{# An envelope on one line. Most JSON readers round an integer past 2^53, so such a one is written as text. #}
+{# An envelope on one line. Most JSON readers round an integer past 2^53, so such a one is written as text.
+   The dex command writes JSON without dbt, so python/dex/envelope.py draws the same line. #}
 {% macro envelope_json(envelope) %}
   {% set string_or_long_integer = '("(?:[^"\\\\]|\\\\.)*"|(?<![\\d.-])-?\\d{16,}(?![\\d.eE]))' %}
   {% set parts = [] %}

@@ -63,7 +63,8 @@
   {% for cause in causes if dex.may_coincide(cause, finding) and dex.is_large_enough(cause, finding) %}
     {% set is_here = cause.node == finding.node %}
     {% set by_column = not is_here and not cause.join and dex.is_about_values(survey, cause) %}
-    {% if dex.depends_on(survey, cause, finding) and (not by_column or dex.column_explains(survey, cause, finding)) %}
+    {% set may_explain = dex.depends_on(survey, cause, finding) and not dex.is_beyond_repeats(cause, finding) %}
+    {% if may_explain and (not by_column or dex.column_explains(survey, cause, finding)) %}
       {% set other_symptom = cause.symptom != finding.symptom %}
       {% set other_column = not dex.share_a_column(cause, finding) %}
       {% set is_edit = cause.symptom == 'model_changed' %}

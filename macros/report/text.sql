@@ -50,7 +50,7 @@
     dex.counted(data.transform_layer.model_count, 'model'),
   ] %}
   {% do held.append(dex.counted(data.semantic_layer.metric_count, 'metric')) if data.semantic_layer %}
-  {% set advice = '' if dex.stores_in_table() else ' Commit it like a lockfile.' %}
+  {% set advice = '' if dex.stores_in_table() else ' Commit .dex/, and review snapshot.txt there.' %}
   {% set lines = ['', 'Wrote ' ~ data.snapshot_path ~ ': ' ~ held | join(', ') ~ '.' ~ advice] %}
   {% do lines.extend(dex.coverage_text(data)) %}
   {% if data.accepted_drift %}

@@ -6,6 +6,12 @@
 {% endmacro %}
 
 
+{# The rows that a join would give if it paired no kept row twice. #}
+{% macro rows_without_repeats(join) %}
+  {{ return(join.rows.pairs - dex.extra_rows(join) if join.kind == 'inner' else join.rows.before) }}
+{% endmacro %}
+
+
 {# Repeats do no harm to a model's rows when a later step folds them, when they are allowed, or when the
    model's declared grain holds and comes from the join's other side. #}
 {% macro repeats_are_meant(survey, join) %}
@@ -63,7 +69,7 @@
     {{ return([]) }}
   {% endif %}
   {% set extra, harmful = dex.extra_rows(join), dex.harmful_repeats(survey, join) %}
-  {% set before = join.rows.pairs - extra if join.kind == 'inner' else join.rows.before %}
+  {% set before = dex.rows_without_repeats(join) %}
   {% set after = before + extra %}
   {% if not harmful %}
     {% set severity = 'low' %}
@@ -149,7 +155,7 @@
   {% if not join.row_count or not join.on_own_id or extra <= 0 or may_be_meant %}
     {{ return([]) }}
   {% endif %}
-  {% set before = join.rows.pairs - extra if join.kind == 'inner' else join.rows.before %}
+  {% set before = dex.rows_without_repeats(join) %}
   {% set after = before + extra %}
   {% set detail = 'COUNT(*) counts rows ' ~ dex.times(after / before) ~ ' over. ' ~ join.words
     ~ ' finds that id more than once, and turns ' ~ dex.counted(before, 'row') ~ ' into ' ~ dex.counted(after) ~ '.' %}

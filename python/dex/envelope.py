@@ -14,6 +14,7 @@ EXIT_FINDING = 3
 EXIT_INCOMPLETE = 4
 
 # Most JSON readers hold a number as a double, which rounds an integer past this.
+# An operation prints without Python, so the `envelope_json` macro draws the same line.
 LARGEST_EXACT_INTEGER = 2**53
 
 BYTE_UNITS = {"TB": 1e12, "GB": 1e9, "MB": 1e6}
@@ -81,7 +82,7 @@ class Envelope:
     @property
     def findings(self) -> list[Finding]:
         """The findings, worst first."""
-        return list(self._report.get("findings", []))
+        return list(report_of(self).get("findings", []))
 
     @property
     def complete(self) -> bool:
@@ -90,7 +91,7 @@ class Envelope:
 
     @property
     def exit_code(self) -> int:
-        gate = self._report.get("fail_on")
+        gate = report_of(self).get("fail_on")
         if self.status == "error":
             return EXIT_ERROR
         if gate and gate["met"]:
@@ -106,13 +107,14 @@ class Envelope:
     def set_gate(self, fail_on: Severity | None, allow_incomplete: bool) -> None:
         """Records the gate, also on a run that ended before it judged anything."""
         if fail_on and self.status != "error":
-            self._report.setdefault("fail_on", {"severity": fail_on, "met": False})
-        if gate := self._report.get("fail_on"):
+            report_of(self).setdefault("fail_on", {"severity": fail_on, "met": False})
+        if gate := report_of(self).get("fail_on"):
             gate["allow_incomplete"] = allow_incomplete
 
-    @property
-    def _report(self) -> Json:
-        return self.data.get("verification") or self.data
+
+def report_of(envelope: Envelope) -> Json:
+    """The data that has the findings and what was not checked. A build keeps them under `verification`."""
+    return envelope.data.get("verification") or envelope.data
 
 
 @dataclass

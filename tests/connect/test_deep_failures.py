@@ -159,6 +159,7 @@ def test_the_schema_is_dropped_after_an_interrupt(server, monkeypatch):
     assert (len(seen), scratch_schemas(server)) == (1, [])
 
 
+@pytest.mark.exhaustive
 def test_what_the_budget_does_not_reach_is_not_run(server):
     server.sql(after("CREATE TABLE AS", "typed", "select pg_sleep(60) from %s"))
     report = Dex(server.root, confirm=True, budget=4, no_session_ceiling=True).connect_test(deep=True)

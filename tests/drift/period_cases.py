@@ -6,7 +6,7 @@ it must give, as (code, column): no more, no fewer.
 
 import math
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
 FIRST_DAY = datetime(2023, 1, 2)
@@ -47,6 +47,7 @@ ROWS = [("period_rows_unusual", "created_at")]
 HALF = "delete from {t} where {day} and id % 2 = 0"
 TENFOLD = "update {t} set amount = amount * 10 where created_at >= '%s' and created_at < '%s'"
 NULLS = "update {t} set sku = null where id %% 100 = 0 or (cast(created_at as date) = '%s' and id %% %d = 0)"
+PURGE = "delete from {t} where id % 150 = 0 and created_at < '2023-03-01'"
 TO_THE_FUTURE = "update {t} set created_at = '2201-01-01' where "
 CASES = {
     "ordinary": Case("select 1", [], on_postgres=True),
@@ -75,6 +76,15 @@ CASES = {
         history="update {t} set region = 'WEST' where region in ('west', 'east')",
     ),
     "unit": Case("update {t} set amount = amount * 1.5 where {day}", [("value_scale_changed", "amount")], "larger"),
+    "unit_beside_a_purge": Case(
+        f"{PURGE}; {TENFOLD % (YESTERDAY, '2024-01-01')}",
+        [("value_scale_changed", "amount")],
+    ),
+    "new_value_beside_repeats": Case(
+        "update {t} set region = 'abroad' where {day} and id % 5 = 0;"
+        " insert into {t} select * from {t} where {day} and id % 10 = 1",
+        [("key_lost_uniqueness", "id"), ("segment_changed", "region")],
+    ),
     "lasting_unit": Case(TENFOLD % ("2023-03-05", "2024-01-01"), [("value_scale_changed", "amount")], "for 10 days"),
     "default": Case("update {t} set amount = 20 where {day} and id % 4 = 0", [("distribution_shifted", "amount")]),
     "sign": Case("update {t} set amount = -amount where {day}", [("value_scale_changed", "amount")], "negative"),
@@ -179,4 +189,7 @@ CASES = {
 CASES["young_rows_are_open"].change = (
     "update {t} set region = e.region, note = e.note from kept.events as e where e.id = {t}.id;"
     + CASES["young_rows_are_open"].change
+)
+CASES["young_rows_are_open_beside_a_purge"] = replace(
+    CASES["young_rows_are_open"], change=f"{CASES['young_rows_are_open'].change}; {PURGE}"
 )

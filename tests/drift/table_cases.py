@@ -191,6 +191,11 @@ CASES = {
         [("history_restated", "medium", "amount")],
         table(15_000, created_at="timestamp '2019-01-01' + n * interval '144 minutes'"),
     ),
+    "stretch_restated_from_midweek": Case(
+        "update {t} set amount = amount * 2 where created_at >= '2021-01-14' and created_at < '2021-02-09'",
+        [("history_restated", "medium", "amount")],
+        table(4000),
+    ),
     "all_restated": Case("update {t} set amount = amount * 1.3", [("history_restated", "medium", "amount")]),
     "week_nulled": Case(
         "update {t} set amount = null where " + ONE_WEEK,
@@ -215,6 +220,11 @@ CASES = {
         "update {t} set status = 'PAID' where status = 'paid'",
         [("category_set_changed", "medium", "status")],
         says="relabelling",
+    ),
+    "category_nearly_lost": Case(
+        "update {t} set status = 'open' where status = 'paid' and id % 50 > 0",
+        [("category_set_changed", "medium", "status")],
+        says="nearly lost 1 value, which went from 334 rows to 7",
     ),
     "passing_state_is_empty": Case(
         "update {t} set status = 'paid' where status = 'pending'; " + append(1001, 1010),

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.projects import REPOSITORY, summary
 
+pytestmark = pytest.mark.exhaustive
+
 
 def stored_columns(project, relation):
     document = json.loads(project.baseline.read_text(), parse_constant=pytest.fail)

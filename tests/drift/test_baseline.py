@@ -11,23 +11,34 @@ from tests.support.projects import summary
 
 
 def without_times(path):
-    return re.sub(r'"created_at": "[^"]+"', "", path.read_text())
+    return re.sub(r'"created_at": "[^"]+"|taken at .*', "", path.read_text())
 
 
-def test_both_doors_write_the_same_file(any_shop):
-    by_command = without_times(any_shop.baseline)
-    any_shop.baseline.unlink()
+def test_both_doors_write_the_same_files(any_shop):
+    files = [any_shop.baseline.with_name(name) for name in ("snapshot.json", "snapshot.txt", ".gitattributes")]
+    by_command = [without_times(file) for file in files]
+    for file in files:
+        file.unlink()
     any_shop.operation("dex_snapshot")
-    assert without_times(any_shop.baseline) == by_command
+    assert [without_times(file) for file in files] == by_command
+
+
+@pytest.mark.parametrize("update", [False, True])
+def test_an_operation_keeps_a_user_s_own_lines_for_git(shop, update):
+    files = {".dex/.gitignore": "local/\nsecrets.env\n", ".dex/.gitattributes": "config.yml merge=ours\n"}
+    for path, text in files.items():
+        shop.write(path, text)
+    shop.operation("dex_snapshot", update=update, scan=False)
+    assert {path: (shop.root / path).read_text() for path in files} == files
 
 
 def test_the_file_is_fit_to_commit(shop):
     text = shop.baseline.read_text()
     document = json.loads(text)
-    assert document["format_version"] == 1
+    assert document["format_version"] == 2
     assert len(text.splitlines()) > len(document["columns"]) > 50
     for private in (str(shop.root), "example.com", "voucher", "cactus"):
-        assert private not in text
+        assert private not in text + shop.baseline.with_name("snapshot.txt").read_text()
     assert "local/" in (shop.root / ".dex/.gitignore").read_text()
 
 
@@ -84,7 +95,7 @@ SPOILED = {
     "empty": lambda text: "",
     "lacks `nullable`": lambda text: text.replace('"nullable"', '"x"', 1),
     "exmergo-dex-core": lambda text: '{"schema_version": 2, "warehouse": {}}',
-    "newer dex": lambda text: text.replace('"format_version": 1', '"format_version": 2'),
+    "newer dex": lambda text: text.replace('"format_version": 2', '"format_version": 3'),
     "target `prod`": lambda text: text.replace('"name": "dev"', '"name": "prod"').replace('"duckdb"', '"trino"'),
     "project `other`": lambda text: text.replace('"project": "plant_shop"', '"project": "other"'),
 }
@@ -134,4 +145,5 @@ def test_an_interrupted_snapshot_leaves_the_old_baseline(shop, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         shop.dex.snapshot()
     assert shop.baseline.read_bytes() == old
-    assert {path.name for path in shop.baseline.parent.iterdir()} == {".gitignore", "local", "snapshot.json"}
+    files = {".gitattributes", ".gitignore", "local", "snapshot.json", "snapshot.txt"}
+    assert {path.name for path in shop.baseline.parent.iterdir()} == files

@@ -41,7 +41,7 @@ def test_a_snapshot_measures_everything(engine):
     table = next(one for one in baseline["relations"] if one["name"] == "orders")
     columns = {one["name"]: one for one in baseline["columns"] if one["relation"] == table["identifier"]}
     assert (table["rows"], table["clock"]["last"][:19]) == (240, "2024-03-01 09:00:00")
-    assert sum(table["history"]["periods"].values()) == 227
+    assert sum(map(sum, table["history"]["periods"].values())) == 227
     assert (columns["amount"]["min"], columns["amount"]["max"]) == (10, 16)
     assert sorted(columns["status"]["categories"].values()) == [80, 80, 80]
     assert [(one["rows"], one["orphans"]) for one in baseline["joins"]] == [(240, 0)]

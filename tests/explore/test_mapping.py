@@ -177,6 +177,7 @@ def test_lineage_and_verified_joins_enter_the_baseline(any_shop):
     assert [one["code"] for one in any_shop.dex.check(axes="grain").findings] == ["join_orphans_increased"]
 
 
+@pytest.mark.exhaustive
 def test_both_doors_profile_awkward_inputs_alike(awkward):
     def stable(report):
         datasets = by_name(report.data["datasets"], "identifier")

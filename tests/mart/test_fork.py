@@ -59,6 +59,7 @@ def test_a_fork_takes_the_original_s_place(forked):
     assert "forks" in forked.operation("dex_verify").data["suppressed"]
 
 
+@pytest.mark.exhaustive
 def test_a_changed_original_or_identity_is_high_until_it_is_restamped(forked):
     forked.edit(MODEL, "select id", "-- A comment.\nSELECT id")
     forked.edit("pack/models/gold/schema.yml", "Sums.", "Totals.")

@@ -257,6 +257,7 @@ DESK = {
 }
 
 
+@pytest.mark.exhaustive
 def test_a_tenant_names_no_path_and_every_option_settles_its_choice(trader):
     for name, sql in DESK.items():
         trader.write(f"models/marts/{name}.sql", sql)

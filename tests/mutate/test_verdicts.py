@@ -172,6 +172,7 @@ def test_the_text_and_the_elements_report(tested):
     assert (join["status"], join["location"]["start"]["line"]) == ("Survived", 8)
 
 
+@pytest.mark.exhaustive
 def test_awkward_nodes_are_mutated(awkward):
     report = awkward.dex.mutate(["passing_through", "aliased", "versioned", "appended"], **EVERYTHING)
     assert len(report.data["models"]) == 5

@@ -113,6 +113,7 @@ def planned_edits(project, seed, count):
     return planned
 
 
+@pytest.mark.exhaustive
 def test_a_planned_edit_keeps_every_other_value(sandbox):
     assert set(planned_edits(sandbox("generated"), seed=16961, count=3)) == {"remove", "place", "rename"}
 

@@ -135,6 +135,7 @@ def test_a_chart_names_its_measure_and_has_round_ticks(code, extra, values, capt
     assert [label for label, _ in chart.ticks] == (ticks or ["0%", "50%", "100%"])
 
 
+@pytest.mark.exhaustive
 def test_the_keyboard_reaches_commands_that_work(report, shop, show):
     tab = show(html(page_of(report)))
     tab_to(tab, ".finding > summary")
@@ -203,6 +204,7 @@ def test_only_a_complete_run_is_green(report):
     assert page_of(report, [], complete=False).tone == "medium"
 
 
+@pytest.mark.exhaustive
 def test_two_thousand_findings_fold_and_filter(report, show):
     tab = show(html(crowded(report)))
     assert (tab.locator(".finding").count(), tab.locator(".finding[open]").count()) == (2000, 3)

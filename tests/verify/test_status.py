@@ -23,6 +23,7 @@ def test_a_sound_project_has_no_findings(any_shop, door):
     assert "failed and skipped nodes" not in report.data["suppressed"]
 
 
+@pytest.mark.exhaustive
 def test_awkward_inputs_verify_clean(awkward):
     report = awkward.dex.verify()
     assert report.findings == []

@@ -17,6 +17,6 @@ class Dex(Review, Maintain, Explore, Transform, Semantic, Mart, Diff, Configure)
     """A dbt project. Each method returns an `Envelope`, or raises `DexError`.
 
     The arguments are the command's flags of the same names. `illustrate` adds what a page draws: the
-    graph below each finding, and a mutated model's source. dbt keeps process-wide state, so make one call
-    at a time in a process.
+    graph below each finding, a review's diffs, and a mutated model's source. dbt keeps process-wide state,
+    so make one call at a time in a process.
     """

@@ -202,7 +202,7 @@ def validated(document: dict[str, Any], path: Path) -> Config:
 
 def settings(block: BaseModel, prefix: str = "") -> Iterator[tuple[str, object]]:
     """Each setting's dotted key and value."""
-    for name, value in block.model_dump(exclude_defaults=False).items():
+    for name, value in block.model_dump().items():
         if isinstance(inner := getattr(block, name), BaseModel):
             yield from settings(inner, f"{prefix}{name}.")
         elif isinstance(inner, list):

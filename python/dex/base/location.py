@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from dex.base.cache import CACHE_PATH
 from dex.base.config import CONFIG_PATH, Config, read_config
 from dex.base.files import read_mapping
 from dex.envelope import CostSummary
 from dex.errors import DexError
 
 PROJECT_FILE = "dbt_project.yml"
+LOCAL_PATH = Path(".dex/local")
 NOT_PROJECTS = {"dbt_packages", "dbt_modules", "node_modules", "site-packages", "target"}
 
 Progress = Callable[[str], None]
@@ -68,7 +70,7 @@ class Project:
     @property
     def local(self) -> Path:
         """The folder for what is never committed."""
-        return self.root / ".dex" / "local"
+        return self.root / LOCAL_PATH
 
     @property
     def target_folder(self) -> Path:
@@ -102,7 +104,7 @@ def find_warehouse(options: Options) -> Project:
     """The dbt project or, where there is none, the DuckDB file that --path or the config names."""
     start = (options.repo_root or Path.cwd()).resolve()
     folder = nearest_config(start) or start
-    bare = Project(folder, folder / ".dex" / "local" / "project", read_config(folder), folder, options)
+    bare = Project(folder, folder / LOCAL_PATH / "project", read_config(folder), folder, options)
     database = options.path or bare.configured_database
     named = options.project_dir or from_environment("PROJECT_DIR") or bare.config.dbt_project_dir
     if named or any((place / PROJECT_FILE).is_file() for place in (start, *start.parents)):
@@ -155,7 +157,7 @@ def nearest_config(start: Path) -> Path | None:
 def find_state_dir(options: Options) -> Path:
     """The folder whose `.dex/` holds the cache, for commands that need no warehouse."""
     start = (options.repo_root or Path.cwd()).resolve()
-    if not options.project_dir and (start / ".dex" / "cache.json").is_file():
+    if not options.project_dir and (start / CACHE_PATH).is_file():
         return start
     return find_warehouse(options).root
 

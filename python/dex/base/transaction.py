@@ -9,12 +9,15 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from dex.base.files import write_atomically
+from dex.base.location import LOCAL_PATH
+
+STAGE_PATH = LOCAL_PATH / "stage"
 
 
 @contextmanager
 def locked(root: Path, progress: Callable[[str], None]) -> Iterator[None]:
     """No other dex command runs in the project until the block ends. A write that was killed is undone first."""
-    local = root / ".dex" / "local"
+    local = root / LOCAL_PATH
     local.mkdir(parents=True, exist_ok=True)
     (local / ".gitignore").write_text("*\n")
     lock = FileLock(local / "lock")
@@ -32,7 +35,7 @@ def locked(root: Path, progress: Callable[[str], None]) -> Iterator[None]:
 
 def write_all(root: Path, files: Mapping[str, str | None]) -> None:
     """None deletes a file. Everything is staged first, so only renames happen in the project itself."""
-    stage = root / ".dex" / "local" / "stage"
+    stage = root / STAGE_PATH
     stage.mkdir()
     try:
         for number, (path, text) in enumerate(files.items()):
@@ -57,7 +60,7 @@ def write_all(root: Path, files: Mapping[str, str | None]) -> None:
 
 def roll_back(root: Path) -> None:
     """Undoes what a journal lists, except in a file that someone has changed since."""
-    stage = root / ".dex" / "local" / "stage"
+    stage = root / STAGE_PATH
     journal = stage / "journal"
     for number, path in enumerate(json.loads(journal.read_text(encoding="utf-8")) if journal.exists() else []):
         file, old = (root / path).resolve(), stage / f"{number}.old"

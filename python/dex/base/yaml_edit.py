@@ -18,7 +18,7 @@ def edit(text: str, path: Sequence[Key], value: Any) -> str:
 
     The result is parsed again, and refused unless it differs in exactly that value.
     """
-    bom, body = ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
+    bom, body = split_bom(text)
     before = yaml.safe_load(body) or {}
     after = changed(before, path, value)
     if after == before:
@@ -31,6 +31,11 @@ def edit(text: str, path: Sequence[Key], value: Any) -> str:
         pass
     place = ".".join(map(str, path))
     raise DexError("request", f"Changing `{place}` would change something else too, such as a user of its anchor.")
+
+
+def split_bom(text: str) -> tuple[str, str]:
+    """The byte-order mark, if there is one, and the rest."""
+    return ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
 
 
 def changed(data: Any, path: Sequence[Key], value: Any) -> Any:

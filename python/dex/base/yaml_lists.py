@@ -5,15 +5,13 @@ from collections.abc import Collection, Sequence
 import yaml
 from yaml import SequenceNode
 
-from dex.base.yaml_edit import REMOVE, changed, edit, insert, is_flow, remove
+from dex.base.yaml_edit import REMOVE, changed, edit, insert, is_flow, remove, split_bom
 from dex.base.yaml_nodes import Key, compose, entry
-
-BOM = "\ufeff"
 
 
 def edit_list(text: str, path: Sequence[Key], dropped: Collection[int], added: Sequence[object]) -> str:
     """Takes the items at the positions `dropped` out of the list at `path`, and appends `added`."""
-    bom, body = (BOM, text[1:]) if text.startswith(BOM) else ("", text)
+    bom, body = split_bom(text)
     document = items = yaml.safe_load(body) or {}
     for key in path:
         items = (items or {}).get(key)

@@ -76,3 +76,6 @@ def main() -> None:
     except click.Abort:
         click.echo("Interrupted.", err=True)
         sys.exit(EXIT_INTERRUPTED)
+    finally:
+        # On its way out, Python would spend a second walking those objects. Every file and connection is closed by now.
+        gc.freeze()

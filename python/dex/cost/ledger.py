@@ -10,6 +10,7 @@ from typing import Literal, TypedDict, TypeGuard
 
 from filelock import FileLock, Timeout
 
+from dex.base.location import LOCAL_PATH
 from dex.errors import DexError
 
 LEDGER_PATH = Path(".dex/spend.jsonl")
@@ -50,7 +51,7 @@ class Ledger:
 
     def __init__(self, folder: Path, connector: str) -> None:
         self.path, self.connector = folder / LEDGER_PATH, connector
-        self._holds = folder / ".dex" / "local" / "holds"
+        self._holds = folder / LOCAL_PATH / "holds"
         self._holds.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(self._holds / "ledger.lock")
 

@@ -9,18 +9,7 @@ from dex.base.git import Base
 from dex.base.location import PROJECT_FILE, Project
 from dex.dbt_bridge.base_files import BaseFiles
 from dex.dbt_bridge.base_packages import packages_at_base
-from dex.dbt_bridge.workspace import NOT_LINKED, PACKAGES, outside_name, start_afresh, write_yaml
-
-# Where dbt looks when a project does not say. Docs default to all the others.
-DEFAULT_PATHS = {
-    "model-paths": ["models"],
-    "macro-paths": ["macros"],
-    "seed-paths": ["seeds"],
-    "snapshot-paths": ["snapshots"],
-    "test-paths": ["tests"],
-    "analysis-paths": ["analyses"],
-    "function-paths": ["functions"],
-}
+from dex.dbt_bridge.workspace import DEFAULT_PATHS, NOT_LINKED, PACKAGES, outside_name, start_afresh, write_yaml
 
 
 def prepare_base(project: Project, base: Base) -> Path:

@@ -74,6 +74,7 @@ class Session:
         self._second_connection: Any = None
         self.scan_limit: float | None = None
         self.is_scanning = False
+        self.limits_memory = False
 
     @property
     def adapter(self) -> Any:
@@ -205,6 +206,15 @@ class Session:
             self.adapter.connections.get_thread_connection().handle  # noqa: B018 (reading it connects)
         except Exception as error:  # Every driver has errors of its own, and dbt lets them through.
             raise connection_failure(error, self.warehouse, self.adapter.config.credentials) from None
+        self._turn_off_slow_planners()
+
+    def _turn_off_slow_planners(self) -> None:
+        warehouse, connections = self.warehouse, self.adapter.connections
+        if not warehouse.slow_planners_sql:
+            return
+        for (name,) in warehouse.fetch(connections, warehouse.slow_planners_sql).rows:
+            with contextlib.suppress(DbtBaseException):  # A profile may lock the configuration.
+                warehouse.fetch(connections, warehouse.planner_off_sql % name)
 
     def cancel(self) -> None:
         """Stops the statements that other threads are running."""

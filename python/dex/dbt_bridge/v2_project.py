@@ -7,20 +7,13 @@ from pathlib import Path
 
 from dex.base.files import read_mapping
 from dex.base.location import PROJECT_FILE, Project
+from dex.dbt_bridge.workspace import DEFAULT_PATHS
 from dex.errors import DexError
 
 FROM_V2_ON = re.compile(r"(>=?|=)?\s*2\.")
 WRITTEN_BY_V2 = re.compile(rb'"dbt_version":\s*"2\.')
 # A manifest starts with its metadata, and can be hundreds of megabytes long.
 METADATA_BYTES = 1000
-DEFAULT_FOLDERS = {
-    "model-paths": ["models"],
-    "macro-paths": ["macros"],
-    "seed-paths": ["seeds"],
-    "snapshot-paths": ["snapshots"],
-    "test-paths": ["tests"],
-    "analysis-paths": ["analyses"],
-}
 
 
 def is_for_v2(project: Project) -> bool:
@@ -58,7 +51,7 @@ def parsed_paths(root: Path) -> Iterator[Path]:
     """The folders are among them, since that is where a deleted file shows."""
     settings = read_mapping(root / PROJECT_FILE)
     yield root / PROJECT_FILE
-    for key, default in DEFAULT_FOLDERS.items():
+    for key, default in DEFAULT_PATHS.items():
         for folder in settings.get(key) or default:
             yield root / str(folder)
             yield from (root / str(folder)).rglob("*")

@@ -24,6 +24,16 @@ PACKAGES = "dbt_packages"
 LOCK_FILE = "package-lock.yml"
 NOT_LINKED = {PROJECT_FILE, *PACKAGE_FILES, PACKAGES, LOCK_FILE, ".dex", ".git"}
 PUBLIC_MACROS = ["macros/operations", "macros/shipped"]
+# Where dbt looks when a project does not say. Docs default to all the others.
+DEFAULT_PATHS = {
+    "model-paths": ["models"],
+    "macro-paths": ["macros"],
+    "seed-paths": ["seeds"],
+    "snapshot-paths": ["snapshots"],
+    "test-paths": ["tests"],
+    "analysis-paths": ["analyses"],
+    "function-paths": ["functions"],
+}
 
 
 def bundled_package() -> Path:

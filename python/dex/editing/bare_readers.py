@@ -9,14 +9,13 @@ from sqlglot import exp
 from dex.base.location import PROJECT_FILE
 from dex.dbt_bridge.nodes import Node
 from dex.editing.aliases import without_comments
-from dex.editing.compiled_project import CompiledProject, Statement
+from dex.editing.compiled_project import NODES_WITH_SQL, CompiledProject, Statement
 from dex.editing.files import Site, words
-from dex.editing.macro_calls import macros_of
+from dex.editing.macro_calls import own_macros_of
 from dex.editing.source_map import SourceMap, code_span, spellings
 from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.sql.tree import Tree, upstream
 
-READERS = ("model", "snapshot", "test", "analysis", "operation")
 # A call that takes a table's name, or a whole query, as text.
 TABLE_AS_TEXT = re.compile(r"(?i)\b(?P<function>query_table|query|identifier|table)\s*\(\s*(?P<text>['\[][^)]*)")
 # A table's name in a template, which runs up to the first space outside Jinja.
@@ -60,7 +59,7 @@ def bare_reads(project: CompiledProject, relation: Node) -> Iterator[BareRead]:
         one.keys[:1] == ("vars",) and words(name, one.value) for one in project.files.get(PROJECT_FILE).passages
     )
     for node in project.manifest.nodes.values():
-        if node.resource_type not in READERS or node.unique_id == relation.unique_id:
+        if node.resource_type not in NODES_WITH_SQL or node.unique_id == relation.unique_id:
             continue
         yield from reads_in_hooks(project, node, relation)
         may_come_from_var = in_vars and "var(" in node.raw_code
@@ -86,8 +85,7 @@ def source_reads(project: CompiledProject, relation: Node) -> Iterator[BareRead]
 
 def spells(project: CompiledProject, node: Node, name: str) -> bool:
     """Whether the node's code, or that of a macro of its package, has the name outside a `ref`."""
-    macros = [one for one in macros_of(project.manifest, node) if one.package_name == node.package_name]
-    if any(words(name, macro.macro_sql) for macro in macros):
+    if any(words(name, macro.macro_sql) for macro in own_macros_of(project.manifest, node)):
         return True
     if not words(name, node.raw_code):
         return False

@@ -9,6 +9,7 @@ from typing import Protocol, cast
 from sqlglot import exp
 
 import dex.cost.gate  # noqa: F401 (it lets compiling read rows, once that is confirmed)
+from dex.dbt_bridge.compat.compiling import set_full_refresh
 from dex.dbt_bridge.compiler import ModelCompiler, NotCompiled
 from dex.dbt_bridge.nodes import Node, Resource
 from dex.dbt_bridge.sent_queries import watching_queries
@@ -21,17 +22,14 @@ from dex.operations.survey import Relation
 from dex.project.graph import path_of, relation_key, seed_header
 from dex.project.lineage import Lineage, catalog_of
 from dex.sql.catalog import Catalog
-from dex.sql.resolve import dialect_of, resolve
+from dex.sql.resolve import resolve
 from dex.sql.tree import Field, Tree, Unknown, copies
 
+NODES_WITH_SQL = ("model", "snapshot", "test", "analysis", "operation")
 # What a source map puts into a file, to see where it lands in the SQL.
 MARK = re.compile(r"_dexmark(\d+)_")
 # How an adapter asks for a relation's columns.
 LISTS_COLUMNS = re.compile(r"(?i)(?:^|\()\s*(?:describe\s+(?!\(?\s*(?:select|with)\b)|show\s+columns\b)")
-
-
-class Refreshable(Protocol):
-    full_refresh: bool | None
 
 
 class SnapshotConfig(Protocol):
@@ -109,7 +107,7 @@ class CompiledProject:
         self._add_parents_of_a_build()
         self.manifest.build_parent_and_child_maps()
         self.compiler = ModelCompiler(session)
-        self.dialect = dialect_of(session.connector)
+        self.dialect = session.warehouse.dialect
         self.catalog: Catalog = catalog_of(session, built or {})
         self._learnt: set[str] = set()
         self._statements: dict[str, list[Statement]] = {}
@@ -117,7 +115,7 @@ class CompiledProject:
         self._built_columns = {key.lower(): list(one["columns"]) for key, one in (built or {}).items()}
         for node in self.manifest.nodes.values():
             if node.config.materialized == "incremental":
-                cast(Refreshable, node.config).full_refresh = True
+                set_full_refresh(node, True)
 
     @cached_property
     def _lineage(self) -> Lineage:
@@ -199,7 +197,7 @@ class CompiledProject:
         """A `ref` under a test of `flags.WHICH` makes a parent when `dbt build` parses it, but not in `dbt parse`."""
         nodes = self.manifest.nodes.values()
         for node in (one for one in nodes if "flags.WHICH" in one.raw_code and path_of(one).endswith(".sql")):
-            calls = self.file_of(node).passages[0].template.calls
+            calls = self.file_of(node).template.calls
             parents = [one for one in nodes if one.is_refable and any(refers_to(call, one) for call in calls)]
             known = cast(list[str], node.depends_on.nodes)
             known += [one.unique_id for one in parents if one.unique_id not in known and one is not node]

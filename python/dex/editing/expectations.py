@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dex.editing.compiled_project import CompiledProject
 from dex.editing.payload import Declaration
-from dex.editing.same_trees import Renamed, Renaming
+from dex.editing.renaming import Renamed, Renaming
 
 
 @dataclass(frozen=True)

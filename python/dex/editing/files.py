@@ -113,6 +113,15 @@ class File:
             return []
         return list(self._scalars(root, ())) if root else []
 
+    @property
+    def template(self) -> Template:
+        """Of a file that is not YAML, and so is one passage."""
+        return self.passages[0].template
+
+    @property
+    def line_break(self) -> str:
+        return "\r\n" if "\r\n" in self.text else "\n"
+
     @cached_property
     def values(self) -> dict[tuple[Key, ...], str]:
         return {one.keys: one.value for one in self.passages if not one.is_key}

@@ -15,6 +15,11 @@ def macros_of(manifest: Graph, node: Node | Macro) -> list[Macro]:
     return [manifest.macros[id] for id in ids]
 
 
+def own_macros_of(manifest: Graph, node: Node) -> list[Macro]:
+    """Those of them that are in the node's own package."""
+    return [macro for macro in macros_of(manifest, node) if macro.package_name == node.package_name]
+
+
 def asks_for_columns(manifest: Graph, node: Node | Macro) -> bool:
     """Whether a node's select lists may follow the warehouse, as those of `dbt_utils.star` do."""
     own_code = str(getattr(node, "macro_sql", None) or getattr(node, "raw_code", ""))
@@ -29,7 +34,7 @@ def column_askers(manifest: Graph, files: Files, node: Node) -> list[Site]:
         return []
     askers = {macro.name for macro in macros_of(manifest, node) if asks_for_columns(manifest, macro)}
     sites = []
-    for call in file.passages[0].template.calls:
+    for call in file.template.calls:
         name = call.name.rpartition(".")[2]
         if name == ASK_FOR_COLUMNS or name in askers:
             sites.append(Site(file, (call.start, call.start), "star" if name == "star" else "all_columns", None))

@@ -5,7 +5,6 @@ entry changes, dbt keeps the old one too, and reports the two as duplicates.
 """
 
 import contextlib
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,7 +12,7 @@ from pathlib import Path
 import yaml
 
 from dex.base.files import read_mapping
-from dex.base.location import PROJECT_FILE
+from dex.base.location import PROJECT_FILE, from_environment
 from dex.editing.paths import YAML
 from dex.editing.store import Change
 
@@ -43,7 +42,7 @@ def forget_saved_parse(local: Path) -> None:
 
 def forget_dbts_saved_parse(root: Path) -> None:
     """The same for the user's own dbt, if it keeps that cache inside the project."""
-    folder = os.environ.get("DBT_TARGET_PATH") or read_mapping(root / PROJECT_FILE).get("target-path") or "target"
+    folder = from_environment("TARGET_PATH") or read_mapping(root / PROJECT_FILE).get("target-path") or "target"
     saved = (root / str(folder) / SAVED_PARSE).resolve()
     if saved.is_relative_to(root):
         saved.unlink(missing_ok=True)

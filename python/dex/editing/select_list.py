@@ -13,10 +13,10 @@ from sqlglot import exp
 from dex.editing.compiled_project import CompiledProject, Statement
 from dex.editing.draft import as_text
 from dex.editing.files import File
-from dex.editing.source_map import SourceMap, Written
+from dex.editing.source_map import SourceMap, Written, starts_in
 from dex.editing.sql_edits import Addition, Removal, Replacement
 from dex.sql.implicit_reads import distinct_on, groups_by_all, is_plain_distinct, output_use, set_operation_of
-from dex.sql.names import sql_name
+from dex.sql.names import sql_name, unquoted
 from dex.sql.resolve import aggregates_in
 from dex.sql.rows import is_grouped
 from dex.sql.select_lists import Span, item_span, masked
@@ -331,11 +331,3 @@ def is_plain_aggregate(node: exp.Expr) -> bool:
 def is_among(node: exp.Expr, nodes: Iterable[exp.Expr]) -> bool:
     """By identity, since sqlglot takes any two nodes that read alike for equal."""
     return any(node is other for other in nodes)
-
-
-def starts_in(nodes: Iterable[exp.Expr]) -> list[int]:
-    return [part.meta["start"] for node in nodes for part in node.walk() if "start" in part.meta]
-
-
-def unquoted(name: str) -> str:
-    return name.strip('"`')

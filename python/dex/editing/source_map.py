@@ -4,13 +4,14 @@ The file is compiled once more with a mark at the start of each piece, and the m
 """
 
 import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from sqlglot import exp
 
+from dex.dbt_bridge.nodes import Macro, Node
 from dex.editing.compiled_project import MARK, CompiledProject, Statement
 from dex.editing.files import File, words
 from dex.editing.templates import Piece, pieces_of
@@ -276,17 +277,32 @@ def with_brackets(sql: str, start: int, end: int) -> Span:
     return start, end
 
 
+def starts_in(nodes: Iterable[exp.Expr]) -> list[int]:
+    return [part.meta["start"] for node in nodes for part in node.walk() if "start" in part.meta]
+
+
+def name_start(name: exp.Identifier) -> int:
+    """The offset of a name in the SQL, inside any quotes."""
+    return int(name.meta.get("start", -1) + name.quoted)
+
+
 def code_span(file: File, code: str) -> Span:
     """Where a node's or a macro's code stands in its file."""
     start = file.text.find(code)
     return (start, start + len(code)) if start >= 0 else (0, 0)
 
 
+def code_places(project: CompiledProject, node: Node, macros: Iterable[Macro]) -> list[tuple[File, Span]]:
+    """Where the node's code stands, and then that of each of these macros."""
+    codes = [(project.file_of(node), node.raw_code), *((project.file_of(one), one.macro_sql) for one in macros)]
+    return [(file, code_span(file, code)) for file, code in codes]
+
+
 def spellings(file: File, word: str, within: Span) -> list[Span]:
     """Where SQL or a Jinja string spells the word, apart from the strings that name something else."""
     if not file.path.endswith((".sql", ".py")):
         return []
-    template = file.passages[0].template
+    template = file.template
     others = {span for call in template.calls if call.name in NOT_SQL for _, span in call.strings}
     others |= {call.arguments[0].span for call in template.calls if call.name == "var" and call.arguments}
     strings = [span for span in template.strings if span not in others]

@@ -59,7 +59,7 @@ class State:
 class Comparison:
     """The states `before` and `after` a draft. `edited` are the models whose SQL is new or different.
 
-    `also` names models to analyse though the draft does not touch them. The session is left on the draft.
+    `also` has the ids of models to analyse though the draft does not touch them. The session is left on the draft.
     """
 
     def __init__(
@@ -245,8 +245,8 @@ def located(error: ParseError, draft: Draft) -> DexError:
     return DexError("request", f"{place}The plan would leave a project that does not parse. {error.cause}")
 
 
-def touched(manifest: Graph, draft: Draft, names: Collection[str]) -> set[str]:
-    """The nodes in `names`, and those that the draft's files define, configure or supply with a macro or a source."""
+def touched(manifest: Graph, draft: Draft, ids: Collection[str]) -> set[str]:
+    """The nodes in `ids`, and those that the draft's files define, configure or supply with a macro or a source."""
     if PROJECT_FILE in draft.files:
         return set(manifest.nodes)
     sources = {id for id, source in manifest.sources.items() if path_of(source) in draft.files}
@@ -254,8 +254,7 @@ def touched(manifest: Graph, draft: Draft, names: Collection[str]) -> set[str]:
     return {
         id
         for id, node in manifest.nodes.items()
-        if node.name in names
-        or id in names
+        if id in ids
         or draft.files.keys() & {path_of(node), yaml_path_of(node)}
         or inputs & {*node.depends_on.macros, *node.depends_on_nodes}
     }

@@ -1,1 +1,1 @@
-"""Typed functions over `macros/api`. Nothing else calls a macro."""
+"""Typed functions over `macros/api` and `macros/command/api`. Nothing else calls a macro."""

@@ -9,16 +9,25 @@ from dex.errors import DexError
 from dex.operations.survey import Baseline
 
 BASELINE_PATH = Path(".dex/snapshot.json")
+SUMMARY_PATH = Path(".dex/snapshot.txt")
 MEGABYTE = 10**6
 LARGEST_BASELINE = 200 * MEGABYTE
 
 
 class BaselineStore(TypedDict):
-    """`place` is the file's path or the table's name. `gitignore` has the lines of `.dex/.gitignore`."""
+    """`place` is the file's path or the table's name. The lists are the lines of those files in `.dex/`."""
 
     in_table: bool
     place: str
     gitignore: list[str]
+    gitattributes: list[str]
+
+
+class WrittenBaseline(TypedDict):
+    """The lines of a new baseline, and of its summary for people. A table has no summary."""
+
+    lines: list[str]
+    summary: list[str]
 
 
 def baseline_store(session: Session) -> BaselineStore:
@@ -56,12 +65,17 @@ def parse_baseline(session: Session, text: str, *, allow_damaged: bool = False) 
     return baseline
 
 
-def store_baseline(session: Session, lines: list[str]) -> None:
+def store_baseline(session: Session, written: WrittenBaseline) -> None:
     keep_gitignore(session)
-    if baseline_store(session)["in_table"]:
-        session.call("write_baseline_table", lines=lines)
-    else:
-        write_lines(session.project.root / BASELINE_PATH, lines)
+    store, root = baseline_store(session), session.project.root
+    if store["in_table"]:
+        session.call("write_baseline_table", lines=written["lines"])
+        return
+    write_lines(root / BASELINE_PATH, written["lines"])
+    write_lines(root / SUMMARY_PATH, written["summary"])
+    attributes = root / ".dex" / ".gitattributes"
+    if not attributes.exists():
+        write_lines(attributes, store["gitattributes"])
 
 
 def write_lines(path: Path, lines: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""What the deep connection test asks of the macros: `macros/api/connect.sql`."""
+"""What the deep connection test asks of the macros: `macros/command/api/connect.sql`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict, cast

@@ -1,11 +1,12 @@
 """Running a job's statements. The macros list and judge them; this adds what Jinja cannot do."""
 
 from collections.abc import Callable
+from itertools import count
 
 from dex.dbt_bridge.failures import BudgetReached, StatementError
 from dex.dbt_bridge.session import Session
 from dex.operations.calls import fetch_rows
-from dex.operations.parallel import started_together
+from dex.operations.parallel import in_rounds, started_together
 from dex.operations.probes import Batch, batch_sql, list_statements, record_probes
 from dex.operations.reuse import Reuse
 from dex.operations.survey import Job, Probe, Survey
@@ -24,13 +25,15 @@ def run_job(session: Session, job: Job, after: Callable[[Survey, str], None] | N
 
 def run_stage(session: Session, survey: Survey, stage: str, reuse: Reuse, heading: str) -> None:
     batches = unanswered_batches(session, survey, stage, reuse)
-    with started_together(session, batches) as answers:
-        for number, (batch, answer) in enumerate(zip(batches, answers, strict=True), 1):
-            session.progress(f"{heading}, statement {number} of {len(batches)}")
-            if answer:
-                record_probes(session, survey, batch["probes"], rows=answer.rows)
-            else:
-                run_batch(session, survey, batch["probes"], batch["sql"])
+    numbers = count(1)
+    for together in in_rounds(session, batches):
+        with started_together(session, together) as answers:
+            for batch, answer in zip(together, answers, strict=True):
+                session.progress(f"{heading}, statement {next(numbers)} of {len(batches)}")
+                if answer:
+                    record_probes(session, survey, batch["probes"], rows=answer.rows)
+                else:
+                    run_batch(session, survey, batch["probes"], batch["sql"])
 
 
 def unanswered_batches(session: Session, survey: Survey, stage: str, reuse: Reuse) -> list[Batch]:

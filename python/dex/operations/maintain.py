@@ -6,6 +6,7 @@ from typing import TypedDict
 from dex.dbt_bridge.nodes import Node
 from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Json
+from dex.operations.baseline import WrittenBaseline
 from dex.operations.survey import Baseline, Job, JobOptions, Survey
 
 
@@ -64,10 +65,10 @@ def open_snapshot(session: Session, options: JobOptions, old: Baseline) -> Snaps
     return job
 
 
-def judge_snapshot(session: Session, job: SnapshotJob) -> tuple[Envelope, list[str] | None]:
-    """The report, and the lines of the new baseline. There are none while the scans wait to be confirmed."""
+def judge_snapshot(session: Session, job: SnapshotJob) -> tuple[Envelope, WrittenBaseline | None]:
+    """The report, and the new baseline. There is none while the scans wait to be confirmed."""
     outcome = session.call("judge_snapshot", job=job)
-    return Envelope(**outcome["envelope"]), outcome["lines"]
+    return Envelope(**outcome["envelope"]), outcome["written"]
 
 
 def hash_original(session: Session, original: Node, contract: str) -> OriginalHashes:

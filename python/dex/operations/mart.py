@@ -1,4 +1,4 @@
-"""The macros of macros/api/mart.sql."""
+"""The macros of macros/command/api/mart.sql."""
 
 from typing import NotRequired, TypedDict
 

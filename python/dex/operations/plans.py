@@ -1,4 +1,4 @@
-"""Measuring a plan: `macros/api/plans.sql`."""
+"""Measuring a plan: `macros/command/api/plans.sql`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

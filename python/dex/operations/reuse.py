@@ -15,6 +15,7 @@ from dex.operations.calls import fetch_rows
 from dex.operations.probes import record_probes
 from dex.operations.survey import Probe, Relation, Survey
 
+KEPT_PROBES = "probes.json"
 MOST_KEPT = 50_000
 
 
@@ -23,7 +24,7 @@ class Reuse:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._path = session.cache / "probes.json"
+        self._path = session.cache / KEPT_PROBES
         self._asked: dict[str, Probe] = {}
         self._markers: dict[str, str | None] = {}
         self._listed: dict[tuple[str, str], dict[str, str]] = {}

@@ -1,4 +1,4 @@
-"""A review's scratch tables, tests and findings: `macros/api/review.sql`."""
+"""A review's scratch tables, tests and findings: `macros/command/api/review.sql`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NotRequired, TypedDict, cast

@@ -15,7 +15,7 @@ from dex.project.graph import relation_key
 from dex.project.lineage import Lineage, catalog_of
 from dex.sql.analysis import Analysis, analyse
 from dex.sql.catalog import Catalog
-from dex.sql.parsing import parse
+from dex.sql.parsing import only_statement
 from dex.sql.resolve import resolve
 from dex.sql.tree import Unknown
 
@@ -166,10 +166,7 @@ class Derivations:
                     catalog.columns.setdefault(identifier.lower(), list(relation["columns"]))
 
     def _query(self, sql: str) -> exp.Expr:
-        statements = parse(sql, self._dialect)
-        if len(statements) != 1:
-            raise Unknown("it is not a single statement")
-        [statement] = statements
+        statement = only_statement(sql, self._dialect)
         query: exp.Expr = statement.expression if isinstance(statement, exp.Create) else statement
         if not query or isinstance(query, exp.Command):
             raise Unknown("sqlglot cannot parse its SQL")

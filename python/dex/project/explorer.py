@@ -12,9 +12,10 @@ from dex.cost.gate import admit
 from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Json
 from dex.operations.baseline import keep_gitignore
-from dex.operations.calls import fetch_rows, job_options, publish_profiles
+from dex.operations.calls import job_options, publish_profiles
 from dex.operations.explore import Choice, Coverage, explore_envelope, open_exploration
 from dex.operations.jobs import run_job
+from dex.operations.memory import limit_memory
 from dex.operations.pricing import stage_lines
 from dex.operations.session import open_session
 from dex.operations.survey import Column, Survey
@@ -214,16 +215,6 @@ class Explorer:
             if len(group) == RELATIONS_PER_SAVE or rows >= ROWS_PER_SAVE or identifier == identifiers[-1]:
                 yield group
                 group, rows = [], 0
-
-
-def limit_memory(session: Session) -> None:
-    """Keeps an engine that shares dex's process from taking all the memory, unless the profile sets a limit."""
-    if not (statement := session.warehouse.memory_sql):
-        return
-    credentials = session.adapter.config.credentials
-    settings = (credentials.settings or {}) | (credentials.config_options or {})
-    if "memory_limit" not in settings:
-        fetch_rows(session, statement % f"'{session.project.config.duckdb.memory_limit}'")
 
 
 @contextmanager

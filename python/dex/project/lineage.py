@@ -19,7 +19,7 @@ from dex.operations.survey import Relation
 from dex.project.graph import relation_key
 from dex.sql.analysis import Analysis, analyse
 from dex.sql.catalog import Catalog
-from dex.sql.resolve import dialect_of, resolve
+from dex.sql.resolve import resolve
 from dex.sql.tree import MissingColumn, Unknown
 
 
@@ -51,7 +51,7 @@ class Lineage:
     def __init__(self, session: Session, catalog: Catalog) -> None:
         self.session = session
         self.catalog = catalog
-        self.dialect = dialect_of(session.connector)
+        self.dialect = session.warehouse.dialect
         self.not_compiled: dict[str, NotCompiled] = {}
         self.compiler = ModelCompiler(session)
         self._path = session.cache / "lineage.json"

@@ -14,7 +14,6 @@ from dex.envelope import Json
 from dex.errors import DexError
 from dex.project.semantic_layers.plain_metrics import VALUE, NotPlain, PlainMetrics
 from dex.sql.parsing import parse
-from dex.sql.resolve import dialect_of
 from dex.sql.tree import Unknown
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ class MetricSql:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.manifest = session.manifest
-        self.dialect = dialect_of(session.connector)
+        self.dialect = session.warehouse.dialect
         self._ids: list[str] = []
         self._plain = PlainMetrics(self.manifest, self.dialect, self._stand_in)
         self._engine: Engine | None = None

@@ -12,6 +12,7 @@ from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope, Finding, Json
 from dex.operations import survey as surveys
 from dex.operations.explanation import Lead
+from dex.project.earlier import with_effects
 
 COMMANDS = ("check", "verify", "review")
 # After a day there has been another load, and the finding is looked for again.
@@ -34,12 +35,6 @@ class Run:
     def cause_of(self, id: str) -> Finding:
         """The finding that this one is an effect of, or else itself."""
         return next(one for one in self.findings if id in (other["id"] for other in with_effects([one])))
-
-
-def with_effects(findings: Sequence[Finding]) -> Iterator[Finding]:
-    for finding in findings:
-        yield finding
-        yield from finding["effects"]
 
 
 def run_of(command: str, envelope: Envelope, survey: surveys.Survey | None = None) -> Run:

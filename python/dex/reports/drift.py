@@ -35,7 +35,9 @@ def snapshot_report(data: Json) -> Lines:
             and (kind == "metric" or not layer["metric_count"])
         ),
     ]
-    yield Text.assemble((f"Wrote {data['snapshot_path']}", "bold green"), f": {', '.join(held)}. Commit it.")
+    is_a_file = data["snapshot_path"].startswith(".dex/")
+    advice = " Commit .dex/, and review snapshot.txt there." if is_a_file else ""
+    yield Text.assemble((f"Wrote {data['snapshot_path']}", "bold green"), f": {', '.join(held)}.{advice}")
     yield from coverage_line(data)
     if drift := data.get("accepted_drift"):
         yield Text(f"\nThe new baseline accepts {tally(drift)}.", "bold")

@@ -15,7 +15,7 @@ from dex.reports.findings import tally
 from dex.reports.join_graph import join_drawing
 from dex.reports.page import Page
 from dex.reports.series_chart import series_chart
-from dex.reports.terminal import counted, listed
+from dex.reports.terminal import counted
 from dex.reports.titles import title_of
 
 # Past these, a card starts folded, and then has no drawing.
@@ -39,7 +39,6 @@ def html(page: Page) -> str:
         charts,
         counted,
         join_drawing,
-        listed,
         series_chart,
         tally,
         title_of,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 from xml.etree import ElementTree
 
-from dex.envelope import Envelope, Finding, Json, Severity
+from dex.envelope import Envelope, Finding, Json, Severity, report_of
 from dex.reports import outcome
 from dex.reports.review_parts import VERDICTS, rows_in_words
 from dex.reports.terminal import Report, plain_text
@@ -63,7 +63,7 @@ def as_xml_text(text: str) -> str:
 
 def cases_of(envelope: Envelope, name: str, report: Report | None) -> list[Case]:
     data = envelope.data
-    gate = outcome.report_of(envelope).get("fail_on") or {}
+    gate = report_of(envelope).get("fail_on") or {}
     undone: Result = "skipped" if gate.get("allow_incomplete") else "error"
     cases = [
         *(finding_case(finding, gate.get("severity", "low")) for finding in envelope.findings),
@@ -125,7 +125,7 @@ def model_cases(data: Json) -> Iterator[Case]:
 
 
 def unchecked_cases(envelope: Envelope, undone: Result) -> Iterator[Case]:
-    data = outcome.report_of(envelope)
+    data = report_of(envelope)
     unfinished = data.get("unfinished", [])
     for what, why in data.get("suppressed", {}).items():
         yield Case("not checked", what, undone if what in unfinished else "skipped", why)

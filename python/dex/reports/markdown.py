@@ -20,7 +20,6 @@ LONGEST_TEXT = 600
 LONGEST_BLOCK = 12_000
 LONGEST_NOTE = 300
 MOST_NOTES = 10
-MOST_DOWNSTREAM_NAMES = 6
 SHORTEST_FENCE = 3
 MARKS = {"high": "🔴 high", "medium": "🟠 medium", "low": "⚪ low"}
 VERDICT_MARKS = {"breaks": "🔴", "unknown": "🟣", "data_changes": "🟠", "additive": "🔵", "unchanged": "🟢"}
@@ -164,10 +163,7 @@ def survivor_rows(data: Json) -> Iterator[Sequence[str]]:
 
 
 def attribution(model: Json) -> str:
-    below = [
-        f"{words.capitalize()} downstream: {listed(names, MOST_DOWNSTREAM_NAMES)}."
-        for words, names in plan_parts.downstream(model)
-    ]
+    below = plan_parts.downstream_lines(model)
     parts = fitted(laid_out(plan_parts.model_parts(model)), LONGEST_DETAILS_BYTES)
     return f"\n**{escaped(plan_parts.effect_in_words(model))}**\n{parts}{''.join(laid_out(below))}"
 

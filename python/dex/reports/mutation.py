@@ -6,6 +6,7 @@ from rich.text import Text
 
 from dex.envelope import Json
 from dex.reports.layout import Paragraph
+from dex.reports.mutation_parts import survivor_notes
 from dex.reports.planning import stored_report
 from dex.reports.terminal import Closing, Lines, counted, coverage_line, listed, section, table
 
@@ -59,12 +60,7 @@ def survivors(mutants: list[Json]) -> Lines:
     yield Text.assemble(("\nSURVIVED  ", "bold red"), (place, "cyan"))
     yield Paragraph(Text(f"│ {first['source_line']}", "cyan"), indent=2, hang=2)
     for one in mutants:
-        notes = [
-            one["macro"] and f"It is in {one['macro']}.",
-            one["equivalence"]["status"] == "equivalent" and "It changes no row of the dev data.",
-            one["warned_by"] and f"{listed(one['warned_by'])} only warns.",
-        ]
-        yield Paragraph(Text(" ".join(filter(None, [one["defect"], *notes]))), indent=2)
+        yield Paragraph(Text(" ".join([one["defect"], *survivor_notes(one)])), indent=2)
         yield Paragraph(Text(f"Add {one['suggested_test']}.", "dim"), indent=4)
 
 

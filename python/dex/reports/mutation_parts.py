@@ -75,6 +75,15 @@ def propose_command(model: Json) -> str:
     return f"dex transform test --mutate {shlex.quote(model['name'])} --propose"
 
 
+def survivor_notes(mutant: Json) -> list[str]:
+    notes = [
+        mutant["macro"] and f"It is in {mutant['macro']}.",
+        mutant["equivalence"]["status"] == "equivalent" and "It changes no row of the dev data.",
+        mutant["warned_by"] and f"{listed(mutant['warned_by'])} only warns.",
+    ]
+    return [one for one in notes if one]
+
+
 def survivors_of(data: Json, model: Json) -> list[Survivor]:
     """In the order of their lines."""
     proposal = data.get("proposal") or {"tests": [], "remaining": {}}
@@ -85,9 +94,7 @@ def survivors_of(data: Json, model: Json) -> list[Survivor]:
         anchor, test = killers.get(mutant["id"], (None, None))
         why_not = proposal["remaining"].get(mutant["id"])
         notes = [
-            mutant["macro"] and f"It is in {mutant['macro']}.",
-            mutant["equivalence"]["status"] == "equivalent" and "It changes no row of the dev data.",
-            mutant["warned_by"] and f"{listed(mutant['warned_by'])} only warns.",
+            *survivor_notes(mutant),
             why_not and f"No test is proposed, because {why_not}.",
             not test and f"Add {mutant['suggested_test']}.",
         ]

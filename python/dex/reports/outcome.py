@@ -9,11 +9,6 @@ from dex.reports.terminal import counted, incomplete_line, listed
 MOST_NAMES = 2
 
 
-def report_of(envelope: Envelope) -> Json:
-    """The data that has the findings and what was not checked. A build keeps them under `verification`."""
-    return envelope.data.get("verification") or envelope.data
-
-
 def why_incomplete(envelope: Envelope) -> str | None:
     """With the way to go on, which the terminal gives in the report itself."""
     why = incomplete_line(envelope)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from dex.envelope import Envelope, Finding, Json
+from dex.envelope import Envelope, Finding, Json, report_of
 from dex.reports import answers
 from dex.reports.findings import tally
 from dex.reports.map_parts import map_headline, map_lead
@@ -34,7 +34,7 @@ class Page:
     @property
     def judged(self) -> Json:
         """The part of `data` that has the findings."""
-        return self.data.get("verification") or self.data
+        return report_of(self.envelope)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -45,7 +45,7 @@ class Page:
 
     @property
     def resolved(self) -> list[Finding]:
-        return list(self.judged.get("resolved") or self.data.get("resolved") or [])
+        return list(self.data.get("resolved") or [])
 
     @property
     def baseline(self) -> str | None:
@@ -114,7 +114,7 @@ class Page:
         sentences = plan_lead(self.data) if self.data.get("row_attribution") else []
         if len(self.findings) > 1 and (reach := answers.reach_in_words(self.findings)):
             sentences.append(f"Together, the findings reach {reach}.")
-        if "resolved" in self.judged or "resolved" in self.data:
+        if "resolved" in self.data:
             sentences.append(answers.changes_in_words(self.findings, self.resolved))
         return sentences
 

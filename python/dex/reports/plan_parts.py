@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dex.envelope import Json
 from dex.reports import review_parts as review
 from dex.reports.answers import joined
-from dex.reports.terminal import counted
+from dex.reports.terminal import counted, listed
 
 IMPACTS = {"breaking": "affected", "unknown": "perhaps affected", "additive": "not affected"}
+MOST_DOWNSTREAM_NAMES = 6
 
 
 def plan_headline(models: list[Json]) -> str:
@@ -69,3 +70,8 @@ def downstream(model: Json) -> Iterator[tuple[str, list[str]]]:
         names = [one["name"] if one["kind"] == "model" else f"{one['name']} ({one['kind']})" for one in readers]
         if names:
             yield words, list(dict.fromkeys(names))
+
+
+def downstream_lines(model: Json) -> Iterator[str]:
+    for words, names in downstream(model):
+        yield f"{words.capitalize()} downstream: {listed(names, MOST_DOWNSTREAM_NAMES)}."

@@ -6,10 +6,9 @@ from rich.text import Text
 
 from dex.envelope import Json
 from dex.reports.layout import Paragraph
-from dex.reports.plan_parts import downstream
+from dex.reports.plan_parts import downstream_lines, moved_columns
 from dex.reports.terminal import Closing, Lines, counted, listed, section, table
 
-MOST_DOWNSTREAM_NAMES = 6
 MOST_PATHS = 2
 UP_TO_MINUTES = len("YYYY-MM-DDTHH:MM")
 
@@ -70,18 +69,12 @@ def attribution_tables(model: Json) -> Iterator[tuple[list[str], list[tuple[str,
             total(one["total_before"]),
             total(one["total_after"]),
         )
-        for one in model["columns"].get("changes", [])
-        if one["changed_rows"] or one["total_before"] != one["total_after"]
+        for one in moved_columns(model)
     ]
     if changes:
         yield ["Change", "SQL", ">Rows, alone"], changes
     if moved:
         yield ["Column", ">Rows changed", ">Total before", ">Total after"], moved
-
-
-def downstream_lines(model: Json) -> Iterator[str]:
-    for words, names in downstream(model):
-        yield f"{words.capitalize()} downstream: {listed(names, MOST_DOWNSTREAM_NAMES)}."
 
 
 def total(value: float | None) -> str:

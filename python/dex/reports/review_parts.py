@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 from dex.envelope import Json
+from dex.reports.answers import SHORT_COMMIT
 from dex.reports.terminal import counted, listed
 
 VERDICTS = {
@@ -15,7 +16,6 @@ VERDICTS = {
     "unchanged": "unchanged",
 }
 ABSENT = "-"
-SHORT_COMMIT = 7
 MOST_TOTALS = 10
 MOST_NAMES = 12
 MOST_DECIMALS = 12

@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from dex.envelope import Envelope, Finding, Json, Owner
+from dex.envelope import Envelope, Finding, Json, Owner, report_of
 from dex.reports import outcome
 from dex.reports.findings import tally
 from dex.reports.review_parts import VERDICTS, changed_models, rows_in_words
@@ -62,13 +62,13 @@ def result_in_words(envelope: Envelope) -> str:
         return "The relations differ" if outcome.relations_differ(data) else "No difference"
     if "mutants" in data:
         return f"{data['counts']['survived']:,} of {counted(data['counts']['generated'], 'mutant')} survived"
-    if "findings" in outcome.report_of(envelope):
+    if "findings" in report_of(envelope):
         return found
     return "The build passed" if data.get("outcome") == "validated" else "Done"
 
 
 def opening_blocks(envelope: Envelope, command: str) -> Iterator[Json]:
-    target, coverage = envelope.connection.get("target"), outcome.report_of(envelope).get("coverage")
+    target, coverage = envelope.connection.get("target"), report_of(envelope).get("coverage")
     facts = [
         f"dex {command}".strip(),
         target and f"target {target['name']}",
@@ -95,7 +95,7 @@ def item_blocks(envelope: Envelope, report: Report | None) -> Iterator[Json]:
         for one in changed_models(data):
             words = f" {VERDICTS[one['verdict']]}. Rows: {rows_in_words(one)}. {one['reason'] or ''}".rstrip()
             yield paragraph([text(one["name"], "code"), text(words)])
-    elif report and "findings" not in outcome.report_of(envelope) and (body := plain_text(envelope, report)):
+    elif report and "findings" not in report_of(envelope) and (body := plain_text(envelope, report)):
         element = {"type": "text", "text": shortened(body, LONGEST_TEXT)}
         yield {"type": "rich_text", "elements": [{"type": "rich_text_preformatted", "elements": [element]}]}
 

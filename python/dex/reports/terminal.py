@@ -9,7 +9,7 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
-from dex.envelope import Envelope, Json, amount_in_words
+from dex.envelope import Envelope, Json, amount_in_words, report_of
 from dex.reports.layout import Grid, Paragraph
 from dex.reports.layout import printable as printable
 
@@ -60,7 +60,7 @@ def opening(envelope: Envelope) -> Lines:
 
 def incomplete_line(envelope: Envelope) -> str | None:
     """The sentence that opens every report of a run that left work undone."""
-    data = envelope.data.get("verification") or envelope.data
+    data = report_of(envelope)
     if envelope.complete or envelope.status == "error":
         return None
     hint = envelope.data.get("offer", {}).get("hint")
@@ -158,7 +158,7 @@ def notes(envelope: Envelope) -> Iterator[RenderableType]:
 
 def notes_of(envelope: Envelope) -> dict[str, list[str]]:
     by_reason = defaultdict(list)
-    data = envelope.data.get("verification") or envelope.data
+    data = report_of(envelope)
     for what, why in data.get("suppressed", {}).items():
         by_reason[why].append(what)
     accepted = defaultdict(list)

@@ -97,7 +97,7 @@ def exposures_of(tree: Tree, joins: list[Join], query: Query, output: Field, cal
                 output=output,
                 inputs=[one.name for one in values],
                 conditions=conditions,
-                groups=[spelt for one in group_keys(tree, query, call) if (spelt := spelt_at(tree, join, one))],
+                groups=[spelt for one in group_keys(query, call) if (spelt := spelt_at(tree, join, one))],
                 value=value,
                 measured=can_measure(tree, join, value),
                 additive=isinstance(call, ADDITIVE) and is_plain,
@@ -174,7 +174,7 @@ def counts_for_something(call: exp.Expr, value: exp.Expr) -> exp.Expr:
     return exp.Not(this=exp.Is(this=exp.paren(value), expression=exp.Null()))
 
 
-def group_keys(tree: Tree, query: Query, call: exp.Expr) -> list[exp.Expr]:
+def group_keys(query: Query, call: exp.Expr) -> list[exp.Expr]:
     if window := call.find_ancestor(exp.Window):
         return list(window.args.get("partition_by") or [])
     group = query.node.args.get("group")

@@ -8,8 +8,8 @@ from functools import partial
 from sqlglot import exp
 
 from dex.sql.fingerprints import ExpressionHasher, compares_whole_rows
+from dex.sql.parsing import only_statement
 from dex.sql.resolve import QUERIES, aggregates_in
-from dex.sql.rewrite import only_statement
 from dex.sql.rows import conjuncts
 from dex.sql.tree import Field, Query, Tree
 

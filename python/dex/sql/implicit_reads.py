@@ -106,7 +106,7 @@ def _source_uses(query: Query, source: Source, is_column: IsColumn) -> Iterator[
     relabelled = source.fields[: len(source.node.alias_column_names)]
     if any(is_column(_before_its_label(one)) for one in relabelled):
         yield BY_LABELS
-    if any(map(is_column, source.arguments)) and any(map(_uses_unlisted_columns, _pivots(source))):
+    if any(map(is_column, source.arguments)) and any(map(_uses_unlisted_columns, source.pivots)):
         yield "a PIVOT or UNPIVOT works on every column"
     if any(map(is_column, source.fields)) and query.node.find(exp.PositionalColumn):
         yield "`#n` counts columns by position"
@@ -116,10 +116,6 @@ def _before_its_label(one: Field) -> Field:
     if one.origin:
         return Field(one.origin[1], origin=one.origin)
     return one.inputs[0] if one.inputs else one
-
-
-def _pivots(source: Source) -> list[exp.Expr]:
-    return [source.node] if isinstance(source.node, exp.Pivot) else source.node.args.get("pivots") or []
 
 
 def _uses_unlisted_columns(pivot: exp.Expr) -> bool:

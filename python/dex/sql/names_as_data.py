@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from dex.sql.tree import Field, Query, Source, Tree, named
+from dex.sql.tree import Field, Query, Source, Tree, named, pivot_clauses
 
 # Besides a struct, these name a member of their result after each bare column that they are given.
 NAMING_FUNCTIONS = ("struct_insert", "struct_update", "union_value", "xmlforest", "xmlattributes")
@@ -105,8 +105,7 @@ class NameUses:
     def _in_pivots(self, source: Source) -> Iterator[NameUse]:
         if not self._any(source.arguments):
             return
-        pivots = [source.node] if isinstance(source.node, exp.Pivot) else source.node.args.get("pivots") or []
-        for pivot in pivots:
+        for pivot in source.pivots:
             if pivot.args.get("unpivot"):
                 patterns = [one for one in own_nodes(pivot) if isinstance(one, exp.Columns)]
                 if picking := [one for one in patterns if picks(one, self.name)]:
@@ -156,10 +155,8 @@ def is_alias(one: Field) -> bool:
 
 
 def own_nodes(pivot: exp.Expr) -> Iterator[exp.Expr]:
-    """A pivot's clauses, without the query that it turns."""
-    for part in pivot.iter_expressions():
-        if part.arg_key not in ("this", "with_"):
-            yield from part.walk()
+    for part in pivot_clauses(pivot):
+        yield from part.walk()
 
 
 def picks(columns: exp.Columns, name: str) -> bool:

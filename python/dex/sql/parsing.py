@@ -28,6 +28,13 @@ def parse(sql: str, dialect: str) -> list[exp.Expr]:
         raise Unknown("sqlglot cannot parse its SQL") from None
 
 
+def only_statement(sql: str, dialect: str) -> exp.Expr:
+    statements = parse(sql, dialect)
+    if len(statements) != 1:
+        raise Unknown("it is not a single statement")
+    return statements[0]
+
+
 def one_expression(text: str, dialect: str) -> exp.Expr | None:
     """None unless the text is a single value, with no alias, subquery or Jinja."""
     try:

@@ -10,7 +10,7 @@ from sqlglot import exp
 from dex.sql.carried import values_in
 from dex.sql.catalog import Catalog
 from dex.sql.resolve import QUERIES, resolve
-from dex.sql.tree import Field, Source, Tree, Unknown, named
+from dex.sql.tree import Field, Source, Tree, Unknown, named, pivot_clauses
 
 
 def bind_pivot_subqueries(statement: exp.Expr, tree: Tree, catalog: Catalog) -> None:
@@ -29,10 +29,9 @@ def bind_pivot_subqueries(statement: exp.Expr, tree: Tree, catalog: Catalog) -> 
 
 def pivot_subqueries(statement: exp.Expr) -> Iterator[exp.Expr]:
     for pivot in statement.find_all(exp.Pivot):
-        for part in pivot.iter_expressions():
-            if part.arg_key not in ("this", "with_"):
-                nodes = part.walk(prune=lambda node: isinstance(node, QUERIES))
-                yield from (node for node in nodes if isinstance(node, QUERIES))
+        for part in pivot_clauses(pivot):
+            nodes = part.walk(prune=lambda node: isinstance(node, QUERIES))
+            yield from (node for node in nodes if isinstance(node, QUERIES))
 
 
 def shown_by_pivots(tree: Tree) -> Iterator[Field]:
@@ -47,8 +46,7 @@ def shown_by_pivots(tree: Tree) -> Iterator[Field]:
 
 def unlisted_keys(source: Source) -> Iterator[exp.Expr]:
     """What the source pivots on, unless the query lists the values itself."""
-    pivots = [source.node] if isinstance(source.node, exp.Pivot) else source.node.args.get("pivots") or []
-    for pivot in pivots:
+    for pivot in source.pivots:
         if pivot.args.get("unpivot"):
             continue
         # `pivot t on key` has its keys in `expressions`, and `t pivot (… for key in …)` in `fields`.

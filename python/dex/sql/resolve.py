@@ -3,13 +3,12 @@
 import logging
 import re
 
-import sqlglot
 from sqlglot import exp
 
 from dex.sql.catalog import Catalog
-from dex.sql.parsing import parse
+from dex.sql.parsing import only_statement
 from dex.sql.scope import Scope, everything, star_of, without_excluded
-from dex.sql.tree import Field, MissingColumn, Query, Source, Tree, Unknown, named
+from dex.sql.tree import Field, MissingColumn, Query, Source, Tree, Unknown, named, pivot_clauses
 
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
@@ -17,17 +16,11 @@ QUERIES = (exp.Select, exp.SetOperation)
 NOT_COLUMNS = re.compile(r"(?i)current_\w+|(session_)?user|localtime(stamp)?|sysdate|rowid|ctid|xmin")
 
 
-def dialect_of(adapter: str) -> str:
-    return adapter if sqlglot.Dialect.get(adapter) else ""
-
-
 def resolve(sql: str | exp.Expr, dialect: str, catalog: Catalog) -> Tree:
-    statements = parse(sql, dialect) if isinstance(sql, str) else [sql]
-    if len(statements) != 1:
-        raise Unknown("it is not a single statement")
+    statement = only_statement(sql, dialect) if isinstance(sql, str) else sql
     resolver = Resolver(catalog)
     try:
-        root = resolver.query(statements[0], {}, None)
+        root = resolver.query(statement, {}, None)
     except RecursionError:
         raise Unknown("its SQL is nested too deeply") from None
     return Tree(root, dialect, resolver.bindings, resolver.relations)
@@ -197,8 +190,7 @@ class Resolver:
             arguments = everything(source)
             if isinstance(inner, exp.Pivot) and inner.args.get("group") and inner.args.get("using"):
                 within = Scope(Query(inner, sources=[source]), scope.ctes, scope.outer, list(source.fields))
-                parts = [part for part in inner.iter_expressions() if part.arg_key not in ("this", "with_")]
-                arguments = [one for part in parts for one in self.bind(part, within)]
+                arguments = [one for part in pivot_clauses(inner) for one in self.bind(part, within)]
             return Source(alias or source.alias, node, arguments=arguments, open=True, pivoted=source)
         for position, label in enumerate(node.alias_column_names):
             if position < len(source.fields):

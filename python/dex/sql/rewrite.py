@@ -6,18 +6,10 @@ from collections.abc import Mapping
 from sqlglot import exp
 
 from dex.sql.catalog import Catalog
-from dex.sql.parsing import parse
+from dex.sql.parsing import only_statement
 from dex.sql.resolve import is_table
-from dex.sql.tree import Unknown
 
 PLACEHOLDER = "dex_select_in_place_"
-
-
-def only_statement(sql: str, dialect: str) -> exp.Expr:
-    statements = parse(sql, dialect)
-    if len(statements) != 1:
-        raise Unknown("it is not a single statement")
-    return statements[0]
 
 
 def reading_instead(sql: str, dialect: str, selects: Mapping[str, str]) -> str:

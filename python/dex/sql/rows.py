@@ -110,8 +110,7 @@ def shows_repeats(tree: Tree, step: Step) -> bool:
 
 def pivots_of(source: Source) -> list[exp.Expr]:
     """The PIVOTs that aggregate a source's rows."""
-    clauses = [source.node] if isinstance(source.node, exp.Pivot) else source.node.args.get("pivots") or []
-    return [one for one in clauses if not one.args.get("unpivot")]
+    return [one for one in source.pivots if not one.args.get("unpivot")]
 
 
 def pivots_one_of(queries: tuple[Query, ...], source: Source) -> bool:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from dex.sql.parsing import only_statement
 from dex.sql.resolve import aggregates_in
-from dex.sql.rewrite import only_statement
 from dex.sql.rows import is_grouped
 from dex.sql.tree import Field, Query, Tree, copies
 

@@ -27,9 +27,6 @@ class Tokens:
         indexes = range(start, len(self.words) if step > 0 else -1, step)
         return next((index for index in indexes if re.fullmatch(pattern, self.words[index], re.IGNORECASE)), start)
 
-    def line(self, index: int) -> int:
-        return self.text.count("\n", 0, self.starts[index]) + 1
-
 
 def aligned(one: Tokens, other: Tokens) -> dict[int, int]:
     """The index in `other` of each token of `one` that it also has."""

@@ -55,8 +55,13 @@ class Source:
     pivoted: "Source | None" = None  # what a PIVOT or UNPIVOT turns
     in_group: bool = False  # one of `b` and `c` in `a join (b join c on …) on …`
 
-    def add(self, name: str, inputs: list[Field], stored_as: str | None = None) -> Field:
-        origin = (self.relation, (stored_as or name).lower()) if self.relation else None
+    @property
+    def pivots(self) -> list[exp.Expr]:
+        """Its PIVOTs and UNPIVOTs, written as a statement or as clauses after a table."""
+        return [self.node] if isinstance(self.node, exp.Pivot) else self.node.args.get("pivots") or []
+
+    def add(self, name: str, inputs: list[Field]) -> Field:
+        origin = (self.relation, name.lower()) if self.relation else None
         self.fields.append(Field(name, inputs, origin=origin, source=self))
         return self.fields[-1]
 
@@ -112,6 +117,11 @@ class Tree:
 
     def text(self, node: exp.Expr) -> str:
         return node.sql(self.dialect, comments=False)
+
+
+def pivot_clauses(pivot: exp.Expr) -> list[exp.Expr]:
+    """A pivot's own parts, without the query that it turns."""
+    return [part for part in pivot.iter_expressions() if part.arg_key not in ("this", "with_")]
 
 
 def named(fields: Iterable[Field], name: str) -> list[Field]:

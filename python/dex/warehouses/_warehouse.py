@@ -94,6 +94,9 @@ class Warehouse:
     timeout_sql: str | None = None
     """Limits the statements of this transaction to %d milliseconds."""
     memory_sql: str | None = None
+    default_memory_sql = ""
+    # The bytes that hold tables which were read, and those in other use.
+    cache_sql: str | None = None
     """Limits an engine that shares dex's process to the literal %s."""
     sample_sql = "%(select)s limit %(rows)d"
     """At most %(rows)d rows of %(select)s, and the same ones each time where the warehouse allows."""

@@ -69,6 +69,12 @@ class DuckDB(Warehouse):
     functions_sql = "select distinct function_name from duckdb_functions() where not internal"
     read_only_sql = "begin transaction read only"
     memory_sql = "set memory_limit = %s"
+    # In DuckDB 1.x, `reset` alone changes only what the setting shows, and leaves the lower limit in force.
+    default_memory_sql = "reset memory_limit; set memory_limit = current_setting('memory_limit')"
+    cache_sql = """
+        select sum(memory_usage_bytes) filter (tag = 'BASE_TABLE'), sum(memory_usage_bytes) filter (tag != 'BASE_TABLE')
+        from duckdb_memory()
+    """
     sample_sql = "select * from (%(select)s) using sample reservoir(%(rows)d rows) repeatable (0)"
 
     # It plans each statement on one core, and on small tables planning is the cost.

@@ -16,9 +16,10 @@ def snapshot_of(scratch: Scratch, name: str) -> Baseline:
     session = scratch.session
     job = open_snapshot(session, options_for(scratch, name), {})
     measure(session, job["surveys"][0])
-    _, lines = judge_snapshot(session, job)
-    require(lines, "The snapshot gave no baseline.")
-    return parse_baseline(session, "\n".join(lines or []))
+    _, written = judge_snapshot(session, job)
+    if not written:
+        raise Failed("The snapshot gave no baseline.")
+    return parse_baseline(session, "\n".join(written["lines"]))
 
 
 def findings_since(scratch: Scratch, name: str, baseline: Baseline) -> list[Finding]:

@@ -7,7 +7,7 @@ from dex.base.location import PROJECT_FILE, Project
 from dex.base.yaml_lists import edit_list
 from dex.base.yaml_nodes import Row
 from dex.commands.maintain.check import require_baseline, run_check
-from dex.commands.maintain.verify import run_verify
+from dex.commands.maintain.verify import surveyed_verify
 from dex.cost.estimates import Line
 from dex.cost.gate import admit
 from dex.dbt_bridge.session import Session
@@ -130,7 +130,7 @@ def run(session: Session, options: JobOptions, command: str, asked: Acceptance) 
     if command == "lint":
         names_a_strict_rule = any(rule.is_strict and rule.code in asked.codes for rule in RULES)
         return run_lint(session, with_scan(options, False), asked.strict or names_a_strict_rule)
-    report = run_check(session, options)[0] if command == "check" else run_verify(session, options)
+    report, _ = (run_check if command == "check" else surveyed_verify)(session, options)
     if "acceptable" not in report.data:
         raise DexError("prerequisite", f"{report.findings[0]['detail']} That cannot be accepted: mend it first.")
     return report

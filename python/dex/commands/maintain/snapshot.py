@@ -48,15 +48,15 @@ def snapshot(
         )
         if not project_only:
             measure(session, job)
-        envelope, lines = judge_snapshot(session, job)
-        if not lines:
+        envelope, written = judge_snapshot(session, job)
+        if not written:
             return envelope
 
         if old_text is not None and not old:
             copy = project.local / "snapshot.damaged.json"
             write_atomically(copy, old_text)
             envelope.warnings.append(f"The old baseline was damaged, so no drift was reviewed. A copy is at {copy}.")
-        store_baseline(session, lines)
+        store_baseline(session, written)
         return envelope
 
 

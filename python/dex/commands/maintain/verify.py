@@ -42,10 +42,6 @@ def verify(
     return envelope
 
 
-def run_verify(session: Session, options: JobOptions) -> Envelope:
-    return surveyed_verify(session, options)[0]
-
-
 def surveyed_verify(session: Session, options: JobOptions) -> tuple[Envelope, Survey]:
     results = run_results_path(session.project)
     if not results.is_file():

@@ -98,7 +98,7 @@ class Designer:
         self._chosen: list[Fact] = []
         self._guesses: dict[Mention, Column] = {}
 
-    def design(self, anchor: Table | None = None) -> Design:
+    def design(self, anchor: Table | None) -> Design:
         # A count of rows goes with the other measures, so it comes last.
         for measure in sorted(self.shape.measures, key=lambda one: not amounts_of(one)):
             best = self._for_amounts(measure) if amounts_of(measure) else self._for_rows(measure)

@@ -13,6 +13,7 @@ from dex.dbt_bridge.nodes import Graph, Node
 from dex.dbt_bridge.session import Session
 from dex.editing.declarations import find_model
 from dex.editing.draft import Draft
+from dex.editing.macro_calls import macros_of
 from dex.editing.paths import resource_folders
 from dex.editing.propose import SameRows, propose
 from dex.editing.states import lay_over
@@ -139,10 +140,7 @@ def carry_variables(session: Session, draft: Draft, original: Node) -> None:
     ours = draft.value(PROJECT_FILE, ["vars"]) or {}
     scoped = ours.get(package) or {}
     known = theirs | (theirs.get(package) or {}) | scoped
-    macros = list(original.depends_on.macros)
-    for id in macros:
-        macros += [one for one in session.manifest.macros[id].depends_on.macros if one not in macros]
-    code = "\n".join([original.raw_code, *(session.manifest.macros[id].macro_sql for id in macros)])
+    code = "\n".join([original.raw_code, *(macro.macro_sql for macro in macros_of(session.manifest, original))])
     for name in dict.fromkeys(re.findall(r"""\bvar\(\s*['"]([^'"]+)""", code)):
         if name in known and (name in scoped or name not in ours):
             draft.put(PROJECT_FILE, ["vars", own, name], known[name])

@@ -29,6 +29,7 @@ from dex.editing.select_list import Blocked, SelectList, qualifier
 from dex.editing.sql_edits import Addition
 from dex.errors import DexError
 from dex.project.graph import relation_key
+from dex.sql.names import unquoted
 from dex.sql.parsing import parse
 from dex.sql.rows import Step, driving_relation, driving_source, is_grouped, steps
 from dex.sql.tree import Field, Query, Source, copies, named, origins
@@ -112,9 +113,7 @@ class InPlace:
         return found[0] if found else None
 
     def _stored(self, one: Field) -> Column | None:
-        origin = copies(one)[-1].origin
-        table = self.catalogue.by_key.get(origin[0]) if origin else None
-        return table.columns.get(origin[1]) if table and origin else None
+        return self.catalogue.column_at(copies(one)[-1].origin)
 
     def _keeps_the_grain(self, step: Step, expression: exp.Expr, fields: dict[Mention, Field]) -> bool:
         folds_later = any(is_grouped(one) or one.node.args.get("distinct") or one.branches for one in step.later)
@@ -164,7 +163,7 @@ class InPlace:
             one = fields[Mention.of(node)] if isinstance(node, exp.Column) else None
             if not one or not one.source:
                 return node
-            return qualified(qualifier(one.source).rstrip(".").strip('"`'), one.name, self.reading.dialect)
+            return qualified(unquoted(qualifier(one.source).rstrip(".")), one.name, self.reading.dialect)
 
         def is_amount(column: exp.Column) -> bool:
             stored = self._stored(fields[Mention.of(column)])

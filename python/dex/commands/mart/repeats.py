@@ -76,7 +76,7 @@ class Repeats:
             yield (Unique((column,)),)
             return
         steps = [one for one in column.lineage if one.may_repeat_original]
-        if not steps or column.is_borrowed or any(merges_rows(one.table) for one in steps):
+        if not steps or column.is_borrowed or any(one.table.merges_rows for one in steps):
             return
         if first := steps[-1].original:
             for key in self.identities.likely_keys(first.table):
@@ -96,9 +96,9 @@ class Repeats:
         for key in self.identities.likely_keys(above):
             if copies := copies_of(key, table, are_joined=False):
                 # Grouping by what is no key would merge values, which the counts of the result cannot show.
-                is_key = (Unique(key, allows_nulls=False),) if merges_rows(table) and key not in above.keys else ()
+                is_key = (Unique(key, allows_nulls=False),) if table.merges_rows and key not in above.keys else ()
                 yield (Unique(copies, allows_nulls=False), *is_key)
-        if merges_rows(table) or table.flow["splits_rows"]:
+        if table.merges_rows or table.flow["splits_rows"]:
             return
         if not table.flow["may_drop_rows"] and all(one["pairs"] for one in table.open_joins):
             yield (SameRowCount(table, above),)
@@ -109,7 +109,7 @@ class Repeats:
     def _proofs_of_children(self, step: Column) -> Iterator[Proof]:
         """In `orders left join items`, an item is there once if its order is, and no other join repeats it."""
         table, link = step.table, self._link_of(step)
-        if not link or not link["on_spine"] or not table.flow or merges_rows(table) or table.flow["splits_rows"]:
+        if not link or not link["on_spine"] or not table.flow or table.merges_rows or table.flow["splits_rows"]:
             return
         ours = self._own_columns(link)
         others = [self._joined_columns(one) for one in table.open_joins if one is not link]
@@ -142,10 +142,6 @@ class Repeats:
         """The columns whose uniqueness would keep the join from repeating a row."""
         columns = (self.catalogue.column_at(theirs) for _, theirs in link["pairs"])
         return tuple(one for one in columns if one and one.table is self._joined_table(link))
-
-
-def merges_rows(table: Table) -> bool:
-    return bool(table.flow and table.flow["merges_rows"])
 
 
 def copies_of(key: Columns, table: Table, are_joined: bool) -> Columns | None:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from itertools import chain, count
 from textwrap import indent
 
 from sqlglot import exp
@@ -22,6 +21,7 @@ from dex.commands.mart.expressions import (
 )
 from dex.commands.mart.facts import Fact
 from dex.commands.mart.paths import Path, Place
+from dex.editing.staging import free_name
 
 AUDIT = {"built_at": "{{ dbt.current_timestamp() }}", "dbt_invocation_id": "'{{ invocation_id }}'"}
 TOTALS = "at_grain"
@@ -74,8 +74,7 @@ class Writer:
                 [function_of(measure).key, *(one.name for one in mentions(measure)[:1] if one.name.isidentifier())]
             )
             taken = {*self.names.values(), *self.dimensions, *design.shape.measured}
-            numbered = (f"{name}_{number}" for number in count(2))
-            self.names[measure] = next(one for one in chain([name], numbered) if one not in taken)
+            self.names[measure] = free_name(name, taken)
 
     def model(self) -> str:
         facts = self.design.facts

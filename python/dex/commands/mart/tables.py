@@ -14,6 +14,7 @@ from dex.project.conventions.layers import layer_of
 from dex.project.graph import reference, relation_key
 from dex.project.lineage import Lineage, catalog_of
 from dex.sql.analysis import Analysis
+from dex.sql.names import unquoted
 from dex.sql.row_flow import Link, RowFlow
 from dex.sql.tree import Origin
 
@@ -81,6 +82,10 @@ class Table:
     staged_by: "Table | None" = None  # for a base model, the staging model that cleans it
 
     @property
+    def merges_rows(self) -> bool:
+        return bool(self.flow and self.flow["merges_rows"])
+
+    @property
     def repeats_no_row(self) -> bool:
         """Whether each of its rows is another row of its driving parent."""
         return bool(self.flow and not (self.open_joins or self.flow["merges_rows"] or self.flow["splits_rows"]))
@@ -101,7 +106,7 @@ class Table:
         return self.relation
 
     def add_key(self, names: list[str] | None) -> None:
-        bare = [str(name).strip('"`').lower() for name in names or []]
+        bare = [unquoted(str(name)).lower() for name in names or []]
         key = tuple(self.columns[name] for name in bare if name in self.columns)
         if key and len(key) == len(bare) and set(key) not in map(set, self.keys):
             self.keys.append(key)
@@ -254,7 +259,7 @@ class Catalogue:
         for child, names, parent, parent_names in edges:
             for pair in zip(names, parent_names, strict=False):
                 ours, theirs = (
-                    self.column_at((key, str(name).strip('"`').lower()))
+                    self.column_at((key, unquoted(str(name)).lower()))
                     for key, name in zip((child, parent), pair, strict=True)
                 )
                 if ours and theirs and ours.root != theirs.root:
@@ -265,7 +270,6 @@ class Catalogue:
     def _mark_repeats(self, table: Table) -> None:
         """A copy may repeat unless its table has one row, at most, for each row of the table that it is from."""
         keys = [set(map(self.field_of, key)) for key in table.keys]
-        merges_rows = bool(table.flow and table.flow["merges_rows"])
         # A key made of the driving parent's columns shows that no row of the parent is there twice.
         has_parent_key = any(all(one.original and not one.is_joined for one in key) for key in table.keys)
         for column in (one.unscaled or one for one in table.columns.values()):
@@ -274,7 +278,7 @@ class Catalogue:
             above = column.original.table
             shares_a_key = any(set(map(self.field_of, key)) in keys for key in above.keys)
             is_cleaned = (above.layer == "raw" or above.staged_by is table) and not table.open_joins
-            keeps_rows = table.repeats_no_row or (has_parent_key and not merges_rows) or is_cleaned
+            keeps_rows = table.repeats_no_row or (has_parent_key and not table.merges_rows) or is_cleaned
             column.may_repeat_original = not (shares_a_key or (keeps_rows and not column.is_joined))
 
     def _offer_raw_columns(self) -> None:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from dex.base.location import Project
 from dex.commands.mutate.elements import require_writable, write_report
-from dex.commands.mutate.propose import propose_tests
 from dex.commands.mutate.subjects import Model, SubjectCompiler, note_reads, write_sql
 from dex.cost.estimates import Line
 from dex.dbt_bridge.session import Session
@@ -66,6 +65,8 @@ def mutate(project: Project, asked: Mutation) -> Envelope:
             sources = {model.subject["path"]: model.subject["source"] for model in models}
             write_report(asked.report, envelope, sources)
         if models and asked.propose:
+            from dex.commands.mutate.propose import propose_tests  # A plain run starts faster without the editors.
+
             propose_tests(session, job, models, envelope)
         return envelope
 

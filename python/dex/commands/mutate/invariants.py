@@ -13,7 +13,7 @@ from dex.operations.mutation import OutputColumn
 from dex.operations.survey import Survey
 from dex.project.graph import reference, relation_key
 from dex.sql.analysis import analyse
-from dex.sql.names import is_plain, sql_name
+from dex.sql.names import is_plain, sql_name, unquoted
 from dex.sql.rows import steps
 from dex.sql.tree import Tree, copies, named
 
@@ -54,7 +54,7 @@ class Invariants:
         parent = self.stored.get(self.analysis["driving_parent"] or "")
         carried = {origin: name for name, origin in self.analysis["copies"].items()}
         inherited = [
-            [carried.get((relation_key(parent), name.strip('"').lower()), "") for name in grain["columns"]]
+            [carried.get((relation_key(parent), unquoted(name).lower()), "") for name in grain["columns"]]
             for grain in self.declared["grains"]
             if parent and grain["node"] == parent.unique_id
         ]

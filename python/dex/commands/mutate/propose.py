@@ -11,6 +11,7 @@ from dex.dbt_bridge.session import Session
 from dex.editing.draft import Draft
 from dex.editing.examples import Example, inputs_of
 from dex.editing.propose import SameRows, add_plan, propose
+from dex.editing.staging import free_name
 from dex.editing.states import lay_over
 from dex.envelope import Envelope
 from dex.operations.mutation import Dependant, MutationJob, Subject, list_trials, open_baseline
@@ -92,7 +93,7 @@ class Proposer:
         except Unknown as unknown:
             self.reason = str(unknown)
         for proposal in self.proposals:
-            proposal.name = unused_name(proposal.name, taken)
+            proposal.name = free_name(proposal.name, taken)
             taken.add(proposal.name)
 
     def prove(self) -> None:
@@ -198,11 +199,3 @@ class Proposer:
 
 def data_test(id: str, name: str, config: dict[str, object]) -> Dependant:
     return {"id": id, "name": name, "config": config, "parents": [], "downstream": False}
-
-
-def unused_name(wanted: str, taken: set[str]) -> str:
-    name, number = wanted, 1
-    while name in taken:
-        number += 1
-        name = f"{wanted}_{number}"
-    return name

@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Iterator
 
-from dex.commands.refactor.columns import Trace
 from dex.commands.refactor.targets import Target
+from dex.commands.refactor.trace import Trace
 from dex.dbt_bridge.nodes import Node
 from dex.editing.compiled_project import CompiledProject
 from dex.editing.select_list import Blocked, ModelSql

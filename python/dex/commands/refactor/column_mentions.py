@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from dex.commands.refactor.trace import Trace
 from dex.editing.compiled_project import Statement
+from dex.editing.source_map import name_start
 from dex.sql.tree import Field, Source, Tree, named
 
 CLAUSES = {
@@ -29,8 +30,7 @@ class Mention:
 
     @property
     def start(self) -> int:
-        """The offset of the name in the SQL, inside any quotes."""
-        return int(self.name.meta.get("start", -1) + self.name.quoted)
+        return name_start(self.name)
 
 
 def mentions_in(trace: Trace, statement: Statement, tree: Tree) -> Iterator[Mention]:

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field, replace
 from sqlglot import exp
 
 from dex.commands.refactor import rename_guards as guards
+from dex.commands.refactor.column_sites import sites_in
 from dex.commands.refactor.column_versions import Inherited, by_version
 from dex.commands.refactor.column_yaml import yaml_sites
 from dex.commands.refactor.columns import (
     add_followers,
     definitions_in,
     passes_it_on,
-    sites_in,
     uncompiled_readers,
     unread_mentions,
     walk,
@@ -220,7 +220,7 @@ class Try:
             return False
         if any(site.file is not file for site in sites):
             return False
-        sql = file.passages[0].template.text
+        sql = file.template.text
         is_in_sql = all(any(start <= site.span[0] < end for start, end in sql) for site in definitions)
         return is_in_sql or all(isinstance(item, exp.Alias) for item in items)
 
@@ -264,7 +264,7 @@ class Try:
         cause = cause_of(obstacles[0]) if obstacles else route.stops[node.unique_id]
         # The check holds it to its old text, so a read of it without `ref` is not followed.
         trace.readers.pop(node.unique_id, None)
-        calls = file.passages[0].template.calls
+        calls = file.template.calls
         read = [
             one
             for id, one in trace.carriers.items()

@@ -24,7 +24,7 @@ class Inherited:
     versions: list[tuple[Key, ...]]
     sites: list[Site] = field(default_factory=list)
 
-    def write(self, draft: Draft, old: str, new: str) -> None:
+    def write(self, draft: Draft, new: str) -> None:
         """Each version that inherits the entry gets a copy of its own, with the new name."""
         scratch = Draft(draft.root)
         rewrite(scratch, [(one.file, one.span, one.becomes.format(new)) for one in self.sites if one.becomes])

@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 
 from dex.base.location import PROJECT_FILE
 from dex.base.yaml_nodes import Key
-from dex.commands.refactor.columns import Trace, header_sites
+from dex.commands.refactor.columns import header_sites
 from dex.commands.refactor.names import prose
+from dex.commands.refactor.trace import Trace
 from dex.editing.files import File, Files, Passage, Site, words
 from dex.editing.model_yaml import TEST_KEYS
 from dex.project.graph import path_of
@@ -154,7 +155,7 @@ class Finder:
     def configs(self) -> Iterator[Site]:
         for node in (one for one in self.nodes if path_of(one).endswith(".sql")):
             file = self.files.get(path_of(node), node.package_name)
-            calls = [call for call in file.passages[0].template.calls if call.name == "config"]
+            calls = [call for call in file.template.calls if call.name == "config"]
             for key, (start, end) in (one for call in calls for one in call.strings):
                 for low, high in self.in_sql(file.text[start:end]) if COLUMN_SETTINGS.fullmatch(key) else []:
                     yield Site(file, (start + low, start + high), "config")

@@ -38,7 +38,7 @@ class Cuts:
             names_its_entry = site.keys[-1] in ("name", "model")
             self.entries.add((site.file, site.keys[:-1] if names_its_entry else site.keys))
             return
-        for block in site.file.passages[0].template.blocks:
+        for block in site.file.template.blocks:
             if block.name_start <= site.span[0] < block.span[1]:
                 self.blocks.add((site.file, block.span))
                 return
@@ -51,7 +51,7 @@ class Cuts:
         for path in files.own:
             if path.endswith(".md"):
                 file = files.get(path)
-                blocks = file.passages[0].template.blocks
+                blocks = file.template.blocks
                 self.blocks |= {(file, block.span) for block in blocks if (block.tag, block.name) in unused}
             elif (fixture := FIXTURE_PATH.search(path)) and ("fixture", fixture["name"]) in unused:
                 self.files.add(files.get(path))

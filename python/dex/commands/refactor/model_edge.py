@@ -14,7 +14,7 @@ from dex.dbt_bridge.nodes import Node
 from dex.editing.aliases import Wrap
 from dex.editing.compiled_project import CompiledProject, Statement, unaliased_expression
 from dex.editing.files import Site
-from dex.editing.source_map import SourceMap, Written, code_span
+from dex.editing.source_map import SourceMap, Written, code_span, starts_in
 from dex.editing.templates import is_in_a_block
 from dex.sql.select_lists import INDENT, Span, item_span, masked
 from dex.sql.tree import Field, Query, named
@@ -69,7 +69,7 @@ def alias_on_expression(project: CompiledProject, statement: Statement, old: str
     computed = unaliased_expression(last[1]) if last else None
     if not computed or not computed.item:
         return None
-    starts = [one.meta["start"] for one in computed.item.walk() if "start" in one.meta]
+    starts = starts_in([computed.item])
     if not starts:
         return None
     _, end = item_span(statement.sql, outside_brackets(statement.sql, min(starts)))
@@ -137,7 +137,6 @@ def last_star(project: CompiledProject, statement: Statement, old: str, new: str
 def wrapped(project: CompiledProject, node: Node, old: str, new: str) -> Edge:
     """The model's own lines are not indented, so that the diff shows only what is new."""
     file = project.file_of(node)
-    line_break = "\r\n" if "\r\n" in file.text else "\n"
     items = renaming_list(project, node, old, f"{spelling(project, node, old)} as {new}")
     warnings = []
     opening = [f"select {items}", "from ("]
@@ -154,8 +153,8 @@ def wrapped(project: CompiledProject, node: Node, old: str, new: str) -> Edge:
     code_start, end = code_span(file, node.raw_code)
     preamble = PREAMBLE.match(file.text, code_start, end)
     start = preamble.end() if preamble else code_start
-    wrap = Wrap(line_break.join(opening), line_break.join(closing))
-    blank_line = line_break * 2
+    wrap = Wrap(file.line_break.join(opening), file.line_break.join(closing))
+    blank_line = file.line_break * 2
     sites = [
         Site(file, (start, start), "definition", without_fields(wrap.opening + blank_line), owned=True),
         Site(file, (end, end), "outer_select", without_fields(blank_line + wrap.closing), owned=True),
@@ -180,8 +179,7 @@ def wrapped_python(project: CompiledProject, node: Node, old: str, new: str) -> 
     variable = next(name for name in variable_names() if name not in file.text)
     items = renaming_list(project, node, old, f"{spelling(project, node, old)} as {new}")
     call = model.args.args[1].arg + query % python_string(f"select {items} from {variable}")
-    line_break = "\r\n" if "\r\n" in file.text else "\n"
-    wrap = Wrap(f"{variable} =", f"{line_break}{indent[0]}return {call}")
+    wrap = Wrap(f"{variable} =", f"{file.line_break}{indent[0]}return {call}")
     start = line_start + indent.end()
     end = len("".join(lines[: last.end_lineno]).rstrip())
     sites = [

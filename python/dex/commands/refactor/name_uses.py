@@ -8,7 +8,7 @@ from dex.commands.refactor.trace import Trace
 from dex.dbt_bridge.nodes import Node
 from dex.editing.compiled_project import CompiledProject, Statement, unaliased_expression
 from dex.editing.files import Site, words
-from dex.editing.source_map import SourceMap, Written, code_span
+from dex.editing.source_map import SourceMap, Written, code_span, starts_in
 from dex.sql.names_as_data import NAME_SENSITIVE, NameUse, NameUses, is_alias, lends_its_name, names_members
 from dex.sql.select_lists import masked
 from dex.sql.tree import Tree, copies
@@ -51,7 +51,7 @@ def made_up_names(trace: Trace, tree: Tree) -> Iterator[NameUse]:
 def as_sites(project: CompiledProject, statement: Statement, uses: Iterable[NameUse]) -> Iterator[Site]:
     source_map = SourceMap.of(project, statement)
     for use in uses:
-        start = min((one.meta["start"] for one in use.node.walk() if "start" in one.meta), default=0)
+        start = min(starts_in([use.node]), default=0)
         yield Site(project.file_of(statement.node), source_map.line_start(start), FORM, None, use.why)
 
 

@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from dex.base.location import Project
 from dex.commands.refactor.placement import Placement, ancestry
+from dex.commands.refactor.rename_guards import require_plain_column
 from dex.dbt_bridge.nodes import Node
 from dex.editing.compiled_project import CompiledProject, built_relations
 from dex.editing.declarations import find_model
@@ -20,16 +21,12 @@ from dex.errors import DexError
 from dex.operations.calls import empty_envelope
 from dex.operations.session import open_session
 from dex.project.graph import path_of
-from dex.sql.names import is_plain
 from dex.sql.parsing import one_expression
 from dex.sql.resolve import aggregates_in
 
 
 def place(project: Project, column: str, targets: Sequence[str], expr: str, explain: bool) -> Envelope:
-    if not is_plain(column):
-        raise DexError(
-            "request", f"`{column}` would need quoting. Use lower-case letters, digits and `_`, and no SQL keyword."
-        )
+    require_plain_column(column)
     if not targets:
         raise DexError("request", "Give at least one model with --targets.")
     with open_session(project) as session:

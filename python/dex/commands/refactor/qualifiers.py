@@ -8,7 +8,7 @@ from dex.commands.refactor.targets import Target
 from dex.dbt_bridge.nodes import Node
 from dex.editing.compiled_project import CompiledProject, key_of
 from dex.editing.files import Site, words
-from dex.editing.source_map import SourceMap
+from dex.editing.source_map import SourceMap, name_start
 from dex.sql.tree import Source, Tree
 
 
@@ -27,7 +27,7 @@ def sites_in(project: CompiledProject, child: Node, parent: Node) -> Iterator[Si
         names = list(qualifiers(statement.tree, parent)) if statement.tree else []
         spelt = SourceMap.of(project, statement).mentions(parent.name).sources if names else {}
         for name in names:
-            if span := spelt.get(name.meta.get("start", -1) + name.quoted):
+            if span := spelt.get(name_start(name)):
                 yield Site(project.file_of(child), span, "qualifier")
 
 

@@ -11,9 +11,9 @@ from dex.editing.aliases import LONE_STAR, QUERY_END, ReadBack, without_comments
 from dex.editing.compiled_project import CompiledProject, refers_to, sql_of
 from dex.editing.draft import as_text
 from dex.editing.files import File, Site
-from dex.editing.macro_calls import macros_of
+from dex.editing.macro_calls import macros_of, own_macros_of
 from dex.editing.paths import YAML
-from dex.editing.source_map import SourceMap, code_span, spellings
+from dex.editing.source_map import SourceMap, code_places, code_span, spellings
 from dex.editing.templates import Call, pieces_of
 from dex.sql.names import RESERVED, sql_name
 from dex.sql.select_lists import Span
@@ -77,9 +77,8 @@ def require_no_catalog_query(project: CompiledProject, node: Node) -> None:
     """Jinja that looks columns up with SQL of its own would find the new name, and the check would not see that."""
     packages = [node.package_name, *project.files.packages]
     macros = [one for one in macros_of(project.manifest, node) if one.package_name in packages]
-    places = [(project.file_of(node), node.raw_code), *((project.file_of(one), one.macro_sql) for one in macros)]
-    for file, code in places:
-        if found := CATALOG_QUERY.search(without_comments(file.text), *code_span(file, code)):
+    for file, code in code_places(project, node, macros):
+        if found := CATALOG_QUERY.search(without_comments(file.text), *code):
             doubt = f"{node.name} looks up columns in the warehouse here, so the name cannot be aliased back"
             raise NoAlias(Site(file, found.span(), FORM, doubt=doubt))
 
@@ -132,7 +131,7 @@ def tags_of(project: CompiledProject, node: Node, carrier: Node, read_back: Read
 def require_only_tags(file: File, code: Span, carrier: Node, tags: list[Tag]) -> None:
     """With no compiled SQL to go by, each `ref` of the relation must be a tag of its own, or in a comment."""
     text = without_comments(file.text)
-    calls = [call for call in file.passages[0].template.calls if code[0] <= call.start < code[1]]
+    calls = [call for call in file.template.calls if code[0] <= call.start < code[1]]
     for call in calls:
         is_a_tag = any(tag.span[0] <= call.start < tag.span[1] for tag in tags)
         if refers_to(call, carrier) and not is_a_tag and not text[call.start].isspace():
@@ -144,7 +143,7 @@ def require_only_tags(file: File, code: Span, carrier: Node, tags: list[Tag]) ->
 
 def ref_tags(file: File, within: Span) -> Iterator[tuple[Span, Call]]:
     """The tags that are one call of `ref`, outside SQL's comments and strings."""
-    text, calls = without_comments(file.text), file.passages[0].template.calls
+    text, calls = without_comments(file.text), file.template.calls
     for piece in pieces_of(file.text):
         start, end = piece.span
         is_in_sql = within[0] <= start < within[1] and text[start] == "{" and not text[:start].endswith("'")
@@ -163,9 +162,7 @@ def likely_tags(project: CompiledProject, node: Node, carrier: Node) -> list[tup
 
 def macro_tags(project: CompiledProject, node: Node, carrier: Node) -> Iterator[tuple[Macro, Tag]]:
     """The `ref` tags that may be the carrier's, in the macros of the node's own package."""
-    for macro in macros_of(project.manifest, node):
-        if macro.package_name != node.package_name:
-            continue
+    for macro in own_macros_of(project.manifest, node):
         file = project.file_of(macro)
         for span, call in ref_tags(file, code_span(file, macro.macro_sql)):
             name = call.arguments[-1] if call.arguments else None

@@ -138,7 +138,7 @@ def consequences(target: Target, carriers: list[Node]) -> Iterator[str]:
     """What is left for the user to know or to do."""
     for node in target.nodes:
         if target.kind in RELATIONS and node.config.materialized != "ephemeral":
-            yield f"The relation {node.schema}.{node.identifier} will be left behind. Drop it once nothing reads it."
+            yield guards.left_behind(node)
     if others := [node.name for node in carriers if node.unique_id not in target.ids]:
         yield f"These lose {target.word} too, through `*`: {', '.join(others)}."
     if len(target.nodes) > 1 and target.kind in ("column", "model"):

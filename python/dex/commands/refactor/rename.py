@@ -21,8 +21,9 @@ from dex.editing.draft import Draft, as_text
 from dex.editing.files import Files, Site, in_order, rewrite
 from dex.editing.payload import Edit
 from dex.editing.propose import ADVICE, Rename, SameRows, propose
+from dex.editing.renaming import Renamed, Renaming
 from dex.editing.review import draft_of
-from dex.editing.same_trees import Renamed, Renaming, TreesDiffer
+from dex.editing.same_trees import TreesDiffer
 from dex.envelope import Envelope
 from dex.errors import DexError, refusal
 from dex.operations.session import open_session
@@ -68,7 +69,7 @@ def plan(reading: CompiledProject, given: Draft, target: Target, old: str, new: 
     write(draft, reading, target, new, sites)
     for inherited in found.inherited:
         if inherited.path not in given.files:
-            inherited.write(draft, target.word, new)
+            inherited.write(draft, new)
     warnings = [*guards.consequences(reading, target, new, found.carriers), *found.warnings]
     moved = {guards.moved_key(one, new): one for one in target.nodes if kind in RELATIONS}
     subject = Renamed(target.definitions, found.carriers, moved, found.aliases)
@@ -125,8 +126,7 @@ def write(draft: Draft, reading: CompiledProject, target: Target, new: str, site
     for site in sites if target.kind == "snapshot" and not target.nodes[0].config.alias else ():
         if site.form == "definition" and not site.keys:
             end = site.file.text.index("%}", site.span[1]) + 2
-            line = "\r\n" if "\r\n" in site.file.text else "\n"
-            edits.append((site.file, (end, end), f"{line}{{{{ config(alias='{target.word}') }}}}"))
+            edits.append((site.file, (end, end), f"{site.file.line_break}{{{{ config(alias='{target.word}') }}}}"))
     rewrite(draft, edits)
     for site in sites:
         path, entry = site.file.path, list(site.keys[:-1])

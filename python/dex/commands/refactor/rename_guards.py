@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from dex.base.config import CONFIG_PATH
 from dex.commands.refactor.names import name_sites
 from dex.commands.refactor.targets import RELATIONS, Target, all_nodes, find_target
 from dex.commands.refactor.trace import Trace
@@ -49,11 +50,16 @@ def time_spine(reading: CompiledProject, target: Target) -> Iterator[str]:
         yield f"{path_of(target.nodes[0])}:1: dbt finds the time spine by this name. Declare `time_spine` first."
 
 
-def refuse_bad_name(target: Target, new: str) -> None:
-    if target.kind == "column" and not is_plain(new):
+def require_plain_column(name: str) -> None:
+    if not is_plain(name):
         raise DexError(
-            "request", f"`{new}` would need quoting. Use lower-case letters, digits and `_`, and no SQL keyword."
+            "request", f"`{name}` would need quoting. Use lower-case letters, digits and `_`, and no SQL keyword."
         )
+
+
+def refuse_bad_name(target: Target, new: str) -> None:
+    if target.kind == "column":
+        require_plain_column(new)
     if not re.fullmatch(r"[A-Za-z_][\w:.-]*" if target.kind == "var" else r"[A-Za-z_]\w*", new, re.ASCII):
         raise DexError("request", f"`{new}` is not a name. Use letters, digits and `_`, and start with a letter.")
     if new == target.word or (new.lower() == target.word.lower() and target.kind in ("column", *RELATIONS)):
@@ -61,6 +67,7 @@ def refuse_bad_name(target: Target, new: str) -> None:
 
 
 def collisions(reading: CompiledProject, target: Target, new: str) -> Iterator[str]:
+    """For any kind of target but a column."""
     manifest, draft = reading.manifest, reading.files.draft
     if target.kind == "var":
         sites = name_sites(manifest, reading.files, Target("var", new, new))
@@ -72,7 +79,7 @@ def collisions(reading: CompiledProject, target: Target, new: str) -> Iterator[s
                 yield f"{path_of(node)}:1: the {node.resource_type} `{node.name}` exists."
             elif node.resource_type in (*RELATIONS, "source") and relation_key(node) in wanted:
                 yield f"{draft.place(path_of(node), new)}: {node.name} has the relation {node.schema}.{new}."
-    elif target.kind != "column":
+    else:
         name = f"{target.nodes[0].source_name}.{new}" if target.table else new
         other = find_target(manifest, target.kind, name)
         # A macro may share its name with a package's, but one that dbt has would override it.
@@ -126,7 +133,7 @@ def consequences(reading: CompiledProject, target: Target, new: str, carriers: l
     for node in target.nodes if target.kind in ("model", "seed") else ():
         if node.config.alias or node.config.materialized == "ephemeral":
             continue
-        yield f"The relation {node.schema}.{node.identifier} will be left behind. Drop it once nothing reads it."
+        yield left_behind(node)
         if node.config.materialized == "incremental":
             yield f"{new} is incremental, and its first run under this name is a full refresh."
     if target.kind == "var":
@@ -134,7 +141,10 @@ def consequences(reading: CompiledProject, target: Target, new: str, carriers: l
     if target.kind == "macro" and is_only_an_operation(reading, target):
         yield f"Jobs that run `dbt run-operation {target.word}` must now name {new}."
     if target.kind in ("column", *RELATIONS):
-        project = reading.session.project
-        config = project.config_dir / ".dex" / "config.yml"
+        config = reading.session.project.config_dir / CONFIG_PATH
         if config.is_file() and re.search(rf"(?i)\b{re.escape(target.word)}\b", config.read_text(encoding="utf-8")):
             yield f".dex/config.yml mentions {target.word}, and a plan does not edit that file."
+
+
+def left_behind(node: Node) -> str:
+    return f"The relation {node.schema}.{node.identifier} will be left behind. Drop it once nothing reads it."

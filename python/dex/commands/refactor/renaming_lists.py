@@ -5,8 +5,8 @@ import re
 from dex.dbt_bridge.nodes import Node
 from dex.editing.compiled_project import CompiledProject
 from dex.editing.files import Site
-from dex.editing.macro_calls import macros_of
-from dex.editing.source_map import code_span
+from dex.editing.macro_calls import own_macros_of
+from dex.editing.source_map import code_places
 from dex.sql.names import sql_name, stored_name
 
 # A tag that may choose columns by a var: a branch, a loop or an assignment, or a call that is given one.
@@ -42,10 +42,8 @@ def renaming_list(project: CompiledProject, node: Node, column: str, item: str) 
     lacks_rename = "this warehouse has no `* rename`"
     if columns is None:
         raise NoAlias(Site(file, (0, 0), "definition", doubt=f"{lacks_rename}, and {node.name} is not built"))
-    own_macros = [one for one in macros_of(project.manifest, node) if one.package_name == node.package_name]
-    places = [(file, node.raw_code), *((project.file_of(one), one.macro_sql) for one in own_macros)]
-    for home, code in places:
-        if tag := GOES_BY_VAR.search(home.text, *code_span(home, code)):
+    for home, code in code_places(project, node, own_macros_of(project.manifest, node)):
+        if tag := GOES_BY_VAR.search(home.text, *code):
             doubt = f"{lacks_rename}, and the columns of {node.name} cannot be listed, as they may depend on this var"
             raise NoAlias(Site(home, tag.span(), "definition", doubt=doubt))
     return ", ".join(item if name.lower() == column.lower() else spelling(project, node, name) for name in columns)

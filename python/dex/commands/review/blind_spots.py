@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dex.commands.review.sides import Side
 from dex.dbt_bridge.nodes import Node
+from dex.sql.names import unquoted
 
 PART = r"""(?:\{\{[^}]*\}\}|[\w"`])+"""
 QUALIFIED_TABLE = re.compile(rf"""(?i)\b(?:from|join)\s+(?:{PART}\.)?(?P<schema>{PART})\.["`]?(?P<name>\w+)""")
@@ -51,7 +52,7 @@ def plain_readers(side: Side, ids: set[str]) -> Iterator[BlindSpot]:
     read = [side.nodes[id] for id in sorted(ids) if id in side.nodes]
     for id, reader in side.nodes.items():
         for found in QUALIFIED_TABLE.finditer(reader.raw_code) if read and id.startswith("model.") else ():
-            schema = found["schema"].strip('"`').lower()
+            schema = unquoted(found["schema"]).lower()
             for node in read:
                 is_in_schema = "{{" in schema or schema == node.schema.lower()
                 if is_in_schema and found["name"].lower() == node.identifier.lower() and node is not reader:

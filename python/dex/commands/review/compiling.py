@@ -22,7 +22,6 @@ CASE_MATTERS = (TokenType.STRING, TokenType.IDENTIFIER, TokenType.VAR, TokenType
 
 class Compiling:
     def __init__(self, session: Session, scratch: Scratch) -> None:
-        self._session = session
         self._scratch = scratch
         self._dialect = session.warehouse.dialect
         self._reader = StatementReader(session.connector, session.compile_rules["side_effects"])

@@ -12,6 +12,7 @@ from dex.commands.review.sides import Side
 from dex.dbt_bridge.compat.scratch import compile_settings, package_folder, variables_of
 from dex.dbt_bridge.nodes import Macro, Node
 from dex.editing.clock_text import without_volatile_parts
+from dex.editing.macro_calls import macros_of
 from dex.project.graph import path_of, relation_key
 
 # These describe a node, and reach its rows only if its Jinja reads them.
@@ -87,10 +88,8 @@ class Edits:
         manifest, node = self.after.manifest, self.after.manifest.nodes[id]
         project, adapter = manifest.metadata.project_name, manifest.metadata.adapter_type
         materialization = manifest.find_materialization_macro_by_name(project, node.config.materialized, adapter)
-        reached = [materialization.unique_id] if materialization else []
-        for one in reached:
-            reached += [callee for callee in manifest.macros[one].depends_on.macros if callee not in reached]
-        return any(bare_name(manifest.macros[one]) in self._macros for one in reached)
+        reached = [materialization, *macros_of(manifest, materialization)] if materialization else []
+        return any(bare_name(one) in self._macros for one in reached)
 
     def _why_on_one_side(self, id: str) -> str:
         is_new = id in self.after.manifest.nodes

@@ -124,7 +124,7 @@ def add_columns(model: ReviewedModel, difference: Difference) -> None:
 def cause_of(walk: Walk, change: Change) -> str:
     side = walk.reach.side_with(change.id)
     parents = [one for one in walk.reach.built_parents(change.id) if one in walk.changes]
-    changed = [one for one in parents if one in walk.changes and walk.changes[one].verdict != "unchanged"]
+    changed = [one for one in parents if walk.changes[one].verdict != "unchanged"]
     causes = list(change.causes)
     if changed:
         are_known = any(walk.changes[one].verdict != "unknown" for one in changed)

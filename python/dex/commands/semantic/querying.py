@@ -13,7 +13,6 @@ from dex.project.guarded_query import GuardedQueryRunner
 from dex.project.semantic_layers.dbt_models import semantic_models
 from dex.project.semantic_layers.documents import read_layer
 from dex.sql.names import sql_name
-from dex.sql.resolve import dialect_of
 
 if TYPE_CHECKING:
     from dex.project.semantic_layers.engine import Engine
@@ -99,7 +98,7 @@ def dimension_values(project: Project, dimension: str, limit: int | None) -> Env
                     known |= dict.fromkeys(names, (str(one.expr or one.name), model.node_relation.relation_name))
         else:
             schema = explorer.session.adapter.config.credentials.schema
-            dialect = dialect_of(explorer.session.connector)
+            dialect = explorer.session.warehouse.dialect
             for dataset in (one for one in read_layer(project, vendor).datasets if one.relation):
                 parts = [schema, *dataset.relation] if len(dataset.relation) == 1 else dataset.relation
                 table = ".".join(sql_name(part, dialect) for part in parts)

@@ -20,7 +20,7 @@ from dex.commands.semantic.declared import (
 )
 from dex.editing.draft import Draft
 from dex.editing.files import Files
-from dex.editing.paths import inside, require_kind, resource_folders
+from dex.editing.paths import YAML, inside, require_kind, resource_folders
 from dex.editing.payload import Strict
 from dex.errors import DexError, refusal
 
@@ -164,11 +164,7 @@ def embed(draft: Draft, path: str, keys: list[Key], value: dict[str, Any]) -> No
 
 def model_entry(draft: Draft, model: str, path: str | None) -> tuple[str, list[Key]]:
     for file in Files(draft).containing(model):
-        if (
-            not file.package
-            and file.path.endswith((".yml", ".yaml"))
-            and (keys := draft.find(file.path, ["models"], model))
-        ):
+        if not file.package and file.path.endswith(YAML) and (keys := draft.find(file.path, ["models"], model)):
             return file.path, keys
     path = path or beside(draft, model)
     return path, draft.entry(path, ["models"], model)

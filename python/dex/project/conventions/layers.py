@@ -4,12 +4,13 @@ from pathlib import PurePosixPath
 
 from dex.base.config import Layers
 from dex.dbt_bridge.nodes import Node
+from dex.project.graph import path_of
 
 LAYERS = tuple(Layers.model_fields)
 
 
 def by_folder(layers: Layers, node: Node) -> str | None:
-    folders = PurePosixPath(str(node.original_file_path).replace("\\", "/").lower()).parent.parts
+    folders = PurePosixPath(path_of(node).lower()).parent.parts
     return next((name for folder in folders for name, one in layers if folder in map(str.lower, one.folders)), None)
 
 

@@ -6,8 +6,7 @@ import subprocess
 from functools import cached_property
 from pathlib import Path
 
-from dex.base.files import read_mapping
-from dex.base.location import PROJECT_FILE, from_environment
+from dex.base.location import PROJECT_FILE
 from dex.dbt_bridge.session import Session
 
 CREATES_TABLE = re.compile(r"""(?i)\bcreate\s+(?:or\s+replace\s+)?(?:\w+\s+)?table\s+((?:"[^"]*"|`[^`]*`|[\w.])+)""")
@@ -46,8 +45,7 @@ class Builds:
     def _target_folders(self) -> list[Path]:
         if self._session.project.is_made_up:
             return []
-        configured = read_mapping(self._root / PROJECT_FILE).get("target-path", "target")
-        return [self._root / str(from_environment("TARGET_PATH") or configured), self._session.cache / "target"]
+        return [self._session.project.target_folder, self._session.cache / "target"]
 
     @cached_property
     def _uncommitted(self) -> list[str]:

@@ -9,6 +9,7 @@ from dex.dbt_bridge.session import Session
 from dex.operations import privacy
 from dex.operations.explore import read_names, read_view_definitions
 from dex.operations.jobs import run_job
+from dex.operations.reuse import KEPT_PROBES
 from dex.operations.survey import Finding, Flag, Survey
 from dex.project.derivations import Derivations
 from dex.project.privacy.memory import StoredFlags, place_of
@@ -16,9 +17,6 @@ from dex.project.privacy.origins import Origins
 from dex.project.privacy.rules import UNKNOWN_LINEAGE, UNTRACED, guess, is_cleared, is_guess, private_flag
 from dex.sql.analysis import Analysis
 from dex.sql.tree import Origin
-
-# Results of earlier scans, which are kept to be used again.
-KEPT_PROBES = "probes.json"
 
 
 class Flags:

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from dex.sql.mutants import conditions, shapes, values
 from dex.sql.mutants.site import Anchor, Site, column_of
-from dex.sql.rewrite import only_statement
+from dex.sql.parsing import only_statement
 from dex.sql.tokens import Tokens, aligned
 
 FINDERS = (

@@ -20,6 +20,7 @@ from dex.operations.explore import read_names
 from dex.operations.survey import Survey
 from dex.project.graph import path_of, relation_key, yaml_path_of
 from dex.project.lineage import catalog_of
+from dex.sql.names import unquoted
 from dex.sql.tree import Origin, Unknown
 
 # What is left to decide, by a finding's code or else by its axis.
@@ -168,7 +169,7 @@ class Proposer:
         grains = list(declared.get(finding["identifier"], []))
         for child in nodes[owner_id]["children"]:
             grains += [one for one in declared.get(nodes[child]["identifier"] or "", []) if len(one["columns"]) > 1]
-        return name.lower() in {column.strip('"`').lower() for grain in grains for column in grain["columns"]}
+        return name.lower() in {unquoted(column).lower() for grain in grains for column in grain["columns"]}
 
     def _readers(self, finding: Finding, with_tests: bool = False) -> list[tuple[Node, ModelSql]]:
         """Each statement of the nodes that read the relation directly, with the edits so far in it."""

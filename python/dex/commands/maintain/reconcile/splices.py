@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from dex.editing.draft import as_text
 from dex.editing.select_list import Blocked, ModelSql, SelectList
-from dex.editing.source_map import Written
+from dex.editing.source_map import Written, name_start
 from dex.editing.sql_edits import Addition, Removal, Replacement
 from dex.sql.implicit_reads import star_uses
 from dex.sql.names import sql_name
@@ -86,19 +86,14 @@ def span_in_file(model: ModelSql, column: exp.Column, all_mentions: list[exp.Col
     if isinstance(place, Written):
         return place.span
     sources = model.source_map.mentions(name).sources
-    span = sources.get(name_offset(column))
+    span = sources.get(name_start(column.this))
     landings = {offset for offset, source in sources.items() if source == span}
-    if not span or not landings <= set(map(name_offset, all_mentions)):
+    if not span or not landings <= {name_start(one.this) for one in all_mentions}:
         raise Blocked(f"`{name}` comes from a macro or a loop")
     start, end = span
     around = model.file.text[start - 1] + model.file.text[end : end + 1]
     has_own_quotes = column.this.quoted and around in ('""', "``")
     return (start - 1, end + 1) if has_own_quotes else span
-
-
-def name_offset(column: exp.Column) -> int:
-    """Where the column's name starts in the compiled SQL, inside any quotes."""
-    return int(column.this.meta["start"] + column.this.quoted)
 
 
 def is_stored(one: Field, origin: Origin) -> bool:

@@ -45,7 +45,7 @@
     {% do hashes.append(scratch.hash % values | join(', ') ~ ' as ' ~ alias) %}
   {% endfor %}
   {% set column = relation.columns[watermark] %}
-  {% set bound = upto | int if column.family == 'integer' else survey.dialect.timestamp % dex.text_literal(upto) %}
+  {% set bound = upto | int if column.family == 'integer' else dex.time_literal(survey.dialect, upto) %}
   {% set is_loaded = dex.watermark_sql(survey, column) ~ ' < ' ~ bound %}
   {% set rows = 'select ' ~ hashes | join(', ') ~ ' from ' ~ relation.sql ~ ' where ' ~ is_loaded %}
   {# Each hash is reduced first, so that the sums cannot overflow. #}

@@ -69,11 +69,6 @@
 {% endmacro %}
 
 
-{% macro is_flagged(column) %}
-  {{ return(column.pii and not column.cleared) }}
-{% endmacro %}
-
-
 {% macro value_symptom(survey, relation, lead) %}
   {% set column, incident = relation.columns[lead.column], lead.incident or {} %}
   {% set kind = lead.data.kind or ('null' if lead.code == 'null_rate_changed' else none) %}

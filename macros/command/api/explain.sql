@@ -36,7 +36,7 @@
     {% set segments = dex.ranked_segments(survey, case) if case.singles else [] %}
     {% set published = [] %}
     {% for segment in segments %}
-      {% do published.append(dex.publish_segment(survey, case, segment)) %}
+      {% do published.append(dex.publish_segment(survey, segment)) %}
     {% endfor %}
     {% do answers.append(dict(
       dex.publish_onset(survey, case),

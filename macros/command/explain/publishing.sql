@@ -10,7 +10,7 @@
 {% endmacro %}
 
 
-{% macro publish_segment(survey, case, segment) %}
+{% macro publish_segment(survey, segment) %}
   {% set parts, conditions = [], [] %}
   {% for part in segment.parts %}
     {% set name, is_shown = part.candidate.name, dex.is_shown(survey, part) %}
@@ -116,4 +116,45 @@
   {% endif %}
   {% set text = column.sql if column.family == 'text' else dex.as_text(survey.dialect, column) %}
   {{ return(text ~ ' = ' ~ dex.text_literal(part.shown)) }}
+{% endmacro %}
+
+
+{# Whether a change since the baseline lies in days that the baseline had measured, as after a backfill. #}
+{% macro changed_old_rows(survey, case) %}
+  {% set lead = case.lead %}
+  {% set may_be_older = lead.axis == 'verify' or lead.incident or lead.code == 'declared_grain_not_unique' %}
+  {% if may_be_older or not (case.window and case.symptom.measure) %}
+    {{ return(false) }}
+  {% endif %}
+  {% set clock = survey.baseline.get('relations', {}).get(case.symptom.identifier, {}).get('clock') %}
+  {{ return(clock and clock.last and not dex.is_after_baseline(survey, case, case.window.start)) }}
+{% endmacro %}
+
+
+{# {began, ongoing, time_note}. A finding that its own rows cannot date takes the date of what it caused there. #}
+{% macro publish_onset(survey, case) %}
+  {% set windows = [case.window] %}
+  {% for effect in case.lead.effects %}
+    {% do windows.append(dex.known_window(effect)) %}
+  {% endfor %}
+  {% set window = case.window or windows | select | sort(attribute='start') | first %}
+  {% if window and survey.values_free %}
+    {{ return({'began': none, 'ongoing': window.ongoing, 'time_note': 'The date is a value, and is withheld.'}) }}
+  {% elif window %}
+    {% set began = window.start.isoformat() if window.unit == 'hour' else window.start.date().isoformat() %}
+    {% set caution = 'This is the date of the rows. The change itself came after the baseline.' %}
+    {% set note = caution if dex.changed_old_rows(survey, case) else none %}
+    {{ return({'began': began, 'ongoing': window.ongoing, 'time_note': note}) }}
+  {% endif %}
+
+  {% if not case.symptom.measure or dex.is_unfinished(survey, case, 'days') %}
+    {% set note = none %}
+  {% elif not case.clock or case.clock.name in case.symptom.own %}
+    {% set note = 'It cannot be dated: the rows have no sound time column.' %}
+  {% elif case.symptom.measure == 'count' %}
+    {% set note = 'It happened since the baseline, and the finding is about no one period.' %}
+  {% else %}
+    {% set note = 'No stretch of ' ~ case.clock.name ~ ' stands out, so its rows do not date it.' %}
+  {% endif %}
+  {{ return({'began': none, 'ongoing': none, 'time_note': note}) }}
 {% endmacro %}

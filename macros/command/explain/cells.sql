@@ -107,7 +107,7 @@
     'amount': 'coalesce(abs(x - n * past_x / nullif(past_n, 0)), n * 1e-9)',
     'count': 'coalesce(abs(n - past_n * sum(n) over (partition by candidate) / nullif(' ~ all_past ~ ', 0)), n)',
   }[case.symptom.measure] %}
-  {% set sums = ['n', 'x', 'xx', 'past_n', 'past_x', 'past_xx', 'past_periods', 'n_swing', 'x_swing', 'labels'] %}
+  {% set sums = ['n', 'x', 'past_n', 'past_x', 'past_xx', 'past_periods', 'n_swing', 'x_swing', 'labels'] %}
   {% set hash = "case when label is null then '' else " ~ dex.label_hash(survey, 'label') ~ ' end' %}
   {% set shown = "''" if survey.values_free else 'substring(label, 1, ' ~ (dex.longest_label() + 1) ~ ')' %}
   {% set sql %}
@@ -119,7 +119,7 @@
         from (
           select
             candidate, label,
-            sum(inside * cell_n) as n, sum(inside * cell_x) as x, sum(inside * cell_xx) as xx,
+            sum(inside * cell_n) as n, sum(inside * cell_x) as x,
             sum(past * cell_n) as past_n, sum(past * cell_x) as past_x, sum(past * cell_xx) as past_xx,
             sum(past) as past_periods,
             sum(past * cell_n * cell_n / period_n) as n_swing,

@@ -27,7 +27,7 @@
 {# The window ends at the source's newest row, not today: a development copy is often old. Undated rows stay in. #}
 {% macro newest_days(survey, relation, column, days) %}
   {% set time = dex.clock_sql(survey, column).time %}
-  {% set now = survey.dialect.timestamp % dex.text_literal(dex.utc_now() | string) %}
+  {% set now = dex.time_literal(survey.dialect, dex.utc_now()) %}
   {% set found = {} %}
   {% set newest = [found, 'newest', 'text', 'max(case when ' ~ time ~ ' <= ' ~ now ~ ' then ' ~ time ~ ' end)'] %}
   {% do dex.run_batch([dex.probe(survey, [], [newest], relation.sql)]) %}
@@ -36,6 +36,6 @@
   {% endif %}
 
   {% set since = (dex.parse_time(found.newest) - modules.datetime.timedelta(days=days - 1)).date().isoformat() %}
-  {% set start = survey.dialect.timestamp % dex.text_literal(since ~ ' 00:00:00') %}
+  {% set start = dex.time_literal(survey.dialect, since ~ ' 00:00:00') %}
   {{ return({'condition': time ~ ' >= ' ~ start ~ ' or ' ~ time ~ ' is null', 'since': since}) }}
 {% endmacro %}

@@ -111,7 +111,7 @@
 
 {# The findings of a side before the branch that `after` would judge too. Its verification has run. #}
 {% macro findings_before(survey, after) %}
-  {{ return(dex.still_declared(dex.side_findings(survey), survey, after)) }}
+  {{ return(dex.still_declared(dex.side_findings(survey), after)) }}
 {% endmacro %}
 
 

@@ -78,7 +78,7 @@
 
 
 {# Taking a key's or a relationship's test away does not fix what it found. #}
-{% macro still_declared(found, before, after) %}
+{% macro still_declared(found, after) %}
   {% set kept = [] %}
   {% for finding in found %}
     {% if finding.code == 'grain_broken' %}

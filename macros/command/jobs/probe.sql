@@ -25,7 +25,7 @@
 {# The columns of these families whose values may leave the warehouse. #}
 {% macro watermark_candidates(relation, families=['date', 'timestamp', 'instant']) %}
   {% set found = [] %}
-  {% for column in relation.columns.values() if column.family in families and (column.cleared or not column.pii) %}
+  {% for column in relation.columns.values() if column.family in families and not dex.is_flagged(column) %}
     {% do found.append(column) %}
   {% endfor %}
   {{ return(found) }}
@@ -35,9 +35,7 @@
 {# A probe that fills `mark` with what tells whether the column could be a watermark. #}
 {% macro watermark_probe(survey, relation, column, mark) %}
   {% set value = dex.watermark_sql(survey, column) %}
-  {# A day's grace, since a timestamp with no zone may be in any. #}
-  {% set tomorrow = (dex.utc_now() + modules.datetime.timedelta(days=1)) | string %}
-  {% set latest = survey.dialect.timestamp % dex.text_literal(tomorrow) %}
+  {% set latest = dex.time_literal(survey.dialect, dex.future_horizon(dex.utc_now())) %}
   {% set is_future = '1 = 0' if column.family == 'integer' else value ~ ' > ' ~ latest %}
   {% set fields = [
     [mark, 'rows', 'count', 'count(*)'],
