@@ -42,7 +42,7 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/drift.py
 	$(BIN)/python benchmarks/replay.py
 	$(BIN)/python benchmarks/replay.py cdnow birdstrikes hotel stops --explain --baselines 2
-	$(BIN)/python benchmarks/replay.py groceries cdnow newyork --recent
+	$(BIN)/python benchmarks/replay.py --recent
 	$(BIN)/python benchmarks/lineage.py
 	$(BIN)/python benchmarks/personal_data.py
 	$(BIN)/python benchmarks/explore.py

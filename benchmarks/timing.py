@@ -9,6 +9,8 @@ from pathlib import Path
 
 ENVIRONMENT = os.environ | {
     "DO_NOT_TRACK": "1",
+    # An installed program has its bytecode, as the peer does. A checkout has it only if Python may write it.
+    "PYTHONDONTWRITEBYTECODE": "",
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
 }
 
