@@ -1,10 +1,12 @@
 {# The steps of a trial. #}
 
-{# A view reads no rows, yet shows whether the SQL is valid, and its types. #}
+{# A view reads no rows, yet shows whether the SQL is valid, and its types. Unit tests need those before any build.
+   A mutant of one column is never built: its view stands in for the model. #}
 {% macro step_define(job, subject, trial) %}
-  {% set scratch = trial.scratch or subject.scratch %}
-  {% do dex.build_scratch(job, scratch, 'view', trial.sql) %}
-  {% do trial.update({'columns': subject.baseline.columns if trial.around else dex.scratch_columns(job, scratch)}) %}
+  {% if trial.is_baseline or trial.column or subject.units %}
+    {% do dex.build_scratch(job, trial.scratch or subject.scratch, 'view', trial.sql) %}
+    {% do dex.describe_trial(job, subject, trial) %}
+  {% endif %}
 {% endmacro %}
 
 
@@ -25,7 +27,10 @@
 
 
 {% macro step_compare(job, subject, trial) %}
-  {% do dex.run_batch([dex.rows_probe(job, subject, trial)]) if job.equivalence.enabled or trial.is_baseline %}
+  {% if job.equivalence.enabled or trial.is_baseline %}
+    {% do dex.describe_trial(job, subject, trial) if 'columns' not in trial %}
+    {% do dex.run_batch([dex.rows_probe(job, subject, trial)]) %}
+  {% endif %}
 {% endmacro %}
 
 

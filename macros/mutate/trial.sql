@@ -13,6 +13,13 @@
 {% endmacro %}
 
 
+{# Gives a trial the `columns` of its scratch relation. A mutant of the output has the model's. #}
+{% macro describe_trial(job, subject, trial) %}
+  {% set scratch = trial.scratch or subject.scratch %}
+  {% do trial.update({'columns': subject.baseline.columns if trial.around else dex.scratch_columns(job, scratch)}) %}
+{% endmacro %}
+
+
 {# Runs the checks that have no outcome yet, as one statement or, once that has failed, one by one. #}
 {% macro run_checks(trial, checks) %}
   {% set most_in_a_statement = 64 %}
