@@ -13,7 +13,8 @@
    unless `if_damaged` gives something to return in its place. #}
 {% macro parse_baseline(text, if_damaged=none) %}
   {% set format, document = dex.baseline_format(), dex.parse_json(text) %}
-  {% do dex.require_readable_format(document, format) if document is mapping %}
+  {% set why_foreign = dex.why_format_is_foreign(document, format) if document is mapping else none %}
+  {% do dex.refuse('configuration', why_foreign) if why_foreign %}
 
   {% set damage = dex.baseline_damage(text, document, format) %}
   {% if damage and if_damaged is not none %}

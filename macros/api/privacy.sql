@@ -3,8 +3,9 @@
    every column, and works inherited flags out again. #}
 {% macro flag_by_name(survey, relations) %}
   {% do dex.flag_declared(survey, relations) %}
+  {% set last_baseline = survey.baseline or survey.replaced_baseline %}
   {% for relation in relations %}
-    {% set known = survey.baseline.get('relations', {}).get(relation.identifier, {}).get('columns', {}) %}
+    {% set known = last_baseline.get('relations', {}).get(relation.identifier, {}).get('columns', {}) %}
     {% for name, column in relation.columns.items() if 'pii' not in column %}
       {% set before = known.get(name, {}) %}
       {% set is_worked_out_again = 'cleared' in column and 'from' in (before.get('pii') or {}) %}

@@ -1,17 +1,16 @@
-{# Refuses the file of another tool, or of a newer dex. #}
-{% macro require_readable_format(document, format) %}
+{# Why this dex does not read the file, if another tool or a newer dex wrote it. #}
+{% macro why_format_is_foreign(document, format) %}
   {% if document.format != format.name %}
     {% set writer = 'exmergo-dex-core' if 'schema_version' in document else 'another tool' %}
-    {% do dex.refuse(
-      'configuration',
+    {{ return(
       '.dex/snapshot.json was written by ' ~ writer ~ ', whose format dex does not read.'
       ~ ' Move the file away and take a new snapshot.'
-    ) %}
+    ) }}
   {% elif document.format_version is number and document.format_version > format.version %}
     {% set versions = 'format ' ~ document.format_version ~ '; this one reads ' ~ format.version %}
-    {% set message = '.dex/snapshot.json was written by a newer dex (' ~ versions ~ '). Upgrade dex.' %}
-    {% do dex.refuse('configuration', message) %}
+    {{ return('.dex/snapshot.json was written by a newer dex (' ~ versions ~ '). Upgrade dex.') }}
   {% endif %}
+  {{ return(none) }}
 {% endmacro %}
 
 

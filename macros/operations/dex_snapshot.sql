@@ -1,4 +1,5 @@
-{# Writes the baseline. With `update`, or with a selection to merge, it reads the old one first. #}
+{# Writes the baseline. With `update`, or with a selection to merge, it starts from the old one. Otherwise it keeps
+   only that one's flags of personal data. #}
 {% macro dex_snapshot(select=none, exclude=none, update=false, scan=none, format='text') %}
   {% set options = dex.read_options({
     'select': select,
@@ -9,6 +10,7 @@
   }) %}
   {% do dex.require_file_store() if not dex.stores_in_table() %}
   {% set old = dex.read_baseline() if update or select else {} %}
+  {% do options.update({'replaced_baseline': dex.read_baseline_if_visible()}) if not old %}
   {% set job = dex.open_snapshot(options, old) %}
   {% do dex.run_job(job) %}
   {% set outcome = dex.judge_snapshot(job) %}

@@ -14,6 +14,11 @@ def without_times(path):
     return re.sub(r'"created_at": "[^"]+"|taken at .*', "", path.read_text())
 
 
+def text_in_table(project):
+    pieces = project.sql("select content from analytics_dex.baseline where piece > 0 order by piece")
+    return "".join(content[1:-1] for (content,) in pieces)
+
+
 def test_both_doors_write_the_same_files(any_shop):
     files = [any_shop.baseline.with_name(name) for name in ("snapshot.json", "snapshot.txt", ".gitattributes")]
     by_command = [without_times(file) for file in files]
@@ -30,6 +35,26 @@ def test_an_operation_keeps_a_user_s_own_lines_for_git(shop, update):
         shop.write(path, text)
     shop.operation("dex_snapshot", update=update, scan=False)
     assert {path: (shop.root / path).read_text() for path in files} == files
+
+
+@pytest.mark.parametrize("store", ["file", "table"])
+def test_a_plain_operation_keeps_personal_data_that_only_lineage_shows(shop, store):
+    shop.write("models/marts/tags.sql", "select customer_id, left(email, 1) as tag from {{ ref('stg_customers') }}")
+    shop.dbt("run", "-s", "tags")
+    settings = {"dex": {"store": store}}
+    Dex(shop.root, vars=settings).snapshot()
+    shop.dbt("run-operation", "dex_snapshot", "--vars", json.dumps(settings))
+    stored = json.loads(text_in_table(shop) if store == "table" else shop.baseline.read_text())
+    (tag,) = [column for column in stored["columns"] if column["name"] == "tag"]
+    assert tag["pii"]["category"] == "email"
+    assert "categories" not in tag
+
+
+@pytest.mark.parametrize("text", ["{", '{"schema_version": 1}', '{"format": "dex-snapshot", "format_version": 99}'])
+def test_a_plain_operation_replaces_a_file_that_it_cannot_use(shop, text):
+    shop.baseline.write_text(text)
+    shop.operation("dex_snapshot", scan=False)
+    assert json.loads(shop.baseline.read_text())["relations"]
 
 
 def test_the_file_is_fit_to_commit(shop):
