@@ -10,6 +10,7 @@ from dex.dbt_bridge.compat.connections import fetch
 from dex.dbt_bridge.failures import StatementError, root_cause
 from dex.dbt_bridge.session import Session
 from dex.errors import DexError
+from dex.sql.limits import limited
 from dex.warehouses import BilledByBytes, Rows
 
 # What reading a plan of an unexpected shape raises.
@@ -22,8 +23,6 @@ def rows_of(session: Session, sql: str) -> Rows:
 
 def select(session: Session, sql: str, limit: int, seconds: float, scans: bool = True) -> Rows:
     """`scans` is false for a SELECT that reads no table's rows."""
-    from dex.sql.limits import limited  # A check starts faster without sqlglot.
-
     session.disconnect()
     session.connect()
     warehouse = session.warehouse
