@@ -1,5 +1,6 @@
 """Clocks, chance and ties: what differs between two runs of the same SQL."""
 
+import duckdb
 import pytest
 
 from dex.sql.catalog import Catalog
@@ -124,6 +125,14 @@ def test_a_settled_query_ignores_the_order_of_rows_and_columns(run, warehouse, s
 
     rows, turned = "(1, 'x', 3), (1, 'y', 1), (1, 'z', 2)", "(1, 'y', 1), (1, 'z', 2), (1, 'x', 3)"
     assert result(False, rows, "kab") == result(False, turned, "bka") != result(True, rows, "kab")
+
+
+def test_a_tie_between_a_value_and_a_null_is_broken_both_ways():
+    table = "create table t as from (values (1, 5, 0), (1, null, 0)) as given (k, a, b)"
+    picked = [with_ties_broken(tree("select a from t order by k limit 1"), down) for down in (False, True)]
+    with duckdb.connect() as connection:
+        connection.execute(table)
+        assert [connection.execute(sql).fetchone() for sql in picked] == [(5,), (None,)]
 
 
 def test_a_sum_breaks_ties_last_and_as_a_number():

@@ -49,7 +49,9 @@ def with_ties_broken(tree: Tree, descending: bool, first: Collection[str] = ()) 
 def ordered(value: exp.Expr, dialect: str, descending: bool, as_text: bool) -> exp.Ordered:
     """Some types, such as JSON, sort only as text. That is a last resort: as text, 9.999… and 10 are far apart."""
     needs_cast = as_text and dialect not in SORTS_EVERY_TYPE
-    return exp.Ordered(this=exp.cast(value, "text") if needs_cast else value.copy(), desc=descending)
+    key = exp.cast(value, "text") if needs_cast else value.copy()
+    # Nulls change ends too, or the two orders would agree on them.
+    return exp.Ordered(this=key, desc=descending, nulls_first=descending)
 
 
 def order_dependent_calls(query: Query) -> list[exp.Func]:
