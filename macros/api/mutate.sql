@@ -106,11 +106,7 @@
 {# The trials of a subject's mutants, after one that builds the model again for them to start from. #}
 {% macro list_trials(job, subject) %}
   {% do dex.settle_baseline(job, subject) if not subject.baseline.is_settled %}
-  {% set original = dex.open_trial(subject.select) %}
-  {% do original.update({
-    'scratch': job.scratch.schema ~ '.dex_original',
-    'steps': ['step_define', 'step_build', 'step_compare'],
-  }) %}
+  {% set original = dict(dex.open_rows_trial(subject.select), scratch=job.scratch.schema ~ '.dex_original') %}
   {% do subject.update({'original': original}) %}
   {% set trials = [original] %}
   {% for mutant in subject.mutants %}
@@ -124,6 +120,19 @@
     {% do trials.append(trial) %}
   {% endfor %}
   {{ return(trials) }}
+{% endmacro %}
+
+
+{# A trial that runs no test, and only sums up its rows. #}
+{% macro open_rows_trial(sql) %}
+  {{ return(dict(dex.open_trial(sql), steps=['step_build', 'step_compare'])) }}
+{% endmacro %}
+
+
+{% macro has_original_rows(subject, trial) %}
+  {% set original = subject.original %}
+  {% set hashes_alike = 'hash' in trial and trial.rows == original.rows and trial.hash == original.hash %}
+  {{ return(trial.changed == 0 or hashes_alike) }}
 {% endmacro %}
 
 

@@ -49,13 +49,6 @@
 {% endmacro %}
 
 
-{% macro has_same_rows(subject, trial) %}
-  {% set original = subject.original %}
-  {% set hashes_alike = 'hash' in trial and trial.rows == original.rows and trial.hash == original.hash %}
-  {{ return(trial.changed == 0 or hashes_alike) }}
-{% endmacro %}
-
-
 {# Why a survivor's rows cannot be compared with the model's; none if they can. #}
 {% macro why_not_comparable(job, subject) %}
   {% set call = dex.volatile_call(subject.select) %}
@@ -63,7 +56,7 @@
     {{ return(job.equivalence.reason) }}
   {% elif call %}
     {{ return('The model is not deterministic: it uses `' ~ call ~ '`.') }}
-  {% elif not dex.has_same_rows(subject, subject.baseline) %}
+  {% elif not dex.has_original_rows(subject, subject.repeat or subject.baseline) %}
     {{ return('The model is not deterministic: two builds of it gave different rows.') }}
   {% endif %}
   {{ return(none) }}

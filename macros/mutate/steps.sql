@@ -1,10 +1,11 @@
 {# The steps of a trial. #}
 
 {# A view reads no rows, yet shows whether the SQL is valid, and its types. Unit tests need those before any build.
-   A mutant of one column is never built: its view stands in for the model. #}
+   A mutant of one column is never built: its view stands in for the model, if anything reads that column. #}
 {% macro step_define(job, subject, trial) %}
-  {% if trial.is_baseline or trial.column or subject.units %}
-    {% do dex.build_scratch(job, trial.scratch or subject.scratch, 'view', trial.sql) %}
+  {% set stands_in = trial.column and (subject.contract or dex.affected(subject.tests + subject.readers, trial)) %}
+  {% if trial.is_baseline or subject.units or stands_in %}
+    {% do dex.build_scratch(job, subject.scratch, 'view', trial.sql) %}
     {% do dex.describe_trial(job, subject, trial) %}
   {% endif %}
 {% endmacro %}
@@ -37,7 +38,7 @@
 {# Nothing below can notice a mutant that has the same rows, or that changes only a column which nothing reads. #}
 {% macro step_downstream(job, subject, trial) %}
   {% set below = subject.readers + subject.tests | selectattr('downstream') | list %}
-  {% if trial.is_baseline or (dex.affected(below, trial) and not dex.has_same_rows(subject, trial)) %}
+  {% if trial.is_baseline or (dex.affected(below, trial) and not dex.has_original_rows(subject, trial)) %}
     {% for reader in subject.readers if reader.id not in trial.rebuilt and reader.id not in trial.blocked %}
       {% do trial.rebuilt.append(reader.id) %}
       {% do trial.update({'running': [reader.id]}) %}

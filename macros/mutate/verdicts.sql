@@ -38,7 +38,7 @@
   {% else %}
     {% set status = 'caught_downstream' if caught_downstream else 'survived' %}
   {% endif %}
-  {% set is_equivalent = not unchecked and dex.has_same_rows(subject, trial) %}
+  {% set is_equivalent = not unchecked and dex.has_original_rows(subject, trial) %}
   {% set compared = 'equivalent' if is_equivalent else 'distinguishable' %}
   {% set equivalence = {
     'status': 'not_checked' if unchecked else compared,

@@ -144,6 +144,20 @@ def test_survivors_of_a_model_that_is_not_deterministic_are_not_compared(tested)
     }
 
 
+def test_rows_that_differ_only_by_ties_are_the_same(any_tested):
+    # Turning the inner order round changes only which of the tied rows comes first.
+    model = """
+        with turned as (select *, row_number() over (order by sale_id) as unused from {{ ref('sales') }})
+        select sale_id, row_number() over (order by sale_id * 0) as place from turned where unused > 0
+    """
+    any_tested.write("models/tied.sql", model)
+    mutants = any_tested.dex.mutate(["tied"], **EVERYTHING).data["mutants"]
+    statuses = {(one["operator"], one["line"]): one["equivalence"]["status"] for one in mutants}
+    assert statuses["window_order", 2] == "equivalent"
+    assert statuses["predicate_dropped", 3] == "equivalent"
+    assert statuses["window_function", 3] == "distinguishable"
+
+
 def test_a_metered_warehouse_asks_first_and_caps_across_operators(restored):
     project = restored("tested", built_tested, "postgres")
     assert Dex(project.root).mutate(["sales"]).status == "needs_confirmation"

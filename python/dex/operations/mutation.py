@@ -39,6 +39,7 @@ class InputColumn(Column):
 class Trial(TypedDict):
     """One SELECT built in the model's place. `rejected` says why it did not run, and `results` are by test id."""
 
+    sql: str
     steps: list[str]
     results: dict[str, Outcome]
     rejected: str | None
@@ -104,6 +105,7 @@ class Subject(TypedDict):
     mutants: list[Mutant]
     select: NotRequired[str]
     baseline: NotRequired[Trial]
+    repeat: NotRequired[Trial]  # with ties broken, the build that shows whether the model is deterministic
 
 
 class OptionalStep(TypedDict):
@@ -164,6 +166,16 @@ def choose_mutants(session: Session, job: MutationJob) -> list[Subject]:
 def list_trials(session: Session, job: MutationJob, subject: Subject) -> list[Trial]:
     """A trial that builds the model again, and then one for each mutant."""
     return list(session.call("list_trials", job=job, subject=subject))
+
+
+def open_rows_trial(session: Session, sql: str) -> Trial:
+    """A trial that runs no test, and only sums up its rows."""
+    trial: Trial = session.call("open_rows_trial", sql=sql)
+    return trial
+
+
+def has_original_rows(session: Session, subject: Subject, trial: Trial) -> bool:
+    return bool(session.call("has_original_rows", subject=subject, trial=trial))
 
 
 def judge_mutation(session: Session, job: MutationJob) -> Envelope:

@@ -7,6 +7,7 @@ from pathlib import Path
 from dex.base.location import Project
 from dex.commands.mutate.elements import require_writable, write_report
 from dex.commands.mutate.subjects import Model, SubjectCompiler, note_reads, write_sql
+from dex.commands.mutate.ties import run_original
 from dex.cost.estimates import Line
 from dex.dbt_bridge.session import Session
 from dex.envelope import Envelope
@@ -99,7 +100,7 @@ def run_mutants(session: Session, job: MutationJob) -> list[Model]:
     for model in chosen:
         write_sql(model, model.subject["mutants"])
         original, *trials = list_trials(session, job, model.subject)
-        runner.run(model.subject, original, None)
+        run_original(runner, model, original)
         for number, trial in enumerate(trials, 1):
             session.progress(f"Testing {model.subject['name']}: mutant {number} of {len(trials)}")
             runner.run(model.subject, trial, model.seconds)
