@@ -13,7 +13,7 @@
     'definitions': dex.read_definitions(nodes),
     'declared': dex.read_declarations(nodes),
     'baseline': baseline,
-    'replaced_baseline': options.replaced_baseline or {},
+    'replaced_baseline': {},
     'salt': baseline.salt or dex.digest('dex:' ~ project_name),
     'joins': {},
     'verified_joins': options.verified_joins or [],

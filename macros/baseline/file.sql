@@ -20,23 +20,6 @@
 {% endmacro %}
 
 
-{# The baseline that a snapshot is about to replace. It is empty where dex cannot tell that there is one, or cannot
-   use it. #}
-{% macro read_baseline_if_visible() %}
-  {% set path = dex.project_root() ~ dex.baseline_path() %}
-  {% if dex.stores_in_table() %}
-    {% set text = dex.read_baseline_table() %}
-  {% elif dex.file_is_known_to_exist(path) %}
-    {% set text = dex.read_file(path, dex.baseline_path() ~ ' cannot be read. Move it away, and run again.') %}
-  {% endif %}
-  {% set document = dex.parse_json(text) if text else none %}
-  {% if document is not mapping or dex.why_format_is_foreign(document, dex.baseline_format()) %}
-    {{ return({}) }}
-  {% endif %}
-  {{ return(dex.parse_baseline(text, if_damaged={})) }}
-{% endmacro %}
-
-
 {# dbt's run_results.json; none unless it is `wanted`, or is known to exist. #}
 {% macro read_run_results(wanted) %}
   {% set folder = invocation_args_dict.get('target_path') or 'target' %}

@@ -10,8 +10,12 @@
   }) %}
   {% do dex.require_file_store() if not dex.stores_in_table() %}
   {% set old = dex.read_baseline() if update or select else {} %}
-  {% do options.update({'replaced_baseline': dex.read_baseline_if_visible()}) if not old %}
   {% set job = dex.open_snapshot(options, old) %}
+  {% if not old %}
+    {% set survey, replaced = job.surveys[0], dex.read_replaced_baseline() %}
+    {% do survey.update({'replaced_baseline': replaced.baseline}) %}
+    {% do survey.warnings.extend(replaced.warnings) %}
+  {% endif %}
   {% do dex.run_job(job) %}
   {% set outcome = dex.judge_snapshot(job) %}
   {% do dex.write_baseline(outcome.written, old) if outcome.written %}

@@ -50,10 +50,19 @@ def test_a_plain_operation_keeps_personal_data_that_only_lineage_shows(shop, sto
     assert "categories" not in tag
 
 
-@pytest.mark.parametrize("text", ["{", '{"schema_version": 1}', '{"format": "dex-snapshot", "format_version": 99}'])
-def test_a_plain_operation_replaces_a_file_that_it_cannot_use(shop, text):
-    shop.baseline.write_text(text)
-    shop.operation("dex_snapshot", scan=False)
+@pytest.mark.parametrize(
+    ("edit", "problem"),
+    [
+        (lambda text: "", "was damaged"),
+        (lambda text: text[:2000], "was damaged"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 99'), "a newer dex"),
+        (lambda text: text.replace('"name": "dev"', '"name": "prod"'), "was of another target"),
+    ],
+)
+def test_a_plain_operation_warns_when_it_replaces_a_file_that_it_cannot_use(shop, edit, problem):
+    shop.baseline.write_text(edit(shop.baseline.read_text()))
+    warnings = shop.operation("dex_snapshot", scan=False).warnings
+    assert f"{problem}, so its flags of personal data may be lost" in " ".join(warnings)
     assert json.loads(shop.baseline.read_text())["relations"]
 
 
