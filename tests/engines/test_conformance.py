@@ -196,6 +196,22 @@ def test_mutants_are_judged_and_nothing_is_left_behind(engine):
     assert not any("scratch" in one["identifier"].lower() for one in engine.dex.inventory().data["objects"])
 
 
+def test_the_order_of_tied_rows_tells_no_mutant_apart(engine):
+    model = """
+        {{ config(materialized='table') }}
+        with turned as (select order_id, country, row_number() over (order by order_id) as n from {{ ref('sales') }})
+        select order_id, row_number() over (order by country) as place from turned where n > 0
+    """
+    with files(engine, {"models/tied.sql": model}):
+        engine.build_model("table", "tied")
+        try:
+            mutants = engine.dex.mutate(["tied"], check_equivalence=True).data["mutants"]
+        finally:
+            engine.sql("drop table analytics.tied")
+    turns = [one for one in mutants if one["operator"] == "window_order"]
+    assert {one["line"]: one["equivalence"]["status"] for one in turns} == {3: "equivalent", 4: "distinguishable"}
+
+
 def test_a_profile_finds_the_key_and_personal_data_by_its_shape(engine):
     (dataset,) = engine.dex.profile(["raw.customers"]).data["datasets"]
     flags = {one["name"].lower(): (one["pii"] or {}).get("category") for one in dataset["columns"]}
