@@ -196,6 +196,7 @@ def test_mutants_are_judged_and_nothing_is_left_behind(engine):
     assert not any("scratch" in one["identifier"].lower() for one in engine.dex.inventory().data["objects"])
 
 
+@not_on("redshift", why="the double cannot cast to text in a window's order")
 def test_the_order_of_tied_rows_tells_no_mutant_apart(engine):
     model = """
         {{ config(materialized='table') }}
