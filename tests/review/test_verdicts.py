@@ -34,6 +34,10 @@ PICKS_ONE = f"""
       from ({HALVES[0]} union all {HALVES[1]}) as o
     ) as t where n = 1
 """
+RANKED = f"""
+    select order_id, amount * 2 as twice, row_number() over (order by status) as place
+    from ({HALVES[0]} union all {HALVES[1]}) as o
+"""
 STUCK = "{{ config(materialized='incremental', on_schema_change='fail') }} select * from {{ ref('widened') }}"
 HOOKED = "{{ config(materialized='table', post_hook='delete from {{ this }} where order_id > 5') }}"
 CONTRACT = {"contract": {"enforced": True}, "materialized": "table"}
@@ -112,6 +116,8 @@ BASE = {
     "later_clock": "select now() as due_at",
     "rescaled_chance": "select 1 as id, random() as chance",
     "picks_one": PICKS_ONE,
+    "ranked": RANKED,
+    "loses_tie_breaker": RANKED.replace("by status", "by status, amount, order_id"),
     "hooked": f"{HOOKED} select order_id from {ORDERS}",
     "fanned": f"select o.order_id from {ORDERS} as o join {CUSTOMERS} as c on c.customer_id = o.customer_id",
     "mended": f"select customer_id from {ORDERS}",
@@ -119,6 +125,12 @@ BASE = {
     "unit_tested": "select order_id * 2 as twice from {{ ref('untouched') }}",
     "people": f"select customer_id, email as handle, note, salary as pay, region, 1 as visits from {CUSTOMERS}",
 }
+
+
+def with_halves_swapped(sql):
+    return sql.replace(" union all ".join(HALVES), " union all ".join(reversed(HALVES)))
+
+
 MOVED_SOURCE = {"name": "moving", "identifier": "other_orders"}
 BRANCH = {
     "dbt_project.yml": BASE["dbt_project.yml"] | {"vars": {"floor": 30, "unused": 2}},
@@ -152,7 +164,9 @@ BRANCH = {
     "clocks": CLOCKS + " where 1 = 1",
     "later_clock": "select now() + interval '1 day' as due_at",
     "rescaled_chance": "select 1 as id, random() * 100 as chance",
-    "picks_one": PICKS_ONE.replace(" union all ".join(HALVES), " union all ".join(reversed(HALVES))),
+    "picks_one": with_halves_swapped(PICKS_ONE),
+    "ranked": with_halves_swapped(RANKED).replace("* 2", "* 3"),
+    "loses_tie_breaker": with_halves_swapped(RANKED).replace("* 2", "* 3"),
     "hooked": BASE["hooked"] + " where order_id > 1",
     "fanned": BASE["fanned"].replace("= o.customer_id", ">= o.customer_id"),
     "mended": f"select distinct customer_id from {ORDERS}",
@@ -167,7 +181,7 @@ VERDICTS = {
     "additive": "widened star lists_columns added was_broken stuck",
     "data_changes": "filtered by_customer pivoted distinct_split distinct_today by_macro by_late_macro by_var rates"
     " by_seed by_source inlined reads_inlined loses_column removed later_clock fanned mended people"
-    " short_name by_built_name cheapest epoch spaced",
+    " short_name by_built_name cheapest epoch spaced ranked loses_tie_breaker",
     "unknown": "in_python below_python incremental below_incremental rescaled_chance hooked"
     " by_plain_name by_file always_broken",
     "breaks": "needs_column below_broken promised",
@@ -240,6 +254,11 @@ def test_rows_are_matched_by_key_and_the_clause_is_named(models):
     spent = {"name": "spent", "changed_rows": 5, "total_before": 50500, "total_after": 37500}
     assert models["by_customer"]["columns"] == [spent]
     assert counts(models["by_macro"]) == (100, 100, 0, 0, 10)
+
+
+def test_ties_change_no_column_beside_one_that_changes_in_every_row(models):
+    assert [one["name"] for one in models["ranked"]["columns"]] == ["twice"]
+    assert {one["name"] for one in models["loses_tie_breaker"]["columns"]} == {"twice", "place"}
 
 
 def test_jinja_sees_the_rows_and_columns_of_its_own_side(models):

@@ -65,17 +65,17 @@ class Comparing:
     def _without_ties(self, change: Change, difference: Difference) -> Difference:
         """The difference with ties broken alike on both sides, where that is smaller.
 
-        An edit that takes a tie-breaker away may look harmless one way round, so equal rows must hold both ways.
+        An edit that takes a tie-breaker away may look harmless one way round, so what stays equal must do so both ways.
         """
         with contextlib.suppress(Unknown, StatementError):
             tables = self._with_ties_broken(change.id, descending=False)
             if not tables:
                 return difference
             settled = self._difference(change, *tables)
-            if differing_rows(settled) >= differing_rows(difference):
+            if extent(settled) >= extent(difference):
                 return difference
-            other_way = self._with_ties_broken(change.id, descending=True) if settled["same_rows"] else None
-            if other_way and not self._difference(change, *other_way)["same_rows"]:
+            other_way = self._with_ties_broken(change.id, descending=True) if misses(settled, difference) else None
+            if other_way and misses(settled, self._difference(change, *other_way)):
                 return difference
             self._before.outcomes[change.id], self._after.outcomes[change.id] = tables
             change.reason = ONLY_TIES if settled["same_rows"] else None
@@ -155,6 +155,19 @@ def may_come_from_ties(change: Change, difference: Difference) -> bool:
     """Below a parent that changed, rows that only come or only go are taken to follow from that."""
     is_one_way = not difference["changed"] and not (difference["only_a"] and difference["only_b"])
     return not difference["same_rows"] and not (change.changed_parents and is_one_way)
+
+
+def extent(difference: Difference) -> tuple[int, int]:
+    """How many rows differ, and then how many cells."""
+    return differing_rows(difference), sum(one["changed_rows"] or 0 for one in difference["columns"])
+
+
+def misses(settled: Difference, other: Difference) -> bool:
+    """Whether `settled` has the rows, or a column, as equal, and `other` does not."""
+    if settled["same_rows"]:
+        return not other["same_rows"]
+    equal = {one["name"] for one in settled["columns"] if one["changed_rows"] == 0}
+    return any(one["changed_rows"] and one["name"] in equal for one in other["columns"])
 
 
 def names_in(tree: Tree) -> set[str]:
