@@ -141,6 +141,7 @@
    A caller that can catch an error calls this again with the error's cause. #}
 {% macro run_trial(job, subject, trial, last_error=none) %}
   {% do dex.record_trial_error(job, trial, last_error) if last_error is not none %}
+  {% do dex.claim_scratch(job, subject) if last_error is none %}
   {% for step in trial.steps | list if trial.is_baseline or trial.thorough or not trial.killed %}
     {% do trial.update({'running': none}) %}
     {% do dex[step](job, subject, trial) %}

@@ -9,6 +9,17 @@
 {% endmacro %}
 
 
+{# Drops what was made for another subject. On DuckDB, its last mutant would hide the real model from a view. #}
+{% macro claim_scratch(job, subject) %}
+  {% set made = job.scratch.made %}
+  {% for name in made | list if job.scratch.subject != subject.id %}
+    {% do dex.execute_sql(job.scratch.drop % {'name': name, 'kind': made[name]}) %}
+    {% do made.pop(name) %}
+  {% endfor %}
+  {% do job.scratch.update({'subject': subject.id}) %}
+{% endmacro %}
+
+
 {% macro scratch_columns(job, name) %}
   {{ return(dex.columns_in_scratch(job.survey.dialect, job.scratch, job.scratch.schema, name)) }}
 {% endmacro %}

@@ -31,7 +31,8 @@
 {# A model and the scratch relation that stands in for it. That has the model's own name where it can,
    since SQL may use the name as an alias. #}
 {% macro stand_in(job, node, others) %}
-  {% set taken = node.raw.alias | lower in others | map(attribute='alias') | map('lower') %}
+  {% set is_shared = node.raw.alias | lower in others | map(attribute='alias') | map('lower') %}
+  {% set taken = is_shared or dex.would_hide_a_relation(job, node) %}
   {% set alias = node.raw.alias ~ ('_' ~ others | length if taken else '') %}
   {% set dialect = job.survey.dialect %}
   {% set is_read_in_capitals = dialect.upper_cases_names and (node.raw.relation_name or '')[-1:] != dialect.quote %}
@@ -46,6 +47,17 @@
     'kind': 'view' if node.raw.config.materialized == 'view' else 'table',
     'contract': dex.read_contract(job, node.raw),
   }) }}
+{% endmacro %}
+
+
+{# Whether a scratch relation of this model's name would hide another relation from the views that read it. #}
+{% macro would_hide_a_relation(job, node) %}
+  {% for relation in job.survey.relations.values() if relation.schema | lower == job.scratch.hides %}
+    {% if relation.name | lower == node.raw.alias | lower and relation.identifier != node.identifier %}
+      {{ return(true) }}
+    {% endif %}
+  {% endfor %}
+  {{ return(false) }}
 {% endmacro %}
 
 

@@ -36,6 +36,7 @@
 {% macro duckdb__dex_scratch_sql() %}
   {{ return({
     'schema': 'temp.main',
+    'hides': 'main',
     'create': 'create temporary %(kind)s %(bare)s as (\n%(sql)s\n)',
     'drop': 'drop %(kind)s if exists %(name)s cascade',
     'columns': 'describe %(sql)s',

@@ -1,5 +1,6 @@
 {# What mutation needs of a warehouse; none where dex has no safe place for scratch relations.
    schema     holds the scratch relations
+   hides      a schema whose relations a scratch relation of the same name hides from stored views
    create     makes the %(kind)s %(name)s, or %(bare)s without its schema, from %(sql)s
    create_view, bind_view   make a view where that differs, and then have the warehouse check its SQL
    drop       drops the %(kind)s %(name)s if it exists

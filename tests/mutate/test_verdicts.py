@@ -158,6 +158,31 @@ def test_rows_that_differ_only_by_ties_are_the_same(any_tested):
     assert statuses["window_function", 3] == "distinguishable"
 
 
+def verdicts_of(report, model):
+    own = [one for one in report.data["mutants"] if one["model"] == model]
+    return {one["id"]: (one["status"], one["equivalence"]) for one in own}
+
+
+def test_no_mutant_hides_a_real_table_from_a_view(tested):
+    """In a stored view, DuckDB looks for `main.x` among the temporary relations first."""
+    in_main = "{{ config(schema='main', materialized='table') }}"
+    files = {
+        "macros/schemas.sql": "{% macro generate_schema_name(name, node) %}{{ name or target.schema }}{% endmacro %}",
+        "models/early.sql": in_main + "select n as amount from range(9) as t (n) where n > 0",
+        "models/middle.sql": "{{ config(materialized='view') }} select * from {{ ref('early') }}",
+        "models/late.sql": "select amount from {{ ref('middle') }} where amount > 4",
+        "models/namesake.sql": "{{ config(alias='early') }} select amount from {{ ref('middle') }} where amount > 4",
+    }
+    for path, text in files.items():
+        tested.write(path, text)
+    tested.dbt("run", "-s", "early+")
+
+    alone = verdicts_of(tested.dex.mutate(["late"]), "late")
+    assert verdicts_of(tested.dex.mutate(["early", "late"], downstream=False), "late") == alone
+    namesake = verdicts_of(tested.dex.mutate(["namesake"]), "namesake")
+    assert list(namesake.values()) == list(alone.values())
+
+
 def test_a_metered_warehouse_asks_first_and_caps_across_operators(restored):
     project = restored("tested", built_tested, "postgres")
     assert Dex(project.root).mutate(["sales"]).status == "needs_confirmation"
