@@ -7,8 +7,8 @@ sample is drawn from every column of every model of the project's own that has a
 and the model is built with all below it and all else that changed. It is broken if a node fails that passed before, if
 a column other than the renamed one changes its name or place, or if any value differs.
 
-So that two builds can agree, the copy runs on one thread, and `random()` is a constant there. Columns that still differ
-between two builds of the untouched project are left out of the comparison, and counted.
+So that two builds can agree, the copy runs on one thread, and the clock and `random()` are constants there. Columns
+that still differ between two builds of the untouched project are left out of the comparison, and counted.
 
 With the same `--work`, a run goes on where it stopped.
 """
@@ -35,6 +35,7 @@ from dbt.cli.main import dbtRunner
 from dex import Dex, DexError
 from dex.base.location import Options, find_project
 from dex.operations.session import open_session
+from held_clock import hold_clock
 
 FIXED_RANDOM = "create or replace macro random() as 0.42::double"
 ONE_THREAD = {"threads": 1}
@@ -84,6 +85,7 @@ class Copy:
         shutil.copytree(source, self.root, ignore=shutil.ignore_patterns(".git", ".dex", "logs"))
         self.database = self._own_database()
         self._use_one_thread()
+        hold_clock(self.database)
         with self.connect() as connection:
             connection.execute(FIXED_RANDOM)
         first = self.dbt("run", "--full-refresh")

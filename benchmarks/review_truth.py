@@ -7,7 +7,6 @@ import re
 import shutil
 from collections import Counter
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
 
@@ -15,14 +14,11 @@ import duckdb
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
 
+from held_clock import hold_clock
+
 # Floats that agree to this many digits are equal.
 DIGITS = 9
 NEAR_ZERO = 1e-9
-CLOCKS = {
-    "timestamptz": ("now", "get_current_timestamp", "transaction_timestamp"),
-    "timestamp": ("current_localtimestamp",),
-    "date": ("today", "current_date"),
-}
 
 
 @dataclass(frozen=True)
@@ -46,7 +42,7 @@ class Builder:
 
     def __init__(self, root: Path, database: Path) -> None:
         self.root, self.database = root, database
-        self._hold_clock()
+        hold_clock(database)
         if not dbt(root, "run", "--full-refresh").success:
             raise SystemExit("The project does not build as it is.")
         manifest = json.loads((root / "target/manifest.json").read_text())
@@ -68,14 +64,6 @@ class Builder:
         statuses = {one.node.name: one.status for one in results if one.node.name in self.base}
         built = self._read([name for name, status in statuses.items() if status == "success"])
         return {name: built.get(name) for name in statuses}
-
-    def _hold_clock(self) -> None:
-        """A macro in the database comes before DuckDB's function of the same name. Jinja's clock is not held."""
-        moment = f"cast('{datetime.now(UTC)}' as timestamptz)"
-        with duckdb.connect(self.database) as connection:
-            for kind, names in CLOCKS.items():
-                for name in names:
-                    connection.execute(f'create or replace macro "{name}"() as cast({moment} as {kind})')
 
     def _read(self, names: list[str]) -> dict[str, Table]:
         """A view that fails when it is read is left out."""
