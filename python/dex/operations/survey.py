@@ -237,6 +237,7 @@ class Survey(TypedDict):
     definitions: dict[str, Json]
     declared: Json
     baseline: Baseline
+    replaced_baseline: Baseline  # read by an operation, only for its flags of personal data
     relations: dict[str, Relation]
     claims: dict[str, list[SurveyNode]]
     owners: dict[str, SurveyNode]
